@@ -1,0 +1,35 @@
+//! The service layer of vitrum: statuses, settings, CPU detection and the call log.
+//!
+//! It knows no operation and holds no kernel, so any kernel library can adopt it:
+//!
+//! ```
+//! use vitrum_service::log::{self, Call, Value};
+//! use vitrum_service::Isa;
+//!
+//! fn sum(x: &[f64]) -> f64 {
+//!     let timer = log::start();
+//!     let total = x.iter().sum();
+//!     if let Some(timer) = timer {
+//!         let args = [("n", Value::from(x.len()))];
+//!         timer.finish(Call::new("sum", &args, "loop", Isa::Baseline).flops(x.len() as u64));
+//!     }
+//!     total
+//! }
+//! assert_eq!(sum(&[1.0, 2.0]), 3.0);
+//! ```
+//!
+//! Settings are global, and safe to change from any thread. A call beats the environment.
+
+pub mod cpu;
+pub mod log;
+pub mod process;
+pub mod settings;
+mod status;
+mod version;
+
+pub use cpu::Isa;
+pub use settings::isa_cap::{get_effective_cpu_isa, isa_allowed, set_max_cpu_isa};
+pub use settings::threads::{get_num_threads, set_num_threads};
+pub use settings::verbose::set_verbose;
+pub use status::{Error, Result, Status};
+pub use version::{Version, version};

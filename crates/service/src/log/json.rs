@@ -1,0 +1,111 @@
+//! The JSON Lines format. Keys are only ever added: stored logs must stay readable.
+
+use std::io::{Result, Write};
+
+use super::record::{Call, Event, Origin, Value};
+use crate::settings::{self, isa_cap};
+use crate::{cpu, version};
+
+const FORMAT_VERSION: i64 = 1;
+
+/// Writes one object's members straight into the line.
+struct Object<'a> {
+    line: &'a mut Vec<u8>,
+    empty: bool,
+}
+
+impl Object<'_> {
+    fn write(line: &mut Vec<u8>, members: impl FnOnce(&mut Object) -> Result<()>) -> Result<()> {
+        line.push(b'{');
+        members(&mut Object { line, empty: true })?;
+        line.write_all(b"}")
+    }
+
+    fn key(&mut self, key: &str) -> Result<&mut Vec<u8>> {
+        if !std::mem::take(&mut self.empty) {
+            self.line.push(b',');
+        }
+        serde_json::to_writer(&mut *self.line, key)?;
+        self.line.push(b':');
+        Ok(self.line)
+    }
+
+    fn put<'v>(&mut self, key: &str, value: impl Into<Value<'v>>) -> Result<()> {
+        let line = self.key(key)?;
+        match value.into() {
+            Value::Int(value) => serde_json::to_writer(line, &value)?,
+            Value::Text(value) => serde_json::to_writer(line, value)?,
+            Value::F32(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
+            Value::F64(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
+            // JSON has no number for these, and null would hide which one it was.
+            Value::F32(value) => write!(line, "\"{value}\"")?,
+            Value::F64(value) => write!(line, "\"{value}\"")?,
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, key: &str, count: impl Into<u128>) -> Result<()> {
+        Ok(serde_json::to_writer(self.key(key)?, &count.into())?)
+    }
+
+    fn nest(&mut self, key: &str, members: impl FnOnce(&mut Object) -> Result<()>) -> Result<()> {
+        Object::write(self.key(key)?, members)
+    }
+}
+
+pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Result<()> {
+    Object::write(line, |record| {
+        record.put("v", FORMAT_VERSION)?;
+        match *event {
+            Event::Header => header(record)?,
+            Event::Call(ref executed, time) => call(record, executed, time.as_nanos())?,
+            Event::Create { kernel, bytes, time } => {
+                record.put("event", "create")?;
+                record.put("kernel", kernel)?;
+                record.put("cache", "miss")?;
+                record.put("bytes", bytes)?;
+                record.count("ns", time.as_nanos())?;
+            }
+            Event::Dispatch { implementation, reason } => {
+                record.put("event", "dispatch")?;
+                record.put("impl", implementation)?;
+                record.put("reason", reason)?;
+            }
+            Event::Error { routine, error } => {
+                record.put("event", "error")?;
+                record.put("routine", routine)?;
+                record.put("status", error.status().name())?;
+                record.put("message", error.message())?;
+            }
+        }
+        if let Some(time) = origin.since_epoch {
+            record.count("timestamp_ns", time.as_nanos())?;
+        }
+        record.count("pid", origin.pid)?;
+        record.count("tid", origin.tid)
+    })
+}
+
+fn header(record: &mut Object) -> Result<()> {
+    record.put("event", "header")?;
+    record.put("library", "vitrum")?;
+    record.put("version", &*version().to_string())?;
+    record.put("hash", version().hash)?;
+    record.put("cpu", &*cpu::host().name)?;
+    record.put("isa", isa_cap::peek_effective().name())?;
+    record.nest("settings", |object| {
+        settings::all().iter().try_for_each(|setting| object.put(setting.name, &*setting.value))
+    })
+}
+
+fn call(record: &mut Object, call: &Call, ns: u128) -> Result<()> {
+    record.put("event", "call")?;
+    record.put("routine", call.routine)?;
+    record.nest("args", |args| call.args.iter().try_for_each(|&(key, arg)| args.put(key, arg)))?;
+    record.put("impl", call.implementation)?;
+    record.put("isa", call.isa.name())?;
+    record.put("device", "cpu")?;
+    record.put("threads", call.threads)?;
+    record.count("ns", ns)?;
+    call.flops.map_or(Ok(()), |flops| record.count("flops", flops))
+}

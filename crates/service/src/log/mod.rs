@@ -1,0 +1,62 @@
+//! The log: one whole line for each call, kernel, refusal or error.
+//!
+//! Nothing here can fail. A record that cannot be written is dropped, with one warning.
+
+mod json;
+mod record;
+mod sink;
+mod stream;
+mod text;
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use record::Event;
+pub use record::{Call, Value};
+
+use crate::Error;
+use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, ERRORS};
+
+/// Times one call, from [`start`] to [`Timer::finish`].
+#[must_use = "the call is logged by `finish`"]
+#[derive(Debug)]
+pub struct Timer(Instant);
+
+/// Whether calls are being logged. When they are not, this costs one relaxed load.
+#[inline]
+pub fn calls_enabled() -> bool {
+    verbose::wanted(CALLS)
+}
+
+/// Starts timing a call, if calls are being logged.
+#[inline]
+pub fn start() -> Option<Timer> {
+    calls_enabled().then(|| Timer(Instant::now()))
+}
+
+impl Timer {
+    /// Stops the clock and logs the call.
+    pub fn finish(self, call: Call<'_>) {
+        sink::publish(CALLS, &Event::Call(call, self.0.elapsed()));
+    }
+}
+
+/// Logs that a kernel of `bytes` bytes was generated, which took `time`.
+pub fn kernel_created(kernel: &str, bytes: usize, time: Duration) {
+    sink::publish(CREATION, &Event::Create { kernel, bytes, time });
+}
+
+/// Logs why `implementation` was passed over.
+pub fn passed_over(implementation: &str, reason: &str) {
+    sink::publish(DISPATCH, &Event::Dispatch { implementation, reason });
+}
+
+/// Logs that a call to `routine` was rejected or failed.
+pub fn error(routine: &str, error: &Error) {
+    sink::publish(ERRORS, &Event::Error { routine, error });
+}
+
+/// Writes `vitrum: MESSAGE` to standard error as one line, whatever the verbose setting.
+pub fn warn(message: fmt::Arguments<'_>) {
+    let _ = stream::Stream::stderr().write(format!("vitrum: {message}\n").as_bytes());
+}

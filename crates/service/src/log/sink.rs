@@ -1,0 +1,118 @@
+//! Sends each event to the sinks that want it, after the process's header.
+
+use std::cell::Cell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use super::record::{Event, Origin};
+use super::stream::Stream;
+use super::{json, text, warn};
+use crate::process;
+use crate::settings::output::{COLLECTOR, DESTINATION, Destination, FORMAT, Format, TIMESTAMP};
+use crate::settings::verbose::{self, COLLECTED};
+
+static VERBOSE: Sink = Sink::new(|| match &DESTINATION.value {
+    Destination::Stdout => Ok(Stream::stdout()),
+    Destination::Stderr => Ok(Stream::stderr()),
+    Destination::File(pattern) => Stream::append(&with_pid(pattern)),
+});
+
+static COLLECTING: Sink = Sink::new(|| Stream::append(COLLECTOR.as_deref().unwrap_or("".as_ref())));
+
+fn with_pid(pattern: &Path) -> PathBuf {
+    match pattern.to_str() {
+        Some(pattern) => pattern.replace("%p", &process::id().to_string()).into(),
+        None => pattern.to_owned(),
+    }
+}
+
+pub(super) fn publish(kind: u32, event: &Event) {
+    let flags = verbose::flags();
+    if flags & kind != 0 {
+        VERBOSE.write(FORMAT.value, event);
+    }
+    if flags & COLLECTED != 0 {
+        COLLECTING.write(Format::Json, event);
+    }
+}
+
+struct Sink {
+    open: fn() -> io::Result<Stream>,
+    /// Null or leaked, so that writers need no lock.
+    current: AtomicPtr<Opened>,
+    warned: AtomicBool,
+}
+
+/// A sink as one process opened it. `stream` is `None` if that failed.
+struct Opened {
+    pid: u32,
+    stream: Option<Stream>,
+}
+
+impl Sink {
+    const fn new(open: fn() -> io::Result<Stream>) -> Self {
+        let current = AtomicPtr::new(std::ptr::null_mut());
+        Self { open, current, warned: AtomicBool::new(false) }
+    }
+
+    fn write(&self, format: Format, event: &Event) {
+        let opened = self.usable().unwrap_or_else(|| {
+            process::exclusive(|| self.usable().unwrap_or_else(|| self.reopen(format)))
+        });
+        if let Some(stream) = &opened.stream {
+            self.check(write_line(stream, format, event));
+        }
+    }
+
+    fn opened_by_this_process(&self) -> Option<&'static Opened> {
+        // SAFETY: the pointer is null or comes from `Box::leak`.
+        unsafe { self.current.load(Acquire).as_ref() }.filter(|opened| opened.pid == process::id())
+    }
+
+    fn usable(&self) -> Option<&'static Opened> {
+        self.opened_by_this_process().filter(|it| it.stream.as_ref().is_none_or(Stream::is_intact))
+    }
+
+    fn reopen(&self, format: Format) -> &'static Opened {
+        let stream = self.check((self.open)());
+        if let (Some(stream), None) = (&stream, self.opened_by_this_process()) {
+            self.check(write_line(stream, format, &Event::Header));
+        }
+        let opened: &Opened = Box::leak(Box::new(Opened { pid: process::id(), stream }));
+        self.current.store(std::ptr::from_ref(opened).cast_mut(), Release);
+        opened
+    }
+
+    fn check<T>(&self, result: io::Result<T>) -> Option<T> {
+        if let Err(error) = &result
+            && !self.warned.swap(true, Relaxed)
+        {
+            warn(format_args!("cannot write the log, so records are being lost: {error}"));
+        }
+        result.ok()
+    }
+}
+
+fn write_line(stream: &Stream, format: Format, event: &Event) -> io::Result<()> {
+    thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+    /// Room for any ordinary record. Reserving it can fail, where growing would abort.
+    const ROOM: usize = 1024;
+
+    let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    let since_epoch = TIMESTAMP.value.then(|| now().saturating_sub(event.duration()));
+    let origin = Origin { pid: process::id(), tid: process::thread_id(), since_epoch };
+    let mut line = SPARE.try_with(Cell::take).unwrap_or_default();
+    line.clear();
+    line.try_reserve(ROOM)?;
+    match format {
+        Format::Text => text::write(&mut line, event, &origin)?,
+        Format::Json => json::write(&mut line, event, &origin)?,
+    }
+    line.push(b'\n');
+    let written = stream.write(&line);
+    let _ = SPARE.try_with(|spare| spare.set(line));
+    written
+}

@@ -1,0 +1,130 @@
+//! An output that takes whole lines from any thread or process.
+//!
+//! Each line is one `write` to a file in append mode, which the kernel keeps in one piece.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::path::Path;
+
+pub(super) use platform::Stream;
+
+fn open_for_append(path: &Path) -> io::Result<File> {
+    (OpenOptions::new().create(true).append(true).open(path))
+        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::fs::File;
+    use std::io::{self, Write};
+    use std::mem::{ManuallyDrop, zeroed};
+    use std::os::fd::FromRawFd;
+    use std::os::unix::fs::MetadataExt;
+    use std::path::Path;
+
+    pub struct Stream {
+        /// Never closed: it is a standard stream, or the program may have reused its number.
+        file: ManuallyDrop<File>,
+        /// The device and inode of a file that vitrum opened.
+        identity: Option<(u64, u64)>,
+        may_be_pipe: bool,
+    }
+
+    impl Stream {
+        /// Rust's own handles take a lock, which a forked child could find held.
+        fn standard(descriptor: i32) -> Self {
+            // SAFETY: the standard descriptors are anyone's to write to, and this never closes.
+            let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
+            Self { file, identity: None, may_be_pipe: true }
+        }
+
+        pub fn stdout() -> Self {
+            Self::standard(libc::STDOUT_FILENO)
+        }
+
+        pub fn stderr() -> Self {
+            Self::standard(libc::STDERR_FILENO)
+        }
+
+        pub fn append(path: &Path) -> io::Result<Self> {
+            let file = super::open_for_append(path)?;
+            let metadata = file.metadata()?;
+            Ok(Self {
+                file: ManuallyDrop::new(file),
+                identity: Some((metadata.dev(), metadata.ino())),
+                may_be_pipe: !metadata.is_file(),
+            })
+        }
+
+        /// False once the program has closed the descriptor, as daemons do. Its number may then
+        /// stand for one of the program's own files, which must not get records.
+        pub fn is_intact(&self) -> bool {
+            self.identity.is_none_or(|identity| {
+                self.file.metadata().is_ok_and(|now| (now.dev(), now.ino()) == identity)
+            })
+        }
+
+        pub fn write(&self, line: &[u8]) -> io::Result<()> {
+            let write = || (&*self.file).write_all(line);
+            if self.may_be_pipe { without_sigpipe(write) } else { write() }
+        }
+    }
+
+    /// Keeps a reader that went away from killing the program.
+    fn without_sigpipe(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        // SAFETY: every set is a valid local, and the thread's mask is put back. `sigwait` runs
+        // only when the signal is pending, so it does not block.
+        unsafe {
+            let [mut pipe, mut before, mut pending]: [libc::sigset_t; 3] = zeroed();
+            libc::sigemptyset(&mut pipe);
+            libc::sigaddset(&mut pipe, libc::SIGPIPE);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &pipe, &mut before);
+            let result = write();
+            if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+                && libc::sigpending(&mut pending) == 0
+                && libc::sigismember(&pending, libc::SIGPIPE) == 1
+            {
+                libc::sigwait(&pipe, &mut 0);
+            }
+            libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+            result
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod platform {
+    use std::io::{self, Write};
+
+    pub enum Stream {
+        Stdout,
+        Stderr,
+        File(std::fs::File),
+    }
+
+    impl Stream {
+        pub fn stdout() -> Self {
+            Self::Stdout
+        }
+
+        pub fn stderr() -> Self {
+            Self::Stderr
+        }
+
+        pub fn append(path: &std::path::Path) -> io::Result<Self> {
+            super::open_for_append(path).map(Self::File)
+        }
+
+        pub fn is_intact(&self) -> bool {
+            true
+        }
+
+        pub fn write(&self, line: &[u8]) -> io::Result<()> {
+            match self {
+                Self::Stdout => io::stdout().write_all(line),
+                Self::Stderr => io::stderr().write_all(line),
+                Self::File(file) => (&mut &*file).write_all(line),
+            }
+        }
+    }
+}

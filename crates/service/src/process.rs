@@ -1,0 +1,137 @@
+//! Cold work that must not harm the host process: by deadlock after `fork`, or by abort.
+//!
+//! A child that is forked while another thread holds a lock inherits the lock but not its owner.
+//! So all cold work (probing, reading settings, generating code) runs under one lock, which
+//! `fork` waits for. Warm paths never take it.
+
+use std::cell::Cell;
+use std::ops::Deref;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::Duration;
+
+static LOCKED: AtomicBool = AtomicBool::new(false);
+static PID: AtomicU32 = AtomicU32::new(0);
+
+thread_local! {
+    static LOCK_DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// The thread's id, and the process in which it was read.
+    static TID: Cell<(u32, u32)> = const { Cell::new((0, 0)) };
+}
+
+extern "C" fn lock() {
+    if LOCK_DEPTH.replace(LOCK_DEPTH.get() + 1) == 0 {
+        // Polling keeps no waiter state, which a forked child could not clear.
+        while LOCKED.swap(true, Acquire) {
+            std::thread::sleep(Duration::from_micros(50));
+        }
+    }
+}
+
+extern "C" fn unlock() {
+    if LOCK_DEPTH.replace(LOCK_DEPTH.get() - 1) == 1 {
+        LOCKED.store(false, Release);
+    }
+}
+
+fn watch_forks() {
+    #[cfg(unix)]
+    {
+        static WATCHING: AtomicBool = AtomicBool::new(false);
+        extern "C" fn in_child() {
+            PID.store(0, Relaxed);
+            unlock();
+        }
+        // Racing threads may each register; that is harmless, since the lock is reentrant.
+        if !WATCHING.load(Acquire) {
+            // SAFETY: the handlers touch only atomics and thread-locals without destructors.
+            unsafe { libc::pthread_atfork(Some(lock), Some(unlock), Some(in_child)) };
+            WATCHING.store(true, Release);
+        }
+    }
+}
+
+/// Runs `work` while no other thread is in `exclusive` or in `fork`. Calls may nest.
+pub fn exclusive<R>(work: impl FnOnce() -> R) -> R {
+    struct Held;
+    impl Drop for Held {
+        fn drop(&mut self) {
+            unlock();
+        }
+    }
+    watch_forks();
+    lock();
+    let _held = Held;
+    work()
+}
+
+/// A value computed at first use, like [`std::sync::LazyLock`] but safe beside `fork`.
+pub struct Lazy<T> {
+    cell: OnceLock<T>,
+    init: fn() -> T,
+}
+
+impl<T> Lazy<T> {
+    /// Makes a value that `init` will compute, inside [`exclusive`].
+    pub const fn new(init: fn() -> T) -> Self {
+        Self { cell: OnceLock::new(), init }
+    }
+
+    #[cold]
+    fn initialize(&self) -> &T {
+        exclusive(|| self.cell.get_or_init(self.init))
+    }
+}
+
+impl<T> Deref for Lazy<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.cell.get().unwrap_or_else(|| self.initialize())
+    }
+}
+
+/// Whether a few megabytes can be allocated now. Ask before work that would abort the process on a
+/// failed allocation, such as running an assembler or starting a thread.
+pub fn memory_is_ample() -> bool {
+    let mut probe = Vec::<u8>::new();
+    let reserved = probe.try_reserve_exact(4 << 20).is_ok();
+    std::hint::black_box(&probe);
+    reserved
+}
+
+/// This process's id, without a system call after the first. It changes in a forked child.
+pub fn id() -> u32 {
+    match PID.load(Relaxed) {
+        0 => {
+            watch_forks();
+            let pid = std::process::id();
+            PID.store(pid, Relaxed);
+            pid
+        }
+        pid => pid,
+    }
+}
+
+/// The calling thread's id: the kernel's on Linux, so that it matches perf and GDB.
+pub(crate) fn thread_id() -> u32 {
+    let pid = id();
+    if TID.get().1 != pid {
+        TID.set((new_thread_id(), pid));
+    }
+    TID.get().0
+}
+
+#[cfg(target_os = "linux")]
+fn new_thread_id() -> u32 {
+    // SAFETY: gettid takes no argument and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn new_thread_id() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(1);
+    NEXT.fetch_add(1, Relaxed)
+}

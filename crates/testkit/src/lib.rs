@@ -1,0 +1,7 @@
+//! Internal to vitrum: what its tests share.
+
+mod guarded;
+mod programs;
+
+pub use guarded::Guarded;
+pub use programs::{Finished, clean_command, compile_c, in_child, library, records, run};

@@ -1,0 +1,100 @@
+//! Builds and runs other programs.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+/// What a program did.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct Finished {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    /// Fails the test unless the program succeeded.
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert!(self.status.success(), "{}\n{}\n{}", self.status, self.stdout, self.stderr);
+        self
+    }
+}
+
+/// Runs a command to its end.
+pub fn run(command: &mut Command) -> Finished {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Finished { status: output.status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+/// A command that inherits none of the developer's own settings for vitrum.
+pub fn clean_command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        let upper = name.to_string_lossy().to_uppercase();
+        let prefixes = ["VITRUM_", "ONEDNN_", "DNNL_", "MKL_VERBOSE", "OMP_NUM_THREADS"];
+        if prefixes.iter().any(|prefix| upper.starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// Runs `body` in a new process with these variables, for settings that are global or freeze.
+///
+/// It runs the calling test again, which skips its other children and ends after this one's body.
+#[track_caller]
+pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Finished> {
+    const CHILD: &str = "TESTKIT_CHILD";
+    const DONE: i32 = 42;
+    thread_local!(static CALLS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    let call = CALLS.replace(CALLS.get() + 1).to_string();
+    if let Ok(wanted) = std::env::var(CHILD) {
+        if wanted == call {
+            println!();
+            body();
+            std::process::exit(DONE);
+        }
+        return None;
+    }
+    let test = std::thread::current().name().expect("tests run on named threads").to_owned();
+    let mut command = clean_command(std::env::current_exe().unwrap());
+    command.args(["--exact", &test, "--nocapture"]).env(CHILD, call);
+    let child = run(command.envs(variables.iter().copied()));
+    assert_eq!(child.status.code(), Some(DONE), "{variables:?}\n{}{}", child.stdout, child.stderr);
+    Some(child)
+}
+
+/// libvitrum.so, in the test's own profile. `cargo test` does not build it unasked.
+pub fn library() -> &'static Path {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let test = std::env::current_exe().unwrap();
+        let folder = test.ancestors().nth(2).expect("tests are in PROFILE/deps");
+        let profile = folder.file_name().and_then(OsStr::to_str).unwrap();
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(env!("CARGO_MANIFEST_DIR")).args(["build", "--package", "vitrum-capi"]);
+        cargo.args(["--profile", if profile == "debug" { "dev" } else { profile }]);
+        run(cargo.arg("--target-dir").arg(folder.parent().unwrap())).ok();
+        folder.join("libvitrum.so")
+    });
+    &LIBRARY
+}
+
+/// Compiles one C file into `output`.
+pub fn compile_c(source: &Path, output: &Path, flags: &[&str]) {
+    let mut cc = Command::new("cc");
+    cc.args(["-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "-o"]).arg(output).arg(source);
+    run(cc.args(flags).args(["-ldl", "-lm"])).ok();
+}
+
+/// The records of one event among the JSON lines of `text`, all of which must be whole.
+pub fn records(text: &str, event: &str) -> Vec<Value> {
+    let parse = |line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"));
+    let all = text.lines().filter(|line| line.contains(['{', '}'])).map(parse);
+    all.filter(|record: &Value| record["event"] == event).collect()
+}
