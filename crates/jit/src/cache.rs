@@ -1,0 +1,80 @@
+//! A fixed table with a place for every kernel. Kernels are never freed.
+
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+use std::time::Instant;
+
+use vitrum_service::{log, process};
+
+use crate::memory::{self, Refusal};
+use crate::{Descriptor, Form, Kernel, Precision, Unit, x86};
+
+const FORMS: usize = 9;
+const ROW_CLASSES: usize = Descriptor::MOST_VECTORS * 3 * 2;
+const PLACES: usize = 2 * 2 * FORMS * ROW_CLASSES * Descriptor::MOST_COLS;
+
+static TABLE: [AtomicPtr<u8>; PLACES] = [const { AtomicPtr::new(null_mut()) }; PLACES];
+static FORBIDDEN: AtomicBool = AtomicBool::new(false);
+
+#[inline(always)]
+pub(crate) fn place(descriptor: Descriptor) -> usize {
+    let vectors = descriptor.row_vectors();
+    let form = match descriptor.form {
+        Form::Outer(a, b) => 2 * a as usize + b as usize,
+        Form::Dot => FORMS - 1,
+    };
+    let family = (2 * descriptor.unit as usize + descriptor.precision as usize) * FORMS + form;
+    let rows = (vectors.count - 1) * 6 + vectors.last_bytes / 32 * 2 + usize::from(vectors.masked);
+    (family * ROW_CLASSES + rows) * Descriptor::MOST_COLS + descriptor.cols - 1
+}
+
+/// The kernel for `descriptor`, generated at first use. `None` if executable memory is refused or
+/// memory is short; the log says which.
+///
+/// Whoever calls the kernel answers for the CPU having the unit, and for `T` being the precision.
+#[inline(always)]
+pub fn kernel<T>(descriptor: Descriptor) -> Option<Kernel<T>> {
+    debug_assert!(descriptor.fits() && descriptor.precision.bytes() == size_of::<T>());
+    let mut code = TABLE[place(descriptor)].load(Acquire);
+    if code.is_null() {
+        // Field by field, or the warm path would have to build the descriptor in memory too.
+        let Descriptor { unit, precision, form, rows, cols } = descriptor;
+        code = fill(unit, precision, form, rows, cols);
+    }
+    // SAFETY: the table holds null, which is `None`, or published code with this signature.
+    unsafe { std::mem::transmute::<*mut u8, Option<Kernel<T>>>(code) }
+}
+
+#[cold]
+fn fill(unit: Unit, precision: Precision, form: Form, rows: usize, cols: usize) -> *mut u8 {
+    let descriptor = Descriptor { unit, precision, form, rows, cols };
+    let slot = &TABLE[place(descriptor)];
+    if FORBIDDEN.load(Relaxed) {
+        return null_mut();
+    }
+    process::exclusive(|| {
+        if slot.load(Acquire).is_null() {
+            match create(descriptor) {
+                Ok(code) => slot.store(code, Release),
+                Err(Refusal::OutOfMemory) => log::passed_over("jit", "memory is short"),
+                Err(Refusal::Forbidden) => {
+                    FORBIDDEN.store(true, Relaxed);
+                    log::passed_over("jit", "this process may not make memory executable");
+                }
+            }
+        }
+        slot.load(Acquire)
+    })
+}
+
+fn create(descriptor: Descriptor) -> Result<*mut u8, Refusal> {
+    let start = Instant::now();
+    if !process::memory_is_ample() {
+        return Err(Refusal::OutOfMemory);
+    }
+    let code = x86::generate(descriptor).expect("every descriptor that fits can be assembled");
+    let address = memory::publish(&code)?;
+    log::kernel_created(&descriptor.to_string(), code.len(), start.elapsed());
+    Ok(address)
+}

@@ -1,0 +1,32 @@
+//! The x86-64 generator: one for both precisions and both vector units.
+
+/// The memory operand of a field of [`Args`](crate::Args), whose offsets do not depend on `T`.
+macro_rules! arg {
+    ($($field:ident).+) => {
+        iced_x86::code_asm::qword_ptr(
+            iced_x86::code_asm::rdi + std::mem::offset_of!(crate::Args<f64>, $($field).+),
+        )
+    };
+}
+
+mod dot;
+mod frame;
+mod outer;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+use crate::{Descriptor, Form};
+
+type Emitted<T = ()> = Result<T, iced_x86::IcedError>;
+
+/// The machine code of a kernel, for the System V calling convention. It can run at any address.
+pub(crate) fn generate(descriptor: Descriptor) -> Emitted<Vec<u8>> {
+    assert!(descriptor.fits(), "{descriptor:?} does not fit in the registers");
+    let mut code = vector::Code::new(descriptor.unit, descriptor.precision)?;
+    match descriptor.form {
+        Form::Outer(a, b) => outer::emit(&mut code, descriptor, a, b)?,
+        Form::Dot => dot::emit(&mut code, descriptor)?,
+    }
+    code.asm.assemble(0)
+}

@@ -1,0 +1,77 @@
+//! What the outer form fetches ahead: its own A and C, and operands for later kernels.
+
+use iced_x86::code_asm::*;
+
+use super::{Code, Emitted, Tile, count_turns};
+use crate::{ALayout, Prefetch};
+
+const CACHE_LINE: usize = 64;
+/// How far ahead of its use a packed A is fetched from L2: at least 50 cycles of work.
+const PACKED_LEAD_BYTES: usize = 1024;
+/// How far down its column a streamed A is fetched.
+const STREAMED_LEAD_BYTES: usize = 256;
+
+impl Tile {
+    /// Emits this column's share of one step's prefetches, so that they do not come in a burst.
+    pub(super) fn prefetch_a(&self, code: &mut Code, step: usize, col: usize) -> Emitted {
+        let lines = self.column_bytes().div_ceil(CACHE_LINE);
+        for line in (0..lines).filter(|line| line * self.cols / lines == col) {
+            let offset = line * CACHE_LINE;
+            let a = match (self.a_layout, self.a_stride) {
+                (ALayout::Strided, _) => return Ok(()),
+                // Eight steps on. If A is not aligned, the tile above has fetched the first line.
+                (ALayout::Packing, Some(stride)) => self.a + stride * 8 + (offset + CACHE_LINE - 1),
+                (_, Some(_)) => self.a + (offset + STREAMED_LEAD_BYTES.max(self.column_bytes())),
+                (_, None) => self.a_at(step, offset + PACKED_LEAD_BYTES),
+            };
+            code.asm.prefetcht0(a)?;
+            if let Some(packed) = self.packed {
+                let written = step * self.column_bytes() + offset;
+                code.asm.prefetcht0(packed + (written + PACKED_LEAD_BYTES))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Emits the first turns, which each fetch one column of C: all at once would stall the loads
+    /// of A. It takes the count of turns in `rcx`, and leaves the rest as [`count_turns`] would.
+    pub(super) fn turns_that_prefetch_c(
+        &self,
+        code: &mut Code,
+        c: AsmRegister64,
+        turn: impl FnOnce(&mut Code) -> Emitted,
+    ) -> Emitted {
+        code.asm.mov(c, arg!(c))?;
+        code.asm.mov(eax, self.cols as i32)?;
+        code.asm.cmp(rcx, rax)?;
+        code.asm.cmova(rcx, rax)?;
+        code.asm.test(rcx, rcx)?;
+        code.repeat(|code| {
+            // The last byte has a line of its own when C is not aligned.
+            let last = self.column_bytes() - 1;
+            for offset in (0..last).step_by(CACHE_LINE).chain([last]) {
+                code.asm.prefetcht0(c + offset)?;
+            }
+            code.asm.add(c, arg!(c_col_stride))?;
+            turn(code)
+        })?;
+        code.asm.xor(eax, eax)?;
+        count_turns(code)?;
+        code.asm.sub(rcx, self.cols as i32)?;
+        code.asm.cmovb(rcx, rax)?;
+        code.asm.test(rcx, rcx)
+    }
+
+    /// One turn of the [`Prefetch`] walk. It has no branch, as short runs would mispredict it.
+    pub(super) fn prefetch_turn(&self, code: &mut Code) -> Emitted {
+        let Some([run_end, offset]) = self.walk else { return Ok(()) };
+        for line in 0..Prefetch::MOST_BYTES_PER_TURN / CACHE_LINE {
+            code.asm.prefetcht1(run_end + offset + line * CACHE_LINE)?;
+        }
+        code.asm.mov(rax, arg!(prefetch.stride))?;
+        code.asm.add(rax, run_end)?;
+        code.asm.add(offset, arg!(prefetch.pace))?;
+        code.asm.cmovc(run_end, rax)?;
+        code.asm.cmovc(offset, arg!(prefetch.run_start))
+    }
+}
