@@ -1,0 +1,74 @@
+//! The element types, and their vector arithmetic.
+
+use std::fmt::Debug;
+
+use pulp::Simd;
+use pulp::bytemuck::Pod;
+use vitrum_jit::Precision;
+use vitrum_service::log::Value;
+
+use crate::{Execution, Product, Target};
+
+/// `f32` or `f64`.
+#[allow(missing_docs, reason = "the methods are pulp's, with the type taken out of the name")]
+pub trait Element: num_traits::Float + Pod + Debug + Send + Sync + Into<Value<'static>> {
+    const PRECISION: Precision;
+    /// The standard name of the matrix product on this type.
+    const GEMM: &'static str;
+    type Vector<S: Simd>: Pod;
+
+    /// Computes the product. With alpha = 0, A and B are not read. With beta = 0, C is not read.
+    ///
+    /// It is not generic, so it is compiled once, with this crate's optimisation level.
+    ///
+    /// # Safety
+    /// Every element of A and B must be readable and every element of C writable. No element of C
+    /// may be another element of C, A or B.
+    unsafe fn gemm(target: &Target, product: &Product<Self>) -> Execution;
+
+    fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
+    fn vector_add<S: Simd>(simd: S, x: Self::Vector<S>, y: Self::Vector<S>) -> Self::Vector<S>;
+    fn vector_mul<S: Simd>(simd: S, x: Self::Vector<S>, y: Self::Vector<S>) -> Self::Vector<S>;
+    fn vector_fma<S: Simd>(simd: S, x_y_sum: [Self::Vector<S>; 3]) -> Self::Vector<S>;
+    fn partial_load<S: Simd>(simd: S, from: &[Self]) -> Self::Vector<S>;
+}
+
+macro_rules! element {
+    ($type:ty, $precision:ident, $gemm:literal, $vector:ident:
+     $splat:ident $add:ident $mul:ident $fma:ident $load:ident) => {
+        impl Element for $type {
+            const PRECISION: Precision = Precision::$precision;
+            const GEMM: &'static str = $gemm;
+            type Vector<S: Simd> = S::$vector;
+
+            #[inline(never)]
+            unsafe fn gemm(target: &Target, product: &Product<Self>) -> Execution {
+                // SAFETY: passed on.
+                unsafe { crate::gemm::run(target, product) }
+            }
+
+            #[inline(always)]
+            fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
+                simd.$splat(value)
+            }
+            #[inline(always)]
+            fn vector_add<S: Simd>(simd: S, x: S::$vector, y: S::$vector) -> S::$vector {
+                simd.$add(x, y)
+            }
+            #[inline(always)]
+            fn vector_mul<S: Simd>(simd: S, x: S::$vector, y: S::$vector) -> S::$vector {
+                simd.$mul(x, y)
+            }
+            #[inline(always)]
+            fn vector_fma<S: Simd>(simd: S, [x, y, sum]: [S::$vector; 3]) -> S::$vector {
+                simd.$fma(x, y, sum)
+            }
+            #[inline(always)]
+            fn partial_load<S: Simd>(simd: S, from: &[Self]) -> S::$vector {
+                simd.$load(from)
+            }
+        }
+    };
+}
+element!(f32, F32, "sgemm", f32s: splat_f32s add_f32s mul_f32s mul_add_f32s partial_load_f32s);
+element!(f64, F64, "dgemm", f64s: splat_f64s add_f64s mul_f64s mul_add_f64s partial_load_f64s);

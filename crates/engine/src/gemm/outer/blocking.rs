@@ -1,0 +1,65 @@
+//! Chooses what one thread packs, and its block sizes. None of this changes a result's bits.
+
+use vitrum_jit::ALayout;
+
+use crate::Target;
+use crate::gemm::Product;
+use crate::gemm::plan::{Method, Plan};
+use crate::gemm::tiling::{Tile, even_block};
+
+/// Bounds packing memory. It is wide enough that packing A again for each such block costs little.
+const MOST_PACKED_B_BYTES: usize = 3 << 20;
+/// Beyond this, even an A in the L1 cache repays being aligned by packing.
+const MOST_UNPACKED_COLS: usize = 128;
+/// For when nothing is gained by cutting the rows.
+const MOST_ROWS: usize = 1 << 20;
+
+pub(super) struct Blocking {
+    pub tile: Tile,
+    pub mc: usize,
+    pub nc: usize,
+    pub kc: usize,
+    /// Packed, strided or streamed.
+    pub a: ALayout,
+    pub packs_b: bool,
+    /// Whether B stays in the L2 cache, so that it is the next block of A that needs fetching.
+    pub b_is_resident: bool,
+}
+
+impl Blocking {
+    pub fn new<T>(target: &Target, plan: &Plan, p: &Product<T>) -> Self {
+        let (tile, kc) = (Tile::outer::<T>(target, p.m, p.n), plan.depth_block.min(p.k));
+        let (l1, l2, line_bytes) = (target.l1_bytes, target.l2_bytes, kc * size_of::<T>());
+        // How much memory a block spans. Far strides waste cache lines, sets and TLB entries.
+        let span = |stride_bytes: isize| stride_bytes.unsigned_abs().saturating_mul(kc);
+
+        let b_is_strided = !p.b.has_contiguous_columns() && !p.b.has_contiguous_rows();
+        let a = if b_is_strided || !p.a.has_contiguous_columns() {
+            ALayout::Packed
+        } else if plan.method == Method::Streamed {
+            ALayout::Streamed
+        } else if p.n <= tile.cols
+            || (span(p.a.col_stride_bytes()) <= l1 && p.n <= MOST_UNPACKED_COLS)
+        {
+            ALayout::Strided
+        } else {
+            ALayout::Packed
+        };
+        // Contiguous columns are as good as packed, and need no sharing between threads.
+        let packs_b = a == ALayout::Packed
+            && !p.b.has_contiguous_columns()
+            && (b_is_strided || span(p.b.row_stride_bytes()) > 2 * l1);
+
+        let b_is_resident = p.n.saturating_mul(line_bytes) <= l2 * 3 / 8;
+        let mc = match a {
+            // This block, its source and the next one's share the cache with B.
+            ALayout::Packed if b_is_resident => l2 / 6 / line_bytes,
+            ALayout::Packed => l2 / 2 / line_bytes,
+            _ if p.n > tile.cols => l1 / 2 / line_bytes,
+            _ => MOST_ROWS,
+        };
+        let nc = if packs_b { MOST_PACKED_B_BYTES / line_bytes } else { p.n };
+        let (mc, nc) = (even_block(p.m, mc, tile.rows), even_block(p.n, nc, tile.cols));
+        Self { tile, mc, nc, kc, a, packs_b, b_is_resident }
+    }
+}

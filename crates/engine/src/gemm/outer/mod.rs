@@ -1,0 +1,84 @@
+//! One thread's part of a product in the outer form.
+//!
+//! Each operand is packed only if its layout or its reuse calls for it.
+
+mod blocking;
+mod packed;
+
+use blocking::Blocking;
+use vitrum_jit::{ALayout, BLayout, Form};
+
+use super::plan::Plan;
+use super::tiling::{Band, blocks, even_block};
+use super::{Product, plain};
+use crate::execution::Trace;
+use crate::scratch::{self, Purpose};
+use crate::{Element, Matrix, Target, pack};
+
+/// # Safety
+/// As [`Element::gemm`], for a product that is not empty.
+pub(super) unsafe fn run<T: Element>(target: &Target, plan: &Plan, p: &Product<T>) -> Trace {
+    // SAFETY: passed on.
+    unsafe {
+        if p.c.has_contiguous_columns() {
+            blocked(target, plan, p)
+        } else {
+            staged(target, plan, p).unwrap_or_else(|| plain::multiply(p))
+        }
+    }
+}
+
+/// How kernels read a B that has contiguous columns or rows, and its other stride in bytes.
+#[inline(always)]
+pub(super) fn b_layout<T>(b: Matrix<T>) -> (BLayout, isize) {
+    if b.has_contiguous_columns() {
+        (BLayout::Columns, b.col_stride_bytes())
+    } else {
+        (BLayout::Rows, b.row_stride_bytes())
+    }
+}
+
+/// Computes C in blocks with contiguous columns, and copies each to where it belongs.
+unsafe fn staged<T: Element>(target: &Target, plan: &Plan, p: &Product<T>) -> Option<Trace> {
+    // Multiples of these leave no part of a tile over.
+    let (row_unit, col_unit) = (4 * target.lanes::<T>(), 24);
+    let room = target.l2_bytes / 4 / size_of::<T>();
+    let mc = even_block(p.m, (room / p.n).max(room.isqrt()), row_unit);
+    let pitch = mc.next_multiple_of(target.lanes::<T>());
+    let nc = even_block(p.n, room / pitch, col_unit);
+    scratch::with(Purpose::Output, pitch * nc, |room| {
+        let (c, mut trace) = (Matrix::column_major(room, pitch), Trace::default());
+        for tall in blocks(p.m, mc).map(|rows| p.rows(rows)) {
+            for block in blocks(p.n, nc).map(|cols| tall.cols(cols)) {
+                // SAFETY: the room holds the block, and is filled before it is read.
+                unsafe {
+                    if !p.beta.is_zero() {
+                        pack::copy(target, block.c, c, block.m, block.n);
+                    }
+                    trace |= blocked(target, plan, &Product { c, ..block });
+                    pack::copy(target, c, block.c, block.m, block.n);
+                }
+            }
+        }
+        trace
+    })
+}
+
+/// C must have contiguous columns.
+unsafe fn blocked<T: Element>(target: &Target, plan: &Plan, p: &Product<T>) -> Trace {
+    let blocking = Blocking::new(target, plan, p);
+    if blocking.a == ALayout::Packed {
+        // SAFETY: passed on.
+        return unsafe { packed::run(target, &blocking, p).unwrap_or_else(|| plain::multiply(p)) };
+    }
+    let (b, b_stride) = b_layout(p.b);
+    let (form, mut trace) = (Form::Outer(blocking.a, b), Trace::DIRECT);
+    for slab in blocks(p.k, blocking.kc).map(|steps| p.depth(steps)) {
+        for block in blocks(p.m, blocking.mc).map(|rows| slab.rows(rows)) {
+            let band = Band::new(form, blocking.tile, block.m, |rows| block.rows(rows).a);
+            // SAFETY: operands that cannot be read in place are packed instead.
+            trace |= unsafe { band.run_across(target, blocking.tile, &block, b_stride) };
+        }
+    }
+    trace
+}

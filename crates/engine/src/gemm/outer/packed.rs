@@ -1,0 +1,141 @@
+//! The packed path: a block of A stays in the L2 cache while B passes by, a tile's width at a time.
+//!
+//! Kernels fetch whichever operand comes next while they compute, so little waits for memory.
+
+use std::ops::Range;
+
+use vitrum_jit::{ALayout, BLayout, Form, Prefetch};
+
+use super::{Blocking, b_layout};
+use crate::execution::Trace;
+use crate::gemm::Product;
+use crate::gemm::tiling::{Band, blocks};
+use crate::pack::{self, Panel};
+use crate::scratch::{self, Purpose};
+use crate::{Element, Matrix, Target};
+
+/// `None`, with C untouched, if memory is short.
+///
+/// # Safety
+/// As [`Element::gemm`], for a product that is not empty and whose C has contiguous columns.
+pub(super) unsafe fn run<T: Element>(
+    target: &Target,
+    blocking: &Blocking,
+    p: &Product<T>,
+) -> Option<Trace> {
+    let Blocking { mc, nc, kc, packs_b, .. } = *blocking;
+    let a_room = target.vectors::<T>(mc) * target.lanes::<T>() * kc;
+    let b_room = if packs_b { nc * kc } else { 0 };
+    scratch::with(Purpose::Operands, a_room + b_room, |room: *mut T| {
+        let packed_b = packs_b.then(|| room.wrapping_add(a_room));
+        let driver = Driver { target, blocking, packed_a: room, packed_b };
+        let mut trace = Trace::PACKED;
+        for wide in blocks(p.n, nc).map(|cols| p.cols(cols)) {
+            for steps in blocks(p.k, kc) {
+                // SAFETY: the room holds a block of each operand.
+                trace |= unsafe { driver.slab(&wide, steps) };
+            }
+        }
+        trace
+    })
+}
+
+struct Driver<'a, T> {
+    target: &'a Target,
+    blocking: &'a Blocking,
+    packed_a: *mut T,
+    packed_b: Option<*mut T>,
+}
+
+impl<T: Element> Driver<'_, T> {
+    /// Adds the terms at `steps` to every sum of `p`.
+    unsafe fn slab(&self, p: &Product<T>, steps: Range<usize>) -> Trace {
+        let Blocking { tile, mc, kc, .. } = *self.blocking;
+        let next_slab = p.depth(steps.end..p.k.min(steps.end + kc));
+        let slab = p.depth(steps);
+        if let Some(packed) = self.packed_b {
+            let panels = tile.panels(slab.n).map(|cols| Panel::packed(packed, slab.k, cols, 1));
+            // SAFETY: the room holds `nc` columns of `kc`.
+            unsafe { pack::pack(self.target, slab.b.transposed(), slab.k, panels) };
+        }
+        let mut trace = Trace::default();
+        for rows in blocks(p.m, mc) {
+            let next = if rows.end < p.m {
+                slab.rows(rows.end..p.m.min(rows.end + mc))
+            } else {
+                next_slab.rows(0..mc)
+            };
+            // SAFETY: passed on.
+            trace |= unsafe { self.block(&slab.rows(rows), &next) };
+        }
+        trace
+    }
+
+    /// Packs the A of `p` and multiplies. `next` is the block that will follow, if its `k` is not 0.
+    unsafe fn block(&self, p: &Product<T>, next: &Product<T>) -> Trace {
+        let (target, tile) = (self.target, self.blocking.tile);
+        let b_of = |cols: Range<usize>| match self.packed_b {
+            Some(packed) => Panel::packed(packed, p.k, cols, 1).to.transposed(),
+            None => p.b.from(0, cols.start),
+        };
+        let layout = if self.packed_b.is_some() { BLayout::Rows } else { b_layout(p.b).0 };
+        let a_panel = |rows| Panel::packed(self.packed_a, p.k, rows, target.lanes::<T>());
+        let form = |a| Form::Outer(a, layout);
+        let packed = Band::new(form(ALayout::Packed), tile, p.m, |rows| a_panel(rows).to);
+
+        // Where the first kernels can read A in place, they pack it for next to nothing.
+        let mut packing = p.a.has_contiguous_columns().then(|| {
+            Band::new(form(ALayout::Packing), tile, p.m, |rows| p.rows(rows).a).packing_for(&packed)
+        });
+        if packing.is_none() {
+            // SAFETY: the room holds `mc` rows of `kc`.
+            unsafe { pack::pack(target, p.a, p.k, blocks(p.m, tile.rows).map(a_panel)) };
+        }
+
+        let (mut args, mut trace) = (p.args(0), Trace::default());
+        args.prefetch = self.prefetch(p, next);
+        for cols in tile.panels(p.n) {
+            let b = b_of(cols.clone());
+            args.b = b.start;
+            args.b_stride = match layout {
+                BLayout::Columns => b.col_stride_bytes(),
+                BLayout::Rows => b.row_stride_bytes(),
+            };
+            if !self.blocking.b_is_resident {
+                args.prefetch.restart_at(b_of(cols.end..cols.end).start.addr());
+            }
+            let first = packing.take();
+            let (band, c) = (first.as_ref().unwrap_or(&packed), p.c.from(0, cols.start));
+            // SAFETY: A is packed by now or by this band, and B is packed or readable in place.
+            trace |= unsafe { band.run(target, &mut args, c, cols.len()) };
+        }
+        trace
+    }
+
+    /// A walk over the next block of A, spread over this block's kernels; or one over a tile's
+    /// width of B, spread over the kernels for the width before it.
+    fn prefetch(&self, p: &Product<T>, next: &Product<T>) -> Prefetch {
+        let tile = self.blocking.tile;
+        let steps = p.k * p.m.div_ceil(tile.rows);
+        let walk = match self.packed_b {
+            _ if self.blocking.b_is_resident => {
+                walk(next.a, next.m, next.k, steps * (p.n.div_ceil(tile.cols) - 1))
+            }
+            Some(packed) => walk(Matrix::column_major(packed, 0), p.k * tile.cols, 1, steps),
+            None => walk(p.b, p.k, tile.cols, steps),
+        };
+        // Stand still on a page that exists, as each prefetch of one that does not is a page walk.
+        walk.unwrap_or_else(|| Prefetch::new(self.packed_a.addr(), 0, 1, 0, 0))
+    }
+}
+
+/// A walk over a `rows` by `cols` matrix during `steps` steps of depth, if it has contiguous runs.
+fn walk<T>(matrix: Matrix<T>, rows: usize, cols: usize, steps: usize) -> Option<Prefetch> {
+    let (length, runs, stride) = match (matrix.row_stride, matrix.col_stride) {
+        _ if rows == 0 || cols == 0 => return None,
+        (1, _) => (rows, cols, matrix.col_stride_bytes()),
+        (_, 1) => (cols, rows, matrix.row_stride_bytes()),
+        _ => return None,
+    };
+    Some(Prefetch::new(matrix.start.addr(), length * size_of::<T>(), runs, stride, steps))
+}

@@ -1,0 +1,159 @@
+//! Divides a planned product among threads.
+//!
+//! Parts share nothing that they write, not even packed blocks, so threads never meet at a barrier.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::plan::{Method, Plan};
+use super::tiling::Tile;
+use super::{Product, dot, outer, plain};
+use crate::execution::Trace;
+use crate::scratch::{self, Purpose};
+use crate::{Element, Matrix, Target, pool};
+
+/// A thread is worth having for this much work: several times the cost of handing it over.
+const CYCLES_PER_THREAD: u64 = 12_000;
+
+/// Returns what ran, and on how many threads.
+///
+/// # Safety
+/// As [`Element::gemm`], for a product that is not empty and the plan made for it.
+pub(super) unsafe fn run<T: Element>(
+    target: &Target,
+    plan: &Plan,
+    p: &Product<T>,
+) -> (Trace, usize) {
+    let threads = (plan.cycles / CYCLES_PER_THREAD).clamp(1, target.most_threads() as u64) as usize;
+    // SAFETY: passed on.
+    unsafe {
+        if plan.depth_piece < p.k {
+            by_depth(target, plan, p, threads).unwrap_or_else(|| (plain::multiply(p), 1))
+        } else if threads == 1 {
+            (serial(target, plan, p), 1)
+        } else {
+            let grid = Grid::new(target, plan, p, threads);
+            in_parts(target, plan, threads, grid.parts(), |index| grid.part(p, index))
+        }
+    }
+}
+
+unsafe fn serial<T: Element>(target: &Target, plan: &Plan, p: &Product<T>) -> Trace {
+    // SAFETY: passed on.
+    unsafe {
+        match plan.method {
+            Method::Dot => dot::run(target, plan, p),
+            Method::Outer | Method::Streamed => outer::run(target, plan, p),
+        }
+    }
+}
+
+/// The parts must be valid products that write to different elements.
+unsafe fn in_parts<T: Element>(
+    target: &Target,
+    plan: &Plan,
+    threads: usize,
+    count: usize,
+    part: impl Fn(usize) -> Product<T> + Sync,
+) -> (Trace, usize) {
+    let trace = AtomicU16::new(0);
+    let threads = pool::run(threads, count, &|index| {
+        // SAFETY: the pool runs each part once.
+        trace.fetch_or(unsafe { serial(target, plan, &part(index)) }.0, Relaxed);
+    });
+    (Trace(trace.into_inner()), threads)
+}
+
+/// Each piece of the depth makes a C of its own, and these are added up in order.
+unsafe fn by_depth<T: Element>(
+    target: &Target,
+    plan: &Plan,
+    p: &Product<T>,
+    threads: usize,
+) -> Option<(Trace, usize)> {
+    let pieces = p.k.div_ceil(plan.depth_piece);
+    // Apart by whole cache lines, so that threads share none.
+    let spacing = (p.m * p.n).next_multiple_of(32);
+    let grid = Grid::new(target, plan, p, threads.div_ceil(pieces));
+    scratch::with(Purpose::Output, pieces * spacing, |room: *mut T| {
+        let results = Matrix::column_major(room, spacing);
+        let part = |index: usize| {
+            let (piece, start) = (index % pieces, index % pieces * plan.depth_piece);
+            let c = Matrix::column_major(results.at(0, piece), p.m);
+            let steps = start..p.k.min(start + plan.depth_piece);
+            let whole = Product { alpha: T::one(), beta: T::zero(), c, ..p.depth(steps) };
+            grid.part(&whole, index / pieces)
+        };
+        // SAFETY: each part writes its own region of the room, all of which is read only after.
+        unsafe {
+            let outcome = in_parts(target, plan, threads, pieces * grid.parts(), part);
+            let total = std::slice::from_raw_parts_mut(room, p.m * p.n);
+            for piece in 1..pieces {
+                let more = std::slice::from_raw_parts(results.at(0, piece), total.len());
+                total.iter_mut().zip(more).for_each(|(total, &more)| *total = *total + more);
+            }
+            plain::update(p, |row, col| p.alpha * total[row + col * p.m]);
+            outcome
+        }
+    })
+}
+
+/// One axis of C, cut into `parts` at multiples of `unit`.
+#[derive(Clone, Copy)]
+struct Cut {
+    unit: usize,
+    units: usize,
+    parts: usize,
+}
+
+impl Cut {
+    fn new(size: usize, unit: usize, parts: usize) -> Self {
+        let units = size.div_ceil(unit);
+        Self { unit, units, parts: parts.min(units) }
+    }
+
+    fn longest(self) -> usize {
+        self.units.div_ceil(self.parts) * self.unit
+    }
+
+    fn range(self, index: usize, size: usize) -> Range<usize> {
+        let edge = |index: usize| (index * self.units / self.parts * self.unit).min(size);
+        edge(index)..edge(index + 1)
+    }
+}
+
+struct Grid {
+    rows: Cut,
+    cols: Cut,
+}
+
+impl Grid {
+    fn new<T>(target: &Target, plan: &Plan, p: &Product<T>, threads: usize) -> Self {
+        /// Bringing in one row of A costs as much as multiplying it with this many columns, and
+        /// likewise for a column of B, which is cheaper as it is seldom packed.
+        const A_COST: usize = 24;
+        const B_COST: usize = 12;
+        let (row_unit, col_unit) = match plan.method {
+            Method::Dot => (Tile::dot(target, p.n).rows, Tile::dot(target, p.n).cols),
+            _ => (target.lanes::<T>().max(64 / size_of::<T>()), 4),
+        };
+        let grids = (1..=threads).map(|down| Self {
+            rows: Cut::new(p.m, row_unit, down),
+            cols: Cut::new(p.n, col_unit, threads / down),
+        });
+        let slowest_part = |grid: &Self| {
+            (grid.rows.longest() + B_COST).saturating_mul(grid.cols.longest() + A_COST)
+        };
+        grids.min_by_key(slowest_part).expect("there is at least one thread")
+    }
+
+    fn parts(&self) -> usize {
+        self.rows.parts * self.cols.parts
+    }
+
+    fn part<T: Element>(&self, p: &Product<T>, index: usize) -> Product<T> {
+        let (down, across) = (index % self.rows.parts, index / self.rows.parts);
+        p.rows(self.rows.range(down, p.m)).cols(self.cols.range(across, p.n))
+    }
+}

@@ -1,0 +1,125 @@
+//! Small products: one pass on one thread, with no plan. Every instruction here shows in the time.
+
+use vitrum_jit::{ALayout, Args, Descriptor, Form, Unit};
+
+use super::Product;
+use super::outer::b_layout;
+use super::tiling::Tile;
+use crate::execution::Trace;
+use crate::scratch::{self, Purpose};
+use crate::{Element, Matrix, Target, kernels, pack};
+
+/// No size of a small product is above this, so that its operands are in cache or soon will be.
+const MOST: usize = 64;
+
+/// Multiplies, if the product is small and its layouts suit.
+///
+/// # Safety
+/// As [`Element::gemm`].
+#[inline(always)]
+pub(super) unsafe fn try_run<T: Element>(target: &Target, p: &Product<T>) -> Option<Trace> {
+    // Sizes too low wrap around. A single row or column needs a plan, to choose its vector axis.
+    let small =
+        p.m.wrapping_sub(2).max(p.n.wrapping_sub(2)) < MOST - 1 && p.k.wrapping_sub(1) < MOST;
+    if !small || p.alpha.is_zero() {
+        return None;
+    }
+    // SAFETY: passed on; a product and its transpose have the same elements.
+    unsafe {
+        if p.c.has_contiguous_columns() {
+            oriented(target, *p)
+        } else if p.c.has_contiguous_rows() {
+            oriented(target, p.transposed())
+        } else {
+            None
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn oriented<T: Element>(target: &Target, p: Product<T>) -> Option<Trace> {
+    if !p.b.has_contiguous_columns() && !p.b.has_contiguous_rows() {
+        return None;
+    }
+    // SAFETY: passed on.
+    unsafe {
+        if p.a.has_contiguous_columns() { Some(in_place(target, p)) } else { copied(target, p) }
+    }
+}
+
+#[inline(never)]
+unsafe fn copied<T: Element>(target: &Target, p: Product<T>) -> Option<Trace> {
+    let pitch = target.vectors::<T>(p.m) * target.lanes::<T>();
+    scratch::with(Purpose::Operands, pitch * p.k, |room| {
+        let (a, mut trace) = (Matrix::column_major(room, pitch), Trace::PACKED);
+        // SAFETY: the room holds A.
+        unsafe {
+            pack::copy(target, p.a, a, p.m, p.k);
+            trace |= in_place(target, Product { a, ..p });
+        }
+        trace
+    })
+}
+
+/// A and C must have contiguous columns, and B contiguous columns or rows.
+#[inline(always)]
+unsafe fn in_place<T: Element>(target: &Target, p: Product<T>) -> Trace {
+    let (b, b_stride) = b_layout(p.b);
+    let form = Form::Outer(ALayout::Strided, b);
+    let mut args = p.args(b_stride);
+    // With the unit a constant, most of finding the kernel folds away.
+    let whole = match target.unit {
+        Some(Unit::Avx512) => one_tile(Unit::Avx512, form, p.m, p.n),
+        Some(Unit::Avx2) => one_tile(Unit::Avx2, form, p.m, p.n),
+        None => None,
+    };
+    // SAFETY: passed on; a target has a unit only if the CPU does.
+    unsafe {
+        match whole {
+            Some(kernel) => {
+                kernel(&mut args);
+                Trace::DIRECT
+            }
+            None => tiled(target, form, &mut args, p.n, p.b.col_stride),
+        }
+    }
+}
+
+#[inline(always)]
+fn one_tile<T: Element>(
+    unit: Unit,
+    form: Form,
+    rows: usize,
+    cols: usize,
+) -> Option<vitrum_jit::Kernel<T>> {
+    let descriptor = Descriptor { unit, precision: T::PRECISION, form, rows, cols };
+    if descriptor.fits() { vitrum_jit::kernel(descriptor) } else { None }
+}
+
+/// Covers the product that `args` describes as one tile, in bands that each have their own width.
+#[inline(never)]
+unsafe fn tiled<T: Element>(
+    target: &Target,
+    form: Form,
+    args: &mut Args<T>,
+    n: usize,
+    b_col_stride: isize,
+) -> Trace {
+    let (a, b, c, m) = (args.a, args.b, args.c, args.rows);
+    let (mut trace, mut row) = (Trace::DIRECT, 0);
+    while row < m {
+        let tile = Tile::outer::<T>(target, m - row, n);
+        args.rows = tile.rows.min(m - row);
+        args.a = a.wrapping_add(row);
+        for cols in tile.panels(n) {
+            let col = cols.start as isize;
+            args.b = b.wrapping_offset(col * b_col_stride);
+            args.c = c.wrapping_add(row).wrapping_byte_offset(col * args.c_col_stride);
+            args.tiles = 1;
+            // SAFETY: passed on.
+            trace |= unsafe { kernels::run(target, form, cols.end - cols.start, args) };
+        }
+        row += tile.rows;
+    }
+    trace
+}

@@ -1,0 +1,97 @@
+//! What calls run on: the instructions, the register file and the caches.
+
+use vitrum_jit::{Descriptor, Unit};
+use vitrum_service::process::Lazy;
+use vitrum_service::{Isa, cpu};
+
+use crate::simd::Level;
+
+/// An ISA that this CPU has, and the sizes that follow from it.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub(crate) level: Level,
+    /// The unit to generate code for, or `None` to use precompiled kernels.
+    pub(crate) unit: Option<Unit>,
+    vector_bytes_log2: u32,
+    /// The most columns that fit beside this many vectors of rows.
+    most_cols: [u8; Descriptor::MOST_VECTORS + 1],
+    pub(crate) l1_bytes: usize,
+    pub(crate) l2_bytes: usize,
+    /// Overrides the thread setting.
+    threads: Option<usize>,
+}
+
+impl Target {
+    /// The best target under the ISA cap, which this freezes.
+    #[inline]
+    pub fn current() -> &'static Self {
+        static CURRENT: Lazy<Target> = Lazy::new(|| Target::best(vitrum_service::isa_allowed));
+        &CURRENT
+    }
+
+    /// The best target that this CPU has and `allowed` accepts.
+    pub fn best(allowed: impl Fn(Isa) -> bool) -> Self {
+        let level = Level::best(allowed);
+        let caches = cpu::host().caches;
+        // A column of A, an element of B and a mask need registers too.
+        let most_cols = |vectors: usize| (level.registers() - 2) / vectors.max(1) - 1;
+        Self {
+            level,
+            unit: Unit::ALL.into_iter().find(|unit| unit.isa() == level.isa()),
+            vector_bytes_log2: level.vector_bytes().ilog2(),
+            most_cols: std::array::from_fn(|v| most_cols(v).min(Descriptor::MOST_COLS) as u8),
+            // Emulators and some hypervisors report nothing, or nonsense.
+            l1_bytes: caches.l1.unwrap_or(32 << 10).clamp(16 << 10, 64 << 10),
+            l2_bytes: caches.l2.unwrap_or(512 << 10).clamp(128 << 10, 2 << 20),
+            threads: None,
+        }
+    }
+
+    /// The same target as a host that refuses executable memory would see it.
+    #[must_use]
+    pub fn precompiled(self) -> Self {
+        Self { unit: None, ..self }
+    }
+
+    /// The same target with other caches, so that tests reach every block loop on small matrices.
+    #[must_use]
+    pub fn with_caches(self, l1_bytes: usize, l2_bytes: usize) -> Self {
+        Self { l1_bytes, l2_bytes, ..self }
+    }
+
+    /// The same target with its own limit on threads, whatever the global setting is.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    pub(crate) fn most_threads(&self) -> usize {
+        self.threads.unwrap_or_else(vitrum_service::get_num_threads)
+    }
+
+    /// The ISA of the kernels.
+    pub fn isa(&self) -> Isa {
+        self.level.isa()
+    }
+
+    #[inline(always)]
+    pub(crate) fn lanes<T>(&self) -> usize {
+        (1 << self.vector_bytes_log2) / size_of::<T>()
+    }
+
+    /// The vectors needed for `count` elements. Tiny products cannot afford a division.
+    #[inline(always)]
+    pub(crate) fn vectors<T>(&self, count: usize) -> usize {
+        (count + self.lanes::<T>() - 1) >> (self.vector_bytes_log2 - size_of::<T>().ilog2())
+    }
+
+    #[inline(always)]
+    pub(crate) fn most_cols(&self, vectors: usize) -> usize {
+        self.most_cols[vectors].into()
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_32_registers(&self) -> bool {
+        self.level.registers() == 32
+    }
+}
