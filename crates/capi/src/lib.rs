@@ -1,0 +1,5 @@
+//! libvitrum.so. Its interface is its exported symbols; it has no Rust API.
+
+mod boundary;
+mod exports;
+mod gemm;

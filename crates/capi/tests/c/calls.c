@@ -1,0 +1,76 @@
+// Calls by every exported name, with good arguments and bad ones.
+#include "client.h"
+
+// A is 2x3 and B is 3x2, by columns. C = 2 A B + C.
+#define OPERANDS(T) T a[] = {1, 4, 2, 5, 3, 6}, b[] = {1, 0, 2, 0, 1, 3}, c[] = {1, 1, 1, 1}, two = 2, one = 1
+#define RIGHT (c[0] == 15 && c[1] == 33 && c[2] == 23 && c[3] == 47)
+#define BY_CBLAS(T, I, name) do { \
+    OPERANDS(T); \
+    ((CBLAS(T, I))symbol(name))(COL, NO, NO, 2, 2, 3, two, a, 2, b, 3, one, c, 2); \
+    CHECK(RIGHT); \
+} while (0)
+// A wrong width would read the sentinel as part of the size, or miss the high half of `wide`.
+#define BY_FORTRAN(T, I, name) do { \
+    OPERANDS(T); \
+    I m[] = {2, -1}, k[] = {3, -1}, zero = 0, wide = (I)1 << (8 * sizeof(I) - 2); \
+    ((FORTRAN(T, I))symbol(name))("n", "No", m, m, k, &two, a, m, b, k, &one, c, m); \
+    ((FORTRAN(T, I))symbol(name))("N", "N", m, &zero, k, &two, a, &wide, b, k, &one, c, m); \
+    CHECK(RIGHT); \
+} while (0)
+#define BY_EVERY_NAME(T, p) do { \
+    BY_FORTRAN(T, int32_t, p "gemm_"); BY_FORTRAN(T, int32_t, "scipy_" p "gemm_"); \
+    BY_FORTRAN(T, int64_t, p "gemm_64_"); BY_FORTRAN(T, int64_t, "scipy_" p "gemm_64_"); \
+    BY_CBLAS(T, int32_t, "cblas_" p "gemm"); BY_CBLAS(T, int32_t, "scipy_cblas_" p "gemm"); \
+    BY_CBLAS(T, int64_t, "cblas_" p "gemm64_"); BY_CBLAS(T, int64_t, "cblas_" p "gemm_64"); \
+    BY_CBLAS(T, int64_t, "scipy_cblas_" p "gemm64_"); \
+} while (0)
+
+static void names(void) {
+    BY_EVERY_NAME(float, "s");
+    BY_EVERY_NAME(double, "d");
+}
+
+static void layouts(void) {
+    enum { M = 5, N = 4, K = 3, LD = 7 };
+    double a[LD * LD], b[LD * LD], c[LD * LD];
+    for (int i = 0; i < LD * LD; i++) a[i] = i % 5, b[i] = i % 11;
+    for (int layout = ROW; layout <= COL; layout++)
+        for (int ta = NO; ta <= CONJ; ta++)
+            for (int tb = NO; tb <= CONJ; tb++) {
+                ((CBLAS(double, int))symbol("cblas_dgemm"))(layout, ta, tb, M, N, K, 1, a, LD, b, LD, 0, c, LD);
+#define AT(x, t, i, j) x[(layout == ROW) != (t != NO) ? i * LD + j : i + j * LD]
+                for (int i = 0; i < M; i++)
+                    for (int j = 0; j < N; j++) {
+                        double sum = 0;
+                        for (int l = 0; l < K; l++) sum += AT(a, ta, i, l) * AT(b, tb, l, j);
+                        CHECK(AT(c, NO, i, j) == sum);
+                    }
+            }
+}
+
+static void bad_arguments(void) {
+    OPERANDS(double);
+    int m = 2, k = 3;
+    __typeof__((CBLAS(double, int))0) gemm = symbol("cblas_dgemm");
+    gemm(7, NO, NO, 2, 2, 3, 1, a, 2, b, 3, 0, c, 2);
+    gemm(COL, NO, 'N', 2, 2, 3, 1, a, 2, b, 3, 0, c, 2);
+    gemm(COL, NO, NO, 2, -2, 3, 1, a, 2, b, 3, 0, c, 2);
+    gemm(ROW, NO, NO, 2, 2, 3, 1, a, 2, b, 3, 0, c, 2);
+    gemm(COL, NO, NO, 2, 2, 3, 1, 0, 2, b, 3, 0, c, 2);
+    ((FORTRAN(double, int))symbol("dgemm_"))("X", "N", &m, &m, &k, &two, a, &m, b, &k, &one, c, &m);
+    ((FORTRAN(double, int))symbol("dgemm_"))("N", "N", &m, &m, &k, &two, a, &m, b, &m, &one, c, &m);
+    CHECK(c[0] == 1 && c[1] == 1 && c[2] == 1 && c[3] == 1);
+    // Arrays that are not used may be null.
+    gemm(COL, NO, NO, 0, 2, 3, 1, 0, 1, 0, 3, 0, 0, 1);
+    gemm(COL, NO, NO, 2, 2, 3, 0, 0, 2, 0, 3, 5, c, 2);
+    CHECK(c[0] == 5 && c[3] == 5);
+}
+
+int main(int argc, char **argv) {
+    CHECK(argc == 3);
+    path = argv[1];
+    CASE(names);
+    CASE(layouts);
+    CASE(bad_arguments);
+    return 2;
+}

@@ -1,0 +1,171 @@
+// The library as a guest in difficult processes.
+#include "client.h"
+
+#include <fcntl.h>
+#include <fenv.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+
+static __typeof__((CBLAS(double, int))0) gemm;
+static double ones[400 * 400];
+
+static void load(void) {
+    for (size_t i = 0; i < sizeof ones / sizeof *ones; i++) ones[i] = 1;
+    gemm = symbol("cblas_dgemm");
+}
+
+static void multiply_into(double *c, int n, int transposed) {
+    gemm(COL, NO + transposed % 2, NO + transposed / 2, n, n, n, 1, ones, n, ones, n, 0, c, n);
+    for (int i = 0; i < n * n; i++) CHECK(c[i] == n);
+}
+
+static void multiply(int n, int transposed) {
+    double *c = malloc(sizeof *c * n * n);
+    multiply_into(c, n, transposed);
+    free(c);
+}
+
+static void *assorted(void *unused) {
+    for (int n = 1; n < 200; n += n / 2 + 1)
+        for (int transposed = 0; transposed < 4; transposed++) multiply(n, transposed);
+    return unused;
+}
+
+static pthread_t spawn(void *(*body)(void *), size_t stack) {
+    pthread_t thread;
+    pthread_attr_t attributes;
+    CHECK(!pthread_attr_init(&attributes) && !pthread_attr_setguardsize(&attributes, 4 << 20));
+    size_t least = sysconf(_SC_THREAD_STACK_MIN);
+    CHECK(!pthread_attr_setstacksize(&attributes, stack < least ? least : stack));
+    CHECK(!pthread_create(&thread, &attributes, body, 0));
+    return thread;
+}
+
+static long status_field(const char *name) {
+    char line[256];
+    long value = -1;
+    FILE *status = fopen("/proc/self/status", "r");
+    while (fgets(line, sizeof line, status))
+        if (!strncmp(line, name, strlen(name))) value = atol(line + strlen(name));
+    fclose(status);
+    return value;
+}
+
+// The other thread is generating kernels and using the pool when the forks come.
+static void forks(void) {
+    load();
+    pthread_t busy = spawn(assorted, 1 << 20);
+    for (int round = 0, status; round < 20; round++) {
+        pid_t child = fork();
+        if (!child) alarm(60), multiply(150 + round, round % 4), _exit(0);
+        CHECK(waitpid(child, &status, 0) == child && status == 0);
+    }
+    pthread_join(busy, 0);
+}
+
+static void many_small_stacks(void) {
+    pthread_t threads[200];
+    load();
+    for (int i = 0; i < 200; i++) threads[i] = spawn(assorted, 64 << 10);
+    for (int i = 0; i < 200; i++) pthread_join(threads[i], 0);
+}
+
+static void threads_start_late_and_sleep(void) {
+    struct timespec before, after;
+    load(), multiply(8, 0);
+    CHECK(status_field("Threads:") == 1);
+    multiply(400, 0);
+    CHECK(status_field("Threads:") == 2 && !dlclose(library));
+    usleep(200000), clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &before);
+    usleep(300000), clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &after);
+    CHECK(after.tv_sec - before.tv_sec + 1e-9 * (after.tv_nsec - before.tv_nsec) < 0.03);
+    load(), multiply(400, 0);
+    CHECK(status_field("Threads:") == 2);
+}
+
+static void mappings_are_few_and_never_writable_code(void) {
+    char line[512];
+    int count = 0;
+    load(), assorted(0);
+    for (FILE *maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof line, maps); count++)
+        CHECK(!strstr(line, " rwx"));
+    CHECK(count < 100);
+}
+
+static void short_of_memory(void) {
+    static double c[400 * 400];
+    load();
+    rlim_t limit = (status_field("VmSize:") + 768) << 10;
+    CHECK(!setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}));
+    for (int transposed = 0; transposed < 4; transposed++) multiply_into(c, 400, transposed);
+}
+
+static void no_executable_memory(void) {
+    enum { SET_MDWE = 65, REFUSE_EXEC_GAIN = 1 };
+    if (prctl(SET_MDWE, (long)REFUSE_EXEC_GAIN, 0L, 0L, 0L)) _exit(SKIPPED);
+    load(), assorted(0);
+}
+
+// Only the touched pages are real.
+static void offsets_beyond_32_bits(void) {
+    enum { N = 70, LD = 33000001 };
+    double *far = mmap(0, sizeof *far * N * LD, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+    CHECK(far != MAP_FAILED);
+    load();
+    for (size_t i = 0; i < N * N; i++) far[i % N + i / N * LD] = 1;
+    for (int n = N - 6; n <= N; n += 6)
+        for (int t = 0; t < 4; t++) {
+            gemm(COL, NO + t % 2, NO + t / 2, n, n, n, 1, far, LD, far, LD, 0, far + N, LD);
+            for (int i = 0; i < n * n; i++) CHECK(far[N + i % n + (size_t)(i / n) * LD] == n);
+        }
+}
+
+// Workers start under one rounding mode, and must follow the caller to another.
+static void rounding_mode(void) {
+    static double c[300 * 300];
+    load(), multiply(300, 0);
+    for (int round = 0; round < 10; round++) {
+        for (int i = 0; i < 300 * 300; i++) c[i] = 1e-30;
+        fesetround(FE_UPWARD);
+        gemm(COL, NO, NO, 300, 300, 100, 1, ones, 300, ones, 100, 1, c, 300);
+        CHECK(fegetround() == FE_UPWARD);
+        for (int i = 0; i < 300 * 300; i++) CHECK(c[i] > 100);
+    }
+}
+
+static void closed_pipe(void) {
+    int ends[2];
+    CHECK(!pipe(ends) && dup2(ends[1], 1) == 1 && !close(ends[0]));
+    load(), multiply(4, 0), multiply(4, 0);
+}
+
+// The log's descriptor is closed, and its number goes to a file of the program's.
+static void closed_descriptors(void) {
+    struct stat own;
+    load(), multiply(4, 0);
+    for (int descriptor = 3; descriptor < 64; descriptor++) close(descriptor);
+    int file = fileno(tmpfile());
+    multiply(4, 0);
+    CHECK(!fstat(file, &own) && own.st_size == 0);
+}
+
+int main(int argc, char **argv) {
+    CHECK(argc == 3);
+    path = argv[1];
+    CASE(forks);
+    CASE(many_small_stacks);
+    CASE(threads_start_late_and_sleep);
+    CASE(mappings_are_few_and_never_writable_code);
+    CASE(short_of_memory);
+    CASE(no_executable_memory);
+    CASE(offsets_beyond_32_bits);
+    CASE(rounding_mode);
+    CASE(closed_pipe);
+    CASE(closed_descriptors);
+    return 2;
+}

@@ -1,0 +1,109 @@
+//! Compiles the C programs in `c/` and runs them on libvitrum.so.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use vitrum_testkit::{Finished, clean_command, compile_c, library, records, run};
+
+const LOGGED: [(&str, &str); 2] = [("VITRUM_VERBOSE", "all"), ("VITRUM_VERBOSE_FORMAT", "json")];
+
+fn client(program: &str, case: &str, variables: &[(&str, &str)]) -> Finished {
+    let folder = tempfile::tempdir().unwrap();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/c/{program}.c"));
+    let executable = folder.path().join(program);
+    compile_c(&source, &executable, &[]);
+    let mut command = clean_command(executable);
+    command.arg(library()).arg(case).env("VITRUM_NUM_THREADS", "2");
+    run(command.envs(variables.iter().copied()))
+}
+
+fn calls(finished: &Finished) -> Vec<Value> {
+    records(&finished.stdout, "call")
+}
+
+#[test]
+fn every_name_computes_and_is_logged_once_under_the_standard_one() {
+    let finished = client("calls", "names", &LOGGED).ok();
+    assert_eq!(finished.stderr, "");
+    let routines: Vec<_> = calls(&finished).iter().map(|call| call["routine"].clone()).collect();
+    assert_eq!(routines, [["sgemm"; 13], ["dgemm"; 13]].concat());
+}
+
+#[test]
+fn arguments_are_logged_as_the_caller_passed_them() {
+    let calls = calls(&client("calls", "layouts", &LOGGED).ok());
+    let expected = json!({
+        "layout": "row", "transa": "T", "transb": "C", "m": 5, "n": 4, "k": 3,
+        "alpha": 1.0, "lda": 7, "ldb": 7, "beta": 0.0, "ldc": 7,
+    });
+    assert_eq!((calls.len(), &calls[5]["args"], &calls[5]["flops"]), (18, &expected, &json!(120)));
+}
+
+#[test]
+fn a_bad_argument_is_named_with_its_value_and_rule() {
+    let expected = [
+        "layout (argument 1) is 7, but must be 101 (row-major) or 102 (column-major)",
+        "transb (argument 3) is 78, but must be 111 (N), 112 (T) or 113 (C)",
+        "n (argument 5) is -2, but must be at least 0",
+        "lda (argument 9) is 2, but must be at least 3",
+        "a (argument 8) is null, but must be an array",
+        "transa (argument 1) is 'X', but must be 'N', 'T' or 'C'",
+        "ldb (argument 10) is 2, but must be at least 3",
+    ];
+    let quiet = client("calls", "bad_arguments", &[]).ok();
+    assert_eq!(quiet.stderr, expected.map(|line| format!("vitrum: dgemm: {line}\n")).concat());
+    assert_eq!(quiet.stdout, "");
+    let errors = records(&client("calls", "bad_arguments", &LOGGED).ok().stdout, "error");
+    assert_eq!(errors.iter().map(|error| &error["message"]).collect::<Vec<_>>(), expected);
+}
+
+macro_rules! host_cases {
+    ($($case:ident)*) => {$(
+        #[test]
+        fn $case() {
+            client("hosts", stringify!($case), &[]).ok();
+        }
+    )*};
+}
+host_cases! {
+    many_small_stacks threads_start_late_and_sleep mappings_are_few_and_never_writable_code
+    short_of_memory offsets_beyond_32_bits rounding_mode
+}
+
+#[test]
+fn forked_children_compute_and_log_under_their_own_pid() {
+    client("hosts", "forks", &[]).ok();
+    let finished = client("hosts", "forks", &LOGGED).ok();
+    let pids = |event| {
+        let records = records(&finished.stdout, event);
+        records.iter().map(|it| it["pid"].as_u64()).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!((pids("call").len(), pids("call")), (21, pids("header")));
+}
+
+#[test]
+fn precompiled_kernels_take_over_where_code_cannot_be_executed() {
+    let finished = client("hosts", "no_executable_memory", &LOGGED);
+    if finished.status.code() == Some(77) {
+        writeln!(std::io::stderr(), "skipped: this kernel has no PR_SET_MDWE").unwrap();
+        return;
+    }
+    let calls = calls(&finished.ok());
+    let precompiled = |call: &Value| call["impl"].as_str().unwrap().starts_with("precompiled:");
+    assert!(!calls.is_empty() && calls.iter().all(precompiled));
+}
+
+#[test]
+fn a_reader_that_went_away_does_not_kill_the_program() {
+    let stderr = client("hosts", "closed_pipe", &LOGGED).ok().stderr;
+    assert_eq!(stderr.matches("cannot write the log").count(), 1, "{stderr}");
+}
+
+#[test]
+fn records_never_go_to_a_file_of_the_programs() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let output = ("VITRUM_VERBOSE_OUTPUT", log.path().to_str().unwrap());
+    client("hosts", "closed_descriptors", &[LOGGED[0], LOGGED[1], output]).ok();
+    assert_eq!(records(&std::fs::read_to_string(log.path()).unwrap(), "call").len(), 2);
+}

@@ -1,0 +1,34 @@
+//! Fast matrix kernels, generated at run time, that can explain every call.
+//!
+//! ```
+//! use vitrum::{MatMut, MatRef, gemm};
+//!
+//! let a = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
+//! let mut c = [0.0; 4];
+//! let a = MatRef::row_major(&a, 2, 3)?;
+//! let ran = gemm(1.0, a, a.t(), 0.0, MatMut::row_major(&mut c, 2, 2)?)?;
+//!
+//! assert_eq!(c, [14.0, 32.0, 32.0, 77.0]);
+//! println!("{} on {}", ran.implementation(), ran.isa());
+//! # Ok::<(), vitrum::Error>(())
+//! ```
+//!
+//! Set `VITRUM_VERBOSE=1`, or call [`set_verbose`], to get a line for every call.
+
+mod execution;
+mod gemm;
+mod scalar;
+mod view;
+
+pub use execution::Execution;
+pub use gemm::gemm;
+pub use scalar::Scalar;
+pub use view::{MatMut, MatRef};
+pub use vitrum_service::{
+    Error, Isa, Result, Status, Version, get_effective_cpu_isa, get_num_threads, set_max_cpu_isa,
+    set_num_threads, set_verbose, version,
+};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -1,0 +1,164 @@
+//! Borrowed matrices with any strides.
+
+mod layout;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+pub(crate) use layout::Layout;
+use layout::dense_stride;
+
+use crate::Result;
+
+/// A shared view of a matrix in a slice.
+pub struct MatRef<'a, T>(pub(crate) Layout<T>, PhantomData<&'a [T]>);
+
+/// An exclusive view of a matrix in a slice. No two of its elements share memory.
+pub struct MatMut<'a, T>(pub(crate) Layout<T>, PhantomData<&'a mut [T]>);
+
+// SAFETY: the view stands for `&[T]`.
+unsafe impl<T: Sync> Send for MatRef<'_, T> {}
+// SAFETY: the view stands for `&mut [T]`.
+unsafe impl<T: Send> Send for MatMut<'_, T> {}
+
+impl<T> Copy for MatRef<'_, T> {}
+impl<T> Clone for MatRef<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// The methods that read the same for both views.
+macro_rules! common_methods {
+    ($data:ty) => {
+        /// Views the start of `data` as rows laid end to end, as in C and NumPy.
+        ///
+        /// # Errors
+        /// `InvalidArguments` if `data` is too short.
+        #[inline]
+        pub fn row_major(data: $data, rows: usize, cols: usize) -> Result<Self> {
+            Self::strided(data, rows, cols, dense_stride(cols), 1)
+        }
+
+        /// Views the start of `data` as columns laid end to end, as in Fortran.
+        ///
+        /// # Errors
+        /// `InvalidArguments` if `data` is too short.
+        #[inline]
+        pub fn col_major(data: $data, rows: usize, cols: usize) -> Result<Self> {
+            Self::strided(data, rows, cols, 1, dense_stride(rows))
+        }
+
+        /// The transpose, without a copy.
+        #[inline]
+        #[must_use]
+        pub fn t(self) -> Self {
+            Self(self.0.transposed(), PhantomData)
+        }
+
+        /// A block of the matrix, without a copy.
+        ///
+        /// # Errors
+        /// `InvalidArguments` if a range is not within the matrix.
+        #[inline]
+        pub fn submatrix(self, rows: Range<usize>, cols: Range<usize>) -> Result<Self> {
+            Ok(Self(self.0.part(rows, cols)?, PhantomData))
+        }
+
+        /// The number of rows.
+        #[inline]
+        pub fn rows(&self) -> usize {
+            self.0.rows
+        }
+
+        /// The number of columns.
+        #[inline]
+        pub fn cols(&self) -> usize {
+            self.0.cols
+        }
+    };
+}
+
+impl<'a, T> MatRef<'a, T> {
+    common_methods!(&'a [T]);
+
+    /// Views `data` with the given steps, in elements, from one row and one column to the next.
+    ///
+    /// As in BLAS, an axis with a negative stride starts at its far end, so that the lowest element
+    /// is always `data[0]`. A zero stride repeats a row or column.
+    ///
+    /// # Errors
+    /// `InvalidArguments` if `data` is too short.
+    #[inline]
+    pub fn strided(
+        data: &'a [T],
+        rows: usize,
+        cols: usize,
+        row_stride: isize,
+        col_stride: isize,
+    ) -> Result<Self> {
+        let data = std::ptr::from_ref(data).cast_mut();
+        Ok(Self(Layout::new(data, [rows, cols], [row_stride, col_stride])?, PhantomData))
+    }
+
+    /// An element, if it is within the matrix.
+    #[inline]
+    pub fn get(&self, row: usize, col: usize) -> Option<&'a T> {
+        // SAFETY: the element is in the borrowed slice.
+        self.0.element(row, col).map(|element| unsafe { &*element })
+    }
+}
+
+impl<'a, T> MatMut<'a, T> {
+    common_methods!(&'a mut [T]);
+
+    /// Views `data` with strides as in [`MatRef::strided`].
+    ///
+    /// # Errors
+    /// `InvalidArguments` if `data` is too short, or neither stride steps over the whole other axis.
+    #[inline]
+    pub fn strided(
+        data: &'a mut [T],
+        rows: usize,
+        cols: usize,
+        row_stride: isize,
+        col_stride: isize,
+    ) -> Result<Self> {
+        let layout = Layout::new(data, [rows, cols], [row_stride, col_stride])?;
+        Ok(Self(layout.without_overlap()?, PhantomData))
+    }
+
+    /// A shared view of the same elements.
+    #[inline]
+    pub fn view(&self) -> MatRef<'_, T> {
+        MatRef(self.0, PhantomData)
+    }
+
+    /// A shorter borrow, to pass to a call and then go on using this view.
+    #[inline]
+    pub fn view_mut(&mut self) -> MatMut<'_, T> {
+        MatMut(self.0, PhantomData)
+    }
+
+    /// An element, if it is within the matrix.
+    #[inline]
+    pub fn get_mut(&mut self, row: usize, col: usize) -> Option<&mut T> {
+        // SAFETY: the element is in the slice, which this view borrows exclusively.
+        self.0.element(row, col).map(|element| unsafe { &mut *element })
+    }
+}
+
+/// Prints a list of rows.
+impl<T: fmt::Debug> fmt::Debug for MatRef<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let row = |row| (0..self.cols()).filter_map(|col| self.get(row, col)).collect::<Vec<_>>();
+        f.debug_list().entries((0..self.rows()).map(row)).finish()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for MatMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.view().fmt(f)
+    }
+}

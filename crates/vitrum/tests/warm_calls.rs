@@ -1,0 +1,82 @@
+//! With logging off, a warm call allocates nothing and takes no lock.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use vitrum::{MatMut, MatRef, gemm};
+use vitrum_testkit::in_child;
+
+struct Counting;
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+
+// SAFETY: it only counts, and passes everything on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Relaxed);
+        // SAFETY: passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
+        // SAFETY: passed on.
+        unsafe { System.dealloc(start, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Products that take every path, on memory that is allocated beforehand.
+fn workload() -> impl FnMut() {
+    let (data, mut out) = (vec![1f64; 1 << 18], vec![0f64; 1 << 18]);
+    move || {
+        let sizes = [[4, 4, 4], [33, 20, 50], [500, 1, 500], [900, 4, 200], [8, 8, 9000], [300; 3]];
+        for ([m, n, k], layouts) in sizes.into_iter().flat_map(|it| (0..4).map(move |l| (it, l))) {
+            let view = |rows, cols, bit: u8| match layouts & bit {
+                0 => MatRef::col_major(&data, rows, cols).unwrap(),
+                _ => MatRef::row_major(&data, rows, cols).unwrap(),
+            };
+            let c = MatMut::col_major(&mut out, m, n).unwrap();
+            gemm(1.0, view(m, k, 1), view(k, n, 2), 0.0, c).unwrap();
+            assert_eq!(out[m * n - 1], k as f64);
+        }
+    }
+}
+
+#[test]
+fn a_warm_call_allocates_nothing() {
+    for threads in ["1", "2"] {
+        in_child(&[("VITRUM_NUM_THREADS", threads)], || {
+            let mut work = workload();
+            let mut allocations = || {
+                let before = ALLOCATIONS.load(Relaxed);
+                work();
+                ALLOCATIONS.load(Relaxed) - before
+            };
+            assert!(allocations() > 0, "the counter sees the cold calls");
+            // A worker gets its buffers when it first takes part, which may be in any round.
+            let allowed = if threads == "1" { 0 } else { 4 };
+            assert!((0..10).map(|_| allocations()).sum::<usize>() <= allowed);
+        });
+    }
+}
+
+/// vitrum has one lock, and here another thread keeps it.
+#[test]
+fn a_warm_call_takes_no_lock() {
+    in_child(&[("VITRUM_NUM_THREADS", "2")], || {
+        let mut work = workload();
+        work();
+        let (done, finished) = mpsc::channel();
+        vitrum_service::process::exclusive(|| {
+            std::thread::spawn(move || {
+                work();
+                done.send(())
+            });
+            finished.recv_timeout(Duration::from_secs(60)).expect("the calls wait for the lock");
+        });
+    });
+}
