@@ -1,0 +1,59 @@
+//! The `vitrum` command.
+
+mod bench;
+mod info;
+mod path;
+mod run;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Runs math on generated kernels, and shows every call.
+#[derive(Parser)]
+#[command(name = "vitrum", version)]
+enum Command {
+    Run(run::Options),
+    Bench(bench::Options),
+    Info(info::Options),
+    Path(path::Options),
+    #[command(hide = true)]
+    BenchWorker,
+}
+
+fn main() -> ExitCode {
+    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
+    let outcome = match Command::parse() {
+        Command::Run(options) => run::run(&options),
+        Command::Bench(options) => done(bench::run(&options)),
+        Command::Info(options) => done(info::run(&options)),
+        Command::Path(options) => done(path::run(&options)),
+        Command::BenchWorker => done(bench::serve()),
+    };
+    outcome.unwrap_or_else(|error| {
+        tell(&format!("vitrum: {error:#}\n"));
+        ExitCode::FAILURE
+    })
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    match std::io::stdout().write_all(text.as_ref()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error, where a failure has nowhere to be told.
+fn tell(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+fn measure_limit() -> vitrum_report::Limit {
+    vitrum_report::Limit {
+        f64_gflops: vitrum_engine::measure_peak_gflops(Duration::from_millis(60)),
+    }
+}

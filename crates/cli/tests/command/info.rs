@@ -1,0 +1,33 @@
+use serde_json::{Value, json};
+use vitrum_testkit::{library, run};
+
+use crate::vitrum;
+
+#[test]
+fn info_says_where_each_setting_came_from() {
+    let variables = [("DNNL_MAX_CPU_ISA", "baseline"), ("OMP_NUM_THREADS", "3")];
+    let info: Value =
+        serde_json::from_str(&run(vitrum(&["info", "--json"]).envs(variables)).ok().stdout)
+            .unwrap();
+    assert_eq!((&info["effective_isa"], &info["threads"]), (&json!("baseline"), &json!(3)));
+    assert_eq!(info["settings"]["max_cpu_isa"]["source"], "DNNL_MAX_CPU_ISA");
+    assert_eq!(info["settings"]["verbose"], json!({"value": "0", "source": "default"}));
+
+    let text = run(vitrum(&["info"]).envs(variables)).ok().stdout;
+    let row = text.lines().find(|line| line.starts_with("num_threads")).unwrap();
+    assert!(row.split_whitespace().eq(["num_threads", "3", "OMP_NUM_THREADS"]), "{text}");
+}
+
+#[test]
+fn an_unknown_setting_is_pointed_out() {
+    let stderr = run(vitrum(&["info"]).env("VITRUM_THREADS", "2")).ok().stderr;
+    assert!(
+        stderr.contains("VITRUM_THREADS is not a setting") && stderr.contains("VITRUM_NUM_THREADS")
+    );
+}
+
+#[test]
+fn path_prints_the_library() {
+    let expected = format!("{}\n", library().canonicalize().unwrap().display());
+    assert_eq!(run(&mut vitrum(&["path", "lib"])).ok().stdout, expected);
+}

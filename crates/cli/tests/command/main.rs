@@ -1,0 +1,28 @@
+//! The command, used as from a shell.
+
+mod bench;
+mod info;
+mod run;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn vitrum(arguments: &[&str]) -> Command {
+    vitrum_testkit::library();
+    let mut command = vitrum_testkit::clean_command(env!("CARGO_BIN_EXE_vitrum"));
+    command.args(arguments);
+    command
+}
+
+/// Compiles the C file `name` of this folder into `folder`.
+fn compile(name: &str, folder: &Path, flags: &[&str]) -> PathBuf {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/command").join(name);
+    let output = folder.join(name).with_extension("out");
+    vitrum_testkit::compile_c(&source, &output, flags);
+    output
+}
+
+/// A BLAS whose answers are all wrong, so that it shows who did the work.
+fn wrong_blas(folder: &Path) -> String {
+    compile("wrong_blas.c", folder, &["-shared", "-fPIC"]).to_str().unwrap().to_owned()
+}

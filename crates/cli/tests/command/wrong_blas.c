@@ -1,0 +1,2 @@
+// A dgemm that computes nothing.
+void dgemm_(void) {}
