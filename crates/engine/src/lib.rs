@@ -20,4 +20,5 @@ pub use execution::Execution;
 pub use gemm::Product;
 pub use matrix::Matrix;
 pub use peak::measure_peak_gflops;
+pub use pool::run as run_tasks;
 pub use target::Target;

@@ -22,6 +22,7 @@ mod view;
 
 pub use execution::Execution;
 pub use gemm::gemm;
+pub use num_complex::Complex;
 pub use scalar::Scalar;
 pub use view::{MatMut, MatRef};
 pub use vitrum_service::{

@@ -80,7 +80,7 @@ impl Pool {
 }
 
 /// Runs `task(0..count)` on up to `threads` threads, and returns how many took part.
-pub(crate) fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) -> usize {
+pub fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) -> usize {
     let threads = threads.min(count);
     let pool = (threads > 1).then(Pool::of_this_process);
     let Some(pool) = pool.filter(|pool| !pool.busy.swap(true, Acquire)) else {

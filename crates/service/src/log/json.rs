@@ -31,17 +31,7 @@ impl Object<'_> {
     }
 
     fn put<'v>(&mut self, key: &str, value: impl Into<Value<'v>>) -> Result<()> {
-        let line = self.key(key)?;
-        match value.into() {
-            Value::Int(value) => serde_json::to_writer(line, &value)?,
-            Value::Text(value) => serde_json::to_writer(line, value)?,
-            Value::F32(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
-            Value::F64(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
-            // JSON has no number for these, and null would hide which one it was.
-            Value::F32(value) => write!(line, "\"{value}\"")?,
-            Value::F64(value) => write!(line, "\"{value}\"")?,
-        }
-        Ok(())
+        write_value(self.key(key)?, value.into())
     }
 
     fn count(&mut self, key: &str, count: impl Into<u128>) -> Result<()> {
@@ -51,6 +41,29 @@ impl Object<'_> {
     fn nest(&mut self, key: &str, members: impl FnOnce(&mut Object) -> Result<()>) -> Result<()> {
         Object::write(self.key(key)?, members)
     }
+}
+
+fn write_value(line: &mut Vec<u8>, value: Value) -> Result<()> {
+    match value {
+        Value::Int(value) => serde_json::to_writer(line, &value)?,
+        Value::Text(value) => serde_json::to_writer(line, value)?,
+        Value::F32(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
+        Value::F64(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
+        // JSON has no number for these, and null would hide which one it was.
+        Value::F32(value) => write!(line, "\"{value}\"")?,
+        Value::F64(value) => write!(line, "\"{value}\"")?,
+        Value::C32(re, im) => write_pair(line, re.into(), im.into())?,
+        Value::C64(re, im) => write_pair(line, re.into(), im.into())?,
+    }
+    Ok(())
+}
+
+fn write_pair(line: &mut Vec<u8>, first: Value, second: Value) -> Result<()> {
+    line.push(b'[');
+    write_value(line, first)?;
+    line.push(b',');
+    write_value(line, second)?;
+    line.write_all(b"]")
 }
 
 pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Result<()> {
@@ -107,5 +120,7 @@ fn call(record: &mut Object, call: &Call, ns: u128) -> Result<()> {
     record.put("device", "cpu")?;
     record.put("threads", call.threads)?;
     record.count("ns", ns)?;
-    call.flops.map_or(Ok(()), |flops| record.count("flops", flops))
+    call.flops.map_or(Ok(()), |flops| record.count("flops", flops))?;
+    call.bytes.map_or(Ok(()), |bytes| record.count("bytes", bytes))?;
+    if call.nested { record.count("depth", 1u8) } else { Ok(()) }
 }

@@ -15,12 +15,15 @@ use record::Event;
 pub use record::{Call, Value};
 
 use crate::Error;
-use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, ERRORS};
+use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, ERRORS, NESTED};
 
 /// Times one call, from [`start`] to [`Timer::finish`].
 #[must_use = "the call is logged by `finish`"]
 #[derive(Debug)]
-pub struct Timer(Instant);
+pub struct Timer {
+    began: Instant,
+    nested: bool,
+}
 
 /// Whether calls are being logged. When they are not, this costs one relaxed load.
 #[inline]
@@ -31,13 +34,22 @@ pub fn calls_enabled() -> bool {
 /// Starts timing a call, if calls are being logged.
 #[inline]
 pub fn start() -> Option<Timer> {
-    calls_enabled().then(|| Timer(Instant::now()))
+    calls_enabled().then(|| Timer { began: Instant::now(), nested: false })
+}
+
+/// Starts timing a call that the library makes inside another, if those were asked for too.
+#[inline]
+pub fn start_nested() -> Option<Timer> {
+    verbose::asked_for(NESTED).then(|| Timer { began: Instant::now(), nested: true })
 }
 
 impl Timer {
     /// Stops the clock and logs the call.
     pub fn finish(self, call: Call<'_>) {
-        sink::publish(CALLS, &Event::Call(call, self.0.elapsed()));
+        sink::publish(
+            CALLS,
+            &Event::Call(Call { nested: self.nested, ..call }, self.began.elapsed()),
+        );
     }
 }
 

@@ -14,6 +14,10 @@ pub enum Value<'a> {
     F32(f32),
     /// A double-precision scalar.
     F64(f64),
+    /// A single-precision complex scalar: its real and imaginary parts.
+    C32(f32, f32),
+    /// A double-precision complex scalar.
+    C64(f64, f64),
     /// An option, such as a layout or a transposition.
     Text(&'a str),
 }
@@ -39,6 +43,8 @@ pub struct Call<'a> {
     pub(super) isa: Isa,
     pub(super) threads: usize,
     pub(super) flops: Option<u64>,
+    pub(super) bytes: Option<u64>,
+    pub(super) nested: bool,
 }
 
 impl<'a> Call<'a> {
@@ -50,7 +56,16 @@ impl<'a> Call<'a> {
         implementation: &'a str,
         isa: Isa,
     ) -> Self {
-        Self { routine, args, implementation, isa, threads: 1, flops: None }
+        Self {
+            routine,
+            args,
+            implementation,
+            isa,
+            threads: 1,
+            flops: None,
+            bytes: None,
+            nested: false,
+        }
     }
 
     /// Sets how many threads did the work.
@@ -63,6 +78,12 @@ impl<'a> Call<'a> {
     #[must_use]
     pub fn flops(self, flops: u64) -> Self {
         Self { flops: Some(flops), ..self }
+    }
+
+    /// Sets the size of the operands: the least that the call must read or write.
+    #[must_use]
+    pub fn bytes(self, bytes: u64) -> Self {
+        Self { bytes: Some(bytes), ..self }
     }
 }
 

@@ -37,13 +37,15 @@ fn header(line: &mut Vec<u8>) -> Result<()> {
 }
 
 fn call(line: &mut Vec<u8>, call: &Call, time: Duration) -> Result<()> {
-    write!(line, "{}(", call.routine)?;
+    write!(line, "{}{}(", if call.nested { "  within: " } else { "" }, call.routine)?;
     for (index, (name, value)) in call.args.iter().enumerate() {
         write!(line, "{}{name}=", if index == 0 { "" } else { " " })?;
         match value {
             Value::Int(value) => write!(line, "{value}"),
             Value::F32(value) => write!(line, "{value:?}"),
             Value::F64(value) => write!(line, "{value:?}"),
+            Value::C32(re, im) => write!(line, "{re:?}{im:+?}i"),
+            Value::C64(re, im) => write!(line, "{re:?}{im:+?}i"),
             Value::Text(value) => write!(line, "{value}"),
         }?;
     }

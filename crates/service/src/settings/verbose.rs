@@ -13,29 +13,33 @@ pub(crate) const CALLS: u32 = 1;
 pub(crate) const CREATION: u32 = 1 << 1;
 pub(crate) const ERRORS: u32 = 1 << 2;
 pub(crate) const DISPATCH: u32 = 1 << 3;
-const EVENTS: u32 = CALLS | CREATION | ERRORS | DISPATCH;
+/// Calls that the library makes inside another. `all` leaves them out, so that times add up.
+pub(crate) const NESTED: u32 = 1 << 4;
+const ALL: u32 = CALLS | CREATION | ERRORS | DISPATCH;
+const EVENTS: u32 = ALL | NESTED;
 /// `vitrum run` is collecting every event, whatever the verbose setting says.
-pub(crate) const COLLECTED: u32 = 1 << 4;
-const SET_BY_CALL: u32 = 1 << 5;
-const UNREAD: u32 = 1 << 6;
+pub(crate) const COLLECTED: u32 = 1 << 5;
+const SET_BY_CALL: u32 = 1 << 6;
+const UNREAD: u32 = 1 << 7;
 
 const LEVELS: [u32; 3] = [0, CALLS | ERRORS, CALLS | ERRORS | CREATION];
 
 /// Levels and oneDNN's words. The first name of a value is the one shown.
-const WORDS: [(&str, u32); 13] = [
+const WORDS: [(&str, u32); 14] = [
     ("0", LEVELS[0]),
     ("1", LEVELS[1]),
     ("2", LEVELS[2]),
-    ("all", EVENTS),
+    ("all", ALL),
     ("profile_exec", CALLS),
     ("profile_create", CREATION),
     ("check", ERRORS),
     ("dispatch", DISPATCH),
+    ("nested", NESTED),
     ("profile", CALLS | CREATION),
     ("error", ERRORS),
     ("warn", ERRORS),
     ("none", 0),
-    ("-1", EVENTS),
+    ("-1", ALL),
 ];
 
 static FLAGS: AtomicU32 = AtomicU32::new(UNREAD);
@@ -58,8 +62,13 @@ fn collected() -> u32 {
 /// Whether any sink wants `event`. When none does, this is one relaxed load.
 #[inline]
 pub(crate) fn wanted(event: u32) -> bool {
-    let interested = event | COLLECTED;
-    FLAGS.load(Relaxed) & (interested | UNREAD) != 0 && flags() & interested != 0
+    asked_for(event | COLLECTED)
+}
+
+/// Whether any of these flags is set.
+#[inline]
+pub(crate) fn asked_for(any: u32) -> bool {
+    FLAGS.load(Relaxed) & (any | UNREAD) != 0 && flags() & any != 0
 }
 
 #[cold]
@@ -89,7 +98,8 @@ fn show(events: u32) -> String {
     if let Some((name, _)) = WORDS.iter().find(|(_, value)| *value == events) {
         return (*name).to_owned();
     }
-    let singles = [CALLS, CREATION, ERRORS, DISPATCH].into_iter().filter(|flag| events & flag != 0);
+    let singles =
+        [CALLS, CREATION, ERRORS, DISPATCH, NESTED].into_iter().filter(|flag| events & flag != 0);
     singles.map(show).collect::<Vec<_>>().join(",")
 }
 
