@@ -1,20 +1,15 @@
-//! The element types, and their vector arithmetic.
-
-use std::fmt::Debug;
+//! The real types that kernels work on, and their vector arithmetic.
 
 use pulp::Simd;
-use pulp::bytemuck::Pod;
+use pulp::bytemuck::{Pod, cast};
 use vitrum_jit::Precision;
-use vitrum_service::log::Value;
 
-use crate::{Execution, Product, Target};
+use crate::{Execution, Product, Scalar, Target};
 
 /// `f32` or `f64`.
 #[allow(missing_docs, reason = "the methods are pulp's, with the type taken out of the name")]
-pub trait Element: num_traits::Float + Pod + Debug + Send + Sync + Into<Value<'static>> {
+pub trait Element: Scalar<Real = Self> + num_traits::Float {
     const PRECISION: Precision;
-    /// The standard name of the matrix product on this type.
-    const GEMM: &'static str;
     type Vector<S: Simd>: Pod;
 
     /// Computes the product. With alpha = 0, A and B are not read. With beta = 0, C is not read.
@@ -31,14 +26,15 @@ pub trait Element: num_traits::Float + Pod + Debug + Send + Sync + Into<Value<'s
     fn vector_mul<S: Simd>(simd: S, x: Self::Vector<S>, y: Self::Vector<S>) -> Self::Vector<S>;
     fn vector_fma<S: Simd>(simd: S, x_y_sum: [Self::Vector<S>; 3]) -> Self::Vector<S>;
     fn partial_load<S: Simd>(simd: S, from: &[Self]) -> Self::Vector<S>;
+    /// Exchanges each even lane with the next.
+    fn swap_pairs<S: Simd>(simd: S, x: Self::Vector<S>) -> Self::Vector<S>;
 }
 
 macro_rules! element {
-    ($type:ty, $precision:ident, $gemm:literal, $vector:ident:
-     $splat:ident $add:ident $mul:ident $fma:ident $load:ident) => {
+    ($type:ty, $precision:ident, $vector:ident:
+     $splat:ident $add:ident $mul:ident $fma:ident $load:ident $swap:ident) => {
         impl Element for $type {
             const PRECISION: Precision = Precision::$precision;
-            const GEMM: &'static str = $gemm;
             type Vector<S: Simd> = S::$vector;
 
             #[inline(never)]
@@ -67,8 +63,12 @@ macro_rules! element {
             fn partial_load<S: Simd>(simd: S, from: &[Self]) -> S::$vector {
                 simd.$load(from)
             }
+            #[inline(always)]
+            fn swap_pairs<S: Simd>(simd: S, x: S::$vector) -> S::$vector {
+                cast(simd.$swap(cast(x)))
+            }
         }
     };
 }
-element!(f32, F32, "sgemm", f32s: splat_f32s add_f32s mul_f32s mul_add_f32s partial_load_f32s);
-element!(f64, F64, "dgemm", f64s: splat_f64s add_f64s mul_f64s mul_add_f64s partial_load_f64s);
+element!(f32, F32, f32s: splat_f32s add_f32s mul_f32s mul_add_f32s partial_load_f32s swap_re_im_c32s);
+element!(f64, F64, f64s: splat_f64s add_f64s mul_f64s mul_add_f64s partial_load_f64s swap_re_im_c64s);

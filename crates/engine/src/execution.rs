@@ -16,6 +16,13 @@ impl Trace {
     pub const PRECOMPILED: Self = Self(1 << 4);
     /// Some part ran without kernels, for lack of memory.
     pub const PLAIN: Self = Self(1 << 5);
+    /// Vector code for something other than a product.
+    pub const VECTOR: Self = Self(1 << 6);
+
+    /// The same for a product with one row or column.
+    pub fn as_gemv(self) -> Self {
+        Self(self.0 & (Self::PRECOMPILED.0 | Self::PLAIN.0) | Self::GEMV.0)
+    }
 
     fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
@@ -43,23 +50,28 @@ impl Execution {
 
     /// The implementation's name in the log.
     pub fn implementation(self) -> &'static str {
-        const PATHS: [(Trace, &str, &str); 5] = [
+        const PATHS: [(Trace, &str, &str); 6] = [
             (Trace::PLAIN, "plain", "plain"),
-            (Trace::GEMV, "jit:gemv", "precompiled:gemv"),
-            (Trace::DOT, "jit:dot", "precompiled:dot"),
             (Trace::PACKED, "jit:packed", "precompiled:packed"),
+            (Trace::DOT, "jit:dot", "precompiled:dot"),
             (Trace::DIRECT, "jit:direct", "precompiled:direct"),
+            (Trace::GEMV, "jit:gemv", "precompiled:gemv"),
+            (Trace::VECTOR, "precompiled:vector", "precompiled:vector"),
         ];
         match PATHS.iter().find(|(path, ..)| self.trace.has(*path)) {
             Some((_, _, precompiled)) if self.trace.has(Trace::PRECOMPILED) => precompiled,
             Some((_, generated, _)) => generated,
-            None => "scale",
+            None => "scalar",
         }
     }
 
     /// The ISA that did the arithmetic.
     pub fn isa(self) -> Isa {
-        if self.trace.has(Trace::PLAIN) { Isa::Baseline } else { self.isa }
+        if self.trace.has(Trace::PLAIN) || self.trace == Trace(0) {
+            Isa::Baseline
+        } else {
+            self.isa
+        }
     }
 
     /// How many threads did some of the work.
@@ -67,16 +79,8 @@ impl Execution {
         self.threads.into()
     }
 
-    /// The record of an `m` by `n` by `k` product that ran like this.
-    pub fn record<'a>(
-        self,
-        routine: &'a str,
-        args: &'a [(&'a str, Value<'a>)],
-        sizes: [usize; 3],
-    ) -> Call<'a> {
-        let flops = sizes.iter().fold(2u64, |flops, &size| flops.saturating_mul(size as u64));
-        Call::new(routine, args, self.implementation(), self.isa())
-            .threads(self.threads())
-            .flops(if self == Self::TRIVIAL { 0 } else { flops })
+    /// The record of a call that ran like this.
+    pub fn record<'a>(self, routine: &'a str, args: &'a [(&'a str, Value<'a>)]) -> Call<'a> {
+        Call::new(routine, args, self.implementation(), self.isa()).threads(self.threads())
     }
 }

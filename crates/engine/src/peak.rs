@@ -15,11 +15,7 @@ impl VectorTask for Chains {
     #[inline(always)]
     unsafe fn run<S: Vectors>(self, simd: S) -> usize {
         // Enough independent chains to cover the latency of every pipe.
-        if simd.lanes::<f64>() == 8 || cfg!(target_arch = "aarch64") {
-            chains::<S, 24>(simd)
-        } else {
-            chains::<S, 12>(simd)
-        }
+        if S::MANY_REGISTERS { chains::<S, 24>(simd) } else { chains::<S, 12>(simd) }
     }
 }
 

@@ -7,8 +7,16 @@ use std::ptr::NonNull;
 /// Buffers that one thread may need at the same time.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
+    /// A product's packed operands.
     Operands,
+    /// A product's staged output, or its partial sums.
     Output,
+    /// Complex or bf16 operands, as real ones.
+    Converted,
+    /// A diagonal block of a symmetric matrix.
+    Diagonal,
+    /// The parts of a block reflector.
+    Reflector,
 }
 
 /// Threads that only ever multiply small matrices stay with a buffer of this size.
@@ -48,7 +56,7 @@ impl Drop for Buffer {
 }
 
 thread_local! {
-    static BUFFERS: [Cell<Option<Buffer>>; 2] = const { [const { Cell::new(None) }; 2] };
+    static BUFFERS: [Cell<Option<Buffer>>; 5] = const { [const { Cell::new(None) }; 5] };
 }
 
 /// Runs `work` with room for `count` elements, aligned to a page and not initialised. `None`, with

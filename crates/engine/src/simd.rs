@@ -17,6 +17,9 @@ pub(crate) trait Vectors: Simd {
         size_of::<T::Vector<Self>>() / size_of::<T>()
     }
 
+    /// Whether there are 32 vector registers, and not 16.
+    const MANY_REGISTERS: bool = size_of::<Self::f64s>() == 64 || cfg!(target_arch = "aarch64");
+
     /// `x * y + sum`
     #[inline(always)]
     fn multiply_add<T: Element>(

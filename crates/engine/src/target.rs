@@ -2,7 +2,7 @@
 
 use vitrum_jit::{Descriptor, Unit};
 use vitrum_service::process::Lazy;
-use vitrum_service::{Isa, cpu};
+use vitrum_service::{Isa, cpu, get_num_threads};
 
 use crate::simd::Level;
 
@@ -65,8 +65,15 @@ impl Target {
         Self { threads: Some(threads), ..self }
     }
 
-    pub(crate) fn most_threads(&self) -> usize {
-        self.threads.unwrap_or_else(vitrum_service::get_num_threads)
+    /// How many threads work of about this many cycles is worth.
+    #[inline]
+    pub(crate) fn threads_for(&self, cycles: u64) -> usize {
+        /// Several times the cost of handing work over.
+        const CYCLES_PER_THREAD: u64 = 12_000;
+        match cycles / CYCLES_PER_THREAD {
+            ..=1 => 1,
+            worth => worth.min(self.threads.unwrap_or_else(get_num_threads) as u64) as usize,
+        }
     }
 
     /// The ISA of the kernels.

@@ -20,6 +20,7 @@ struct Record<'a> {
     isa: String,
     threads: Option<u32>,
     ns: f64,
+    depth: u32,
     flops: f64,
     message: String,
     reason: String,
@@ -32,6 +33,10 @@ struct Args {
     m: Option<i64>,
     n: Option<i64>,
     k: Option<i64>,
+    nrhs: Option<i64>,
+    side: String,
+    uplo: String,
+    trans: String,
     transa: String,
     transb: String,
     layout: String,
@@ -39,8 +44,10 @@ struct Args {
 
 impl Args {
     fn shape(self) -> String {
-        let sizes = [self.m, self.n, self.k].into_iter().flatten().map(|size| size.to_string());
-        let words = [sizes.collect::<Vec<_>>().join("x"), self.transa + &self.transb, self.layout];
+        let sizes =
+            [self.m, self.n, self.k, self.nrhs].into_iter().flatten().map(|size| size.to_string());
+        let options = [self.side, self.uplo, self.trans, self.transa, self.transb];
+        let words = [sizes.collect::<Vec<_>>().join("x"), options.concat(), self.layout];
         words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
     }
 }
@@ -75,7 +82,8 @@ fn count(summary: &mut Summary, record: Record) {
             summary.kernels += 1;
             summary.kernel_ns += ns;
         }
-        "call" => {
+        // The time of a nested call is part of its caller's.
+        "call" if record.depth == 0 => {
             let threads = record.threads.unwrap_or(1);
             let calls = Calls { count: 1, ns, flops, threads, implementation, isa };
             summary.add(Key { routine, shape: record.args.shape() }, calls);

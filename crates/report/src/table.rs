@@ -20,8 +20,9 @@ pub struct Limit {
 }
 
 impl Limit {
+    /// `gemm_bf16bf16f32` is the one routine whose name does not start with its type.
     fn gflops(self, routine: &str) -> f64 {
-        self.f64_gflops * if routine.starts_with(['s', 'c']) { 2.0 } else { 1.0 }
+        self.f64_gflops * if routine.starts_with(['s', 'c', 'g']) { 2.0 } else { 1.0 }
     }
 }
 

@@ -13,18 +13,29 @@
 //! # Ok::<(), vitrum::Error>(())
 //! ```
 //!
+//! | For | Use |
+//! |---|---|
+//! | Matrices | [`MatRef`] and [`MatMut`], over slices or, with the feature `ndarray`, from its views |
+//! | Products | [`gemm`], [`gemv`], [`gemmt`], [`hemm`], [`trmm`] |
+//! | Equations | [`Lu`], [`Cholesky`], [`Qr`], [`least_squares`], [`trsm`] |
+//! | Vectors | [`dot`], [`dot_conj`], [`norm`], [`axpy`], [`scale`] |
+//!
 //! Set `VITRUM_VERBOSE=1`, or call [`set_verbose`], to get a line for every call.
 
+mod blas;
+mod call;
 mod execution;
-mod gemm;
+mod factor;
 mod scalar;
 mod view;
 
+pub use blas::matrix::{gemm, gemmt, gemv, hemm, trmm, trsm};
+pub use blas::vector::{axpy, dot, dot_conj, norm, scale};
 pub use execution::Execution;
-pub use gemm::gemm;
+pub use factor::{Cholesky, Lu, Qr, least_squares};
 pub use num_complex::Complex;
 pub use scalar::Scalar;
-pub use view::{MatMut, MatRef};
+pub use view::{MatMut, MatRef, Triangle, Triangular};
 pub use vitrum_service::{
     Error, Isa, Result, Status, Version, get_effective_cpu_isa, get_num_threads, set_max_cpu_isa,
     set_num_threads, set_verbose, version,

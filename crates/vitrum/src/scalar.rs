@@ -1,12 +1,17 @@
 //! The element types.
 
-/// A type that matrices can hold: `f32` or `f64`. It cannot be implemented elsewhere.
-#[expect(private_bounds, reason = "this seals the trait")]
+use crate::Complex;
+
+/// A type that matrices can hold: `f32`, `f64`, or a [`Complex`] of either. It cannot be
+/// implemented elsewhere.
 pub trait Scalar: Sealed {}
 
-pub(crate) trait Sealed: vitrum_engine::Element {}
+/// Not exported, so that nothing outside can name it.
+pub trait Sealed: vitrum_engine::Scalar {}
 
-impl Sealed for f32 {}
-impl Sealed for f64 {}
+impl<T: vitrum_engine::Scalar> Sealed for T {}
+
 impl Scalar for f32 {}
 impl Scalar for f64 {}
+impl Scalar for Complex<f32> {}
+impl Scalar for Complex<f64> {}

@@ -14,8 +14,8 @@ fn assert_refused<T: std::fmt::Debug>(result: vitrum::Result<T>, message: &str) 
 
 #[test]
 fn views_show_the_elements_that_their_strides_say() {
-    let data = [1, 2, 3, 4, 5, 6];
-    let shown = |view: vitrum::Result<MatRef<i32>>| format!("{:?}", view.unwrap());
+    let data = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
+    let shown = |view: vitrum::Result<MatRef<f64>>| format!("{:.0?}", view.unwrap());
     assert_eq!(shown(MatRef::row_major(&data, 2, 3)), "[[1, 2, 3], [4, 5, 6]]");
     assert_eq!(shown(MatRef::col_major(&data, 2, 3)), "[[1, 3, 5], [2, 4, 6]]");
     assert_eq!(shown(MatRef::strided(&data, 2, 2, -3, 2)), "[[4, 6], [1, 3]]");
@@ -45,8 +45,8 @@ fn mismatched_sizes_leave_the_output_untouched() {
     let view = |rows, cols| MatRef::row_major(&data, rows, cols).unwrap();
     let mut product =
         |b, n| gemm(1.0, view(2, 3), b, 0.0, MatMut::row_major(&mut c, 2, n).unwrap());
-    assert_refused(product(view(4, 2), 2), "b has 4 rows, but must have 3, as a is 2x3");
-    assert_refused(product(view(3, 4), 5), "c is 2x5, but the product of a and b is 2x4");
+    assert_refused(product(view(4, 2), 2), "b is 4x2, but must be 3x2");
+    assert_refused(product(view(3, 4), 5), "c is 2x5, but must be 2x4");
     assert_eq!(c, [7.0; 12]);
 }
 

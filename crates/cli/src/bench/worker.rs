@@ -141,7 +141,7 @@ fn check<T: Real>(
     random: &mut fastrand::Rng,
 ) -> Result<()> {
     let (m, n, k) = (c.rows(), c.cols(), a.cols());
-    let at = |matrix: MatRef<T>, row, col| matrix.get(row, col).map_or(f64::NAN, |&it| it.into());
+    let at = |matrix: MatRef<T>, row, col| matrix.get(row, col).map_or(f64::NAN, Into::into);
     let epsilon = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
     let sample = (0..64).map(|_| (random.usize(..m), random.usize(..n)));
     for (row, col) in [(0, 0), (m - 1, 0), (0, n - 1), (m - 1, n - 1)].into_iter().chain(sample) {

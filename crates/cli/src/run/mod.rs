@@ -14,7 +14,7 @@ use log::Log;
 
 use crate::tell;
 
-/// Run a program with its matrix products on vitrum's kernels, then report on them
+/// Run a program with its BLAS calls and factorizations on vitrum's kernels, then report on them
 ///
 /// The program keeps its input, output and exit status. The report goes to standard error.
 #[derive(clap::Args)]
@@ -28,11 +28,10 @@ pub struct Options {
 }
 
 const NO_CALLS: &str = "\
-vitrum: saw no call. Either the program called neither sgemm nor dgemm (NumPy uses other routines
-for complex or integer arrays, for a matrix times a vector, and for a matrix times its own
-transpose), or vitrum could not come between it and its BLAS: that happens when the BLAS is linked
-statically, reached through dlsym or RTLD_DEEPBIND (as in Julia), or the program is setuid or drops
-LD_PRELOAD.
+vitrum: saw no call. Either the program called no BLAS or LAPACK routine that vitrum has (NumPy
+needs none for integer arrays or elementwise work), or vitrum could not come between it and its
+library: that happens when the library is linked statically, reached through dlsym or RTLD_DEEPBIND
+(as in Julia), or the program is setuid or drops LD_PRELOAD.
 ";
 
 pub fn run(options: &Options) -> Result<ExitCode> {

@@ -12,7 +12,9 @@ mod product;
 mod small;
 mod tiling;
 
+use plan::{Method, Plan};
 pub use product::Product;
+pub(crate) use tiling::{blocks, even_block};
 
 use crate::execution::Trace;
 use crate::{Element, Execution, Target};
@@ -30,6 +32,17 @@ pub(crate) unsafe fn run<T: Element>(target: &Target, p: &Product<T>) -> Executi
     }
 }
 
+/// Runs on this thread, with the outer form and each sum in one piece. So a caller that divides a
+/// product itself gets the same bits however it does that.
+///
+/// # Safety
+/// As [`Element::gemm`], for a product that is not empty and has contiguous columns throughout.
+pub(crate) unsafe fn run_block<T: Element>(target: &Target, p: &Product<T>) -> Trace {
+    let plan = Plan { method: Method::Outer, depth_block: p.k, depth_piece: p.k, cycles: 0 };
+    // SAFETY: passed on.
+    unsafe { small::try_run(target, p).unwrap_or_else(|| outer::run(target, &plan, p)) }
+}
+
 #[inline(never)]
 unsafe fn planned<T: Element>(target: &Target, p: &Product<T>) -> Execution {
     if p.m == 0 || p.n == 0 {
@@ -44,7 +57,7 @@ unsafe fn planned<T: Element>(target: &Target, p: &Product<T>) -> Execution {
     // SAFETY: as `run`; the planned product has the same elements.
     let (mut trace, threads) = unsafe { parallel::run(target, &plan, &p) };
     if p.m == 1 || p.n == 1 {
-        trace |= Trace::GEMV;
+        trace = trace.as_gemv();
     }
     Execution { trace, isa: target.isa(), threads: threads as u16 }
 }

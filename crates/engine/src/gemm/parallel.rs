@@ -13,9 +13,6 @@ use crate::execution::Trace;
 use crate::scratch::{self, Purpose};
 use crate::{Element, Matrix, Target, pool};
 
-/// A thread is worth having for this much work: several times the cost of handing it over.
-const CYCLES_PER_THREAD: u64 = 12_000;
-
 /// Returns what ran, and on how many threads.
 ///
 /// # Safety
@@ -25,7 +22,7 @@ pub(super) unsafe fn run<T: Element>(
     plan: &Plan,
     p: &Product<T>,
 ) -> (Trace, usize) {
-    let threads = (plan.cycles / CYCLES_PER_THREAD).clamp(1, target.most_threads() as u64) as usize;
+    let threads = target.threads_for(plan.cycles);
     // SAFETY: passed on.
     unsafe {
         if plan.depth_piece < p.k {
@@ -91,7 +88,7 @@ unsafe fn by_depth<T: Element>(
             let total = std::slice::from_raw_parts_mut(room, p.m * p.n);
             for piece in 1..pieces {
                 let more = std::slice::from_raw_parts(results.at(0, piece), total.len());
-                total.iter_mut().zip(more).for_each(|(total, &more)| *total = *total + more);
+                total.iter_mut().zip(more).for_each(|(total, &more)| *total += more);
             }
             plain::update(p, |row, col| p.alpha * total[row + col * p.m]);
             outcome

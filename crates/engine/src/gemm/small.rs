@@ -18,11 +18,17 @@ const MOST: usize = 64;
 /// As [`Element::gemm`].
 #[inline(always)]
 pub(super) unsafe fn try_run<T: Element>(target: &Target, p: &Product<T>) -> Option<Trace> {
-    // Sizes too low wrap around. A single row or column needs a plan, to choose its vector axis.
+    // Sizes too low wrap around. A single row needs a plan, to choose its vector axis.
     let small =
-        p.m.wrapping_sub(2).max(p.n.wrapping_sub(2)) < MOST - 1 && p.k.wrapping_sub(1) < MOST;
+        p.m.wrapping_sub(2) < MOST - 1 && (p.n.wrapping_sub(1) | p.k.wrapping_sub(1)) < MOST;
     if !small || p.alpha.is_zero() {
         return None;
+    }
+    if p.n == 1 {
+        let suits = p.a.has_contiguous_columns() && p.c.has_contiguous_columns();
+        let p = Product { b: Matrix { col_stride: 1, ..p.b }, ..*p };
+        // SAFETY: passed on; the stride of a single column is not used.
+        return if suits { unsafe { oriented(target, p) }.map(Trace::as_gemv) } else { None };
     }
     // SAFETY: passed on; a product and its transpose have the same elements.
     unsafe {

@@ -67,7 +67,7 @@ impl Tile {
 
 /// Consecutive ranges of `size` that cover `0..total`.
 #[inline(always)]
-pub(super) fn blocks(total: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+pub(crate) fn blocks(total: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
     let starts = std::iter::successors(Some(0), move |start| Some(start + size));
     starts.take_while(move |&start| start < total).map(move |start| start..total.min(start + size))
 }
@@ -75,7 +75,7 @@ pub(super) fn blocks(total: usize, size: usize) -> impl Iterator<Item = Range<us
 /// A block size, a multiple of `unit` unless one block will do, that cuts `total` as evenly as it
 /// can into blocks of about `most` or less.
 #[inline]
-pub(super) fn even_block(total: usize, most: usize, unit: usize) -> usize {
+pub(crate) fn even_block(total: usize, most: usize, unit: usize) -> usize {
     if total <= most.max(unit) {
         return total;
     }

@@ -51,7 +51,7 @@ impl<T: Element> VectorTask for Tiles<'_, T> {
             unsafe {
                 if form == Form::Dot {
                     tile.dot(simd, args.rows, cols);
-                } else if simd.lanes::<f64>() == 8 || cfg!(target_arch = "aarch64") {
+                } else if S::MANY_REGISTERS {
                     tile.outer::<S, 4, 6>(simd, args.rows, cols);
                 } else {
                     tile.outer::<S, 2, 6>(simd, args.rows, cols);

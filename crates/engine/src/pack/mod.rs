@@ -4,7 +4,7 @@
 mod transpose;
 
 use crate::simd::{VectorTask, Vectors};
-use crate::{Element, Matrix, Target};
+use crate::{Matrix, Target};
 
 /// Some rows of a source, and the column-major place that they go to.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl<T> Panel<T> {
 /// The panels' rows must be readable in `from`, and writable at their places, which overlap
 /// nothing.
 #[inline]
-pub(crate) unsafe fn pack<T: Element>(
+pub(crate) unsafe fn pack<T: Copy>(
     target: &Target,
     from: Matrix<T>,
     cols: usize,
@@ -52,7 +52,7 @@ pub(crate) unsafe fn pack<T: Element>(
 /// # Safety
 /// Both must hold `rows` by `cols` elements, and not overlap.
 #[inline]
-pub(crate) unsafe fn copy<T: Element>(
+pub(crate) unsafe fn copy<T: Copy>(
     target: &Target,
     from: Matrix<T>,
     to: Matrix<T>,
@@ -74,7 +74,7 @@ pub(crate) unsafe fn copy<T: Element>(
 
 /// Fills the contiguous columns of `to` from a source whose columns are not contiguous.
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-unsafe fn gather<T: Element>(
+unsafe fn gather<T: Copy>(
     target: &Target,
     from: Matrix<T>,
     to: Matrix<T>,
@@ -111,7 +111,7 @@ struct CopyRuns<T, Panels> {
     panels: Panels,
 }
 
-impl<T: Element, Panels: Iterator<Item = Panel<T>> + Clone> VectorTask for CopyRuns<T, Panels> {
+impl<T: Copy, Panels: Iterator<Item = Panel<T>> + Clone> VectorTask for CopyRuns<T, Panels> {
     type Output = ();
 
     #[inline(always)]

@@ -10,10 +10,10 @@ use vitrum_service::Isa;
 use crate::Matrix;
 use crate::simd::Level;
 
-/// Copies from contiguous rows to contiguous columns, unless the matrix is smaller than a block.
+/// Copies from contiguous rows to contiguous columns, unless elements or matrix do not suit.
 ///
 /// # Safety
-/// Both must hold `rows` by `cols` elements of 4 or 8 bytes, and not overlap.
+/// Both must hold `rows` by `cols` elements, and not overlap.
 #[inline]
 pub(super) unsafe fn try_copy<T>(
     level: Level,
@@ -23,7 +23,7 @@ pub(super) unsafe fn try_copy<T>(
     cols: usize,
 ) -> bool {
     let vector_bytes = level.vector_bytes().min(rows * size_of::<T>());
-    if cols * size_of::<T>() < 16 || vector_bytes < 16 {
+    if !matches!(size_of::<T>(), 4 | 8) || cols * size_of::<T>() < 16 || vector_bytes < 16 {
         return false;
     }
     debug_assert!(level.vector_bytes() == 16 || level.isa().includes(Isa::Avx));

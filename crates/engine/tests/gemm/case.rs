@@ -134,7 +134,7 @@ impl<T: Element> Operands<T> {
     pub fn check(&mut self, target: &Target, threads: usize) -> Execution {
         let expected = self.reference();
         let execution = self.multiply(target, threads);
-        let context = || format!("{} {:?} on {target:?}: {execution:?}", T::GEMM, self.case);
+        let context = || format!("{} {:?} on {target:?}: {execution:?}", T::PREFIX, self.case);
         for (index, (got, want)) in self.c.values().into_iter().zip(expected).enumerate() {
             let same = got == want || (got.is_nan() && want.is_nan());
             assert!(same, "element {index} is {got}, not {want}, in {}", context());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vitrum_engine::Matrix;
+use vitrum_engine::{Matrix, View};
 
 use crate::{Error, Result};
 
@@ -11,6 +11,8 @@ pub(crate) struct Layout<T> {
     pub matrix: Matrix<T>,
     pub rows: usize,
     pub cols: usize,
+    /// Never set in a `MatMut`.
+    pub conj: bool,
 }
 
 impl<T> Copy for Layout<T> {}
@@ -46,13 +48,13 @@ impl<T> Layout<T> {
             let first = behind(down, row_stride) + behind(across, col_stride);
             matrix.start = matrix.start.wrapping_add(first);
         }
-        Ok(Self { matrix, rows, cols })
+        Ok(Self { matrix, rows, cols, conj: false })
     }
 
     /// Requires one axis to step over the whole of the other, so that no two elements are one.
     #[inline]
     pub fn without_overlap(self) -> Result<Self> {
-        let Self { matrix: Matrix { row_stride, col_stride, .. }, rows, cols } = self;
+        let Self { matrix: Matrix { row_stride, col_stride, .. }, rows, cols, .. } = self;
         let (down, across) = (row_stride.unsigned_abs(), col_stride.unsigned_abs());
         let nested = |count: usize, step: usize, lines: usize, line_step: usize| {
             (count == 1 || step > 0) && (lines == 1 || line_step > (count - 1) * step)
@@ -71,8 +73,13 @@ impl<T> Layout<T> {
     }
 
     #[inline]
+    pub fn view(self) -> View<T> {
+        View { matrix: self.matrix, rows: self.rows, cols: self.cols, conj: self.conj }
+    }
+
+    #[inline]
     pub fn transposed(self) -> Self {
-        Self { matrix: self.matrix.transposed(), rows: self.cols, cols: self.rows }
+        Self { matrix: self.matrix.transposed(), rows: self.cols, cols: self.rows, ..self }
     }
 
     #[inline]
@@ -84,7 +91,7 @@ impl<T> Layout<T> {
             }
         }
         let matrix = self.matrix.from(rows.start, cols.start);
-        Ok(Self { matrix, rows: rows.len(), cols: cols.len() })
+        Ok(Self { matrix, rows: rows.len(), cols: cols.len(), ..self })
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! Borrowed matrices with any strides.
 
 mod layout;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+mod triangular;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -9,7 +12,9 @@ use std::ops::Range;
 pub(crate) use layout::Layout;
 use layout::dense_stride;
 
-use crate::Result;
+pub use triangular::{Triangle, Triangular};
+
+use crate::{Result, Scalar};
 
 /// A shared view of a matrix in a slice.
 pub struct MatRef<'a, T>(pub(crate) Layout<T>, PhantomData<&'a [T]>);
@@ -101,12 +106,34 @@ impl<'a, T> MatRef<'a, T> {
         let data = std::ptr::from_ref(data).cast_mut();
         Ok(Self(Layout::new(data, [rows, cols], [row_stride, col_stride])?, PhantomData))
     }
+}
 
+impl<'a, T: Scalar> MatRef<'a, T> {
     /// An element, if it is within the matrix.
     #[inline]
-    pub fn get(&self, row: usize, col: usize) -> Option<&'a T> {
+    pub fn get(&self, row: usize, col: usize) -> Option<T> {
         // SAFETY: the element is in the borrowed slice.
-        self.0.element(row, col).map(|element| unsafe { &*element })
+        self.0.element(row, col).map(|element| unsafe { *element }.conj_if(self.0.conj))
+    }
+
+    /// The complex conjugate, without a copy.
+    #[inline]
+    #[must_use]
+    pub fn conj(self) -> Self {
+        Self(Layout { conj: !self.0.conj, ..self.0 }, PhantomData)
+    }
+
+    /// The conjugate transpose, without a copy.
+    #[inline]
+    #[must_use]
+    pub fn h(self) -> Self {
+        self.t().conj()
+    }
+
+    /// One triangle of the matrix, with the diagonal. The other is never read.
+    #[inline]
+    pub fn triangle(self, triangle: Triangle) -> Triangular<'a, T> {
+        Triangular { matrix: self, triangle, unit: false }
     }
 }
 
@@ -150,14 +177,14 @@ impl<'a, T> MatMut<'a, T> {
 }
 
 /// Prints a list of rows.
-impl<T: fmt::Debug> fmt::Debug for MatRef<'_, T> {
+impl<T: Scalar> fmt::Debug for MatRef<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let row = |row| (0..self.cols()).filter_map(|col| self.get(row, col)).collect::<Vec<_>>();
         f.debug_list().entries((0..self.rows()).map(row)).finish()
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for MatMut<'_, T> {
+impl<T: Scalar> fmt::Debug for MatMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.view().fmt(f)
     }

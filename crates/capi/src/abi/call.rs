@@ -1,0 +1,163 @@
+//! One call, from its entry to its record.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use vitrum_engine::{Matrix, Run, Scalar, Target, View};
+use vitrum_service::log::{self, Timer, Value};
+
+use super::kinds::{Choice, Layout, Returned, at_least};
+use super::{Abi, Checked, Fault, Rule, fault};
+
+pub struct Routine {
+    /// The standard name.
+    pub name: &'static str,
+    /// Without CBLAS's layout and LAPACK's `info`.
+    pub args: &'static [&'static str],
+}
+
+pub struct Call {
+    pub run: Run<'static>,
+    pub abi: Abi,
+    pub row_major: bool,
+    pub(super) first_null: Option<&'static str>,
+    flops: u64,
+    bytes: u64,
+}
+
+/// Runs a routine's body. No panic gets out, a fault is reported, and the call is logged once.
+#[inline(always)]
+pub fn enter<Output: Returned, const ARGS: usize>(
+    routine: &Routine,
+    abi: Abi,
+    body: impl FnOnce(&mut Call) -> Checked<Output>,
+    values: impl FnOnce() -> [Option<Value<'static>>; ARGS],
+) -> Output {
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let run = Run::new(Target::current());
+        let timer = log::start();
+        let layout = abi.layout.map(|raw| Layout::decode(true, "layout", raw)).transpose()?;
+        let row_major = layout == Some(b'R');
+        let mut call = Call { run, abi, row_major, first_null: None, flops: 0, bytes: 0 };
+        let output = body(&mut call)?;
+        if let Some(timer) = timer {
+            call.record(timer, routine, &values(), output.info());
+        }
+        Ok(output)
+    }));
+    // A program's `xerbla` may leave by `longjmp`, so it is called with nothing left to clean up.
+    match outcome.map_err(drop) {
+        Ok(Ok(output)) => output,
+        Ok(Err(fault)) => Output::refused(fault::report(routine, abi, &fault)),
+        Err(()) => {
+            fault::report_panic(routine);
+            Output::refused(routine.args.len() + 1)
+        }
+    }
+}
+
+impl Call {
+    /// Ends the checks, and says how much work follows: operations as if the type were real, and
+    /// elements of operands. An array may be null only if there is no work.
+    #[inline(always)]
+    pub fn begin<T: Scalar>(
+        &mut self,
+        operations: usize,
+        elements: usize,
+    ) -> Checked<&Run<'static>> {
+        if let Some(name) = self.first_null.filter(|_| operations > 0) {
+            return Err(Fault { name, value: 0, rule: Rule::NotNull });
+        }
+        self.flops = (operations as u64).wrapping_mul((T::PARTS * T::PARTS) as u64);
+        self.bytes = (elements as u64).wrapping_mul(size_of::<T>() as u64);
+        Ok(&self.run)
+    }
+
+    /// As [`Self::begin`], for work that only moves or compares `elements`.
+    pub fn begin_moving<T: Scalar>(&mut self, elements: usize) -> Checked<&Run<'static>> {
+        self.begin::<T>(elements, elements)?;
+        self.flops = 0;
+        Ok(&self.run)
+    }
+
+    /// A matrix in the call's layout. `leading` is that argument's name and value.
+    #[inline(always)]
+    pub fn matrix<T>(
+        &self,
+        start: *mut T,
+        leading: (&'static str, i64),
+        [rows, cols]: [usize; 2],
+        transposed: bool,
+    ) -> Checked<Matrix<T>> {
+        let by_rows = self.row_major != transposed;
+        let leading = at_least(leading.0, leading.1, if by_rows { cols } else { rows }.max(1))?;
+        let matrix = Matrix::column_major(start, leading);
+        Ok(if by_rows { matrix.transposed() } else { matrix })
+    }
+
+    /// An operand that has `size` once the transposition `trans` has been applied.
+    #[inline(always)]
+    pub fn input<T: Scalar>(
+        &self,
+        start: *mut T,
+        leading: (&'static str, i64),
+        size: [usize; 2],
+        trans: u8,
+    ) -> Checked<View<T>> {
+        let matrix = self.matrix(start, leading, size, matches!(trans, b'T' | b'C'))?;
+        Ok(View::new(matrix, size[0], size[1])
+            .conj_if(T::IS_COMPLEX && matches!(trans, b'C' | b'R')))
+    }
+
+    /// An operand that is written even when there is nothing to multiply.
+    #[inline(always)]
+    pub fn output<T: Scalar>(
+        &self,
+        (name, start): (&'static str, *mut T),
+        leading: (&'static str, i64),
+        size: [usize; 2],
+    ) -> Checked<View<T>> {
+        let view = self.input(start, leading, size, b'N')?;
+        if start.is_null() && !view.is_empty() {
+            return Err(Fault { name, value: 0, rule: Rule::NotNull });
+        }
+        Ok(view)
+    }
+
+    /// An element of an array of the caller's integers.
+    ///
+    /// # Safety
+    /// The array must have that element.
+    pub unsafe fn integer(&self, array: *mut (), index: usize) -> i64 {
+        // SAFETY: passed on.
+        unsafe {
+            if self.abi.wide {
+                *array.cast::<i64>().add(index)
+            } else {
+                (*array.cast::<i32>().add(index)).into()
+            }
+        }
+    }
+
+    #[cold]
+    fn record(
+        &self,
+        timer: Timer,
+        routine: &Routine,
+        values: &[Option<Value<'static>>],
+        info: Option<i64>,
+    ) {
+        let has_matrix = routine.args.iter().any(|name| name.starts_with("ld") || *name == "uplo");
+        let layout = has_matrix.then_some(Value::Text(if self.row_major { "row" } else { "col" }));
+        let named = routine.args.iter().copied().zip(values.iter().copied());
+        let all =
+            [("layout", layout)].into_iter().chain(named).chain([("info", info.map(Value::Int))]);
+        // On the stack, since logging has to work when memory is short.
+        let (mut args, mut count) = ([("", Value::Int(0)); 20], 0);
+        for (slot, arg) in args.iter_mut().zip(all.filter_map(|(name, value)| Some((name, value?))))
+        {
+            (*slot, count) = (arg, count + 1);
+        }
+        let call = self.run.execution().record(routine.name, &args[..count]);
+        timer.finish(call.flops(self.flops).bytes(self.bytes));
+    }
+}

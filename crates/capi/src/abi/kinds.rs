@@ -1,0 +1,308 @@
+//! The kinds of argument and result: how each is passed, checked and logged.
+
+use std::ffi::{c_char, c_int};
+use std::marker::PhantomData;
+
+use vitrum_engine::{Complex, Scalar};
+use vitrum_service::log::Value;
+
+use super::{Abi, Call, Checked, Fault, Rule};
+
+/// `i32` or `i64`.
+pub trait Integer: Copy + Into<i64> {
+    fn narrow(value: i64) -> Self;
+}
+
+impl Integer for i32 {
+    fn narrow(value: i64) -> Self {
+        value as Self
+    }
+}
+
+impl Integer for i64 {
+    fn narrow(value: i64) -> Self {
+        value
+    }
+}
+
+/// The `from_` methods need pointers to scalars to be valid.
+pub trait Kind {
+    type Fortran<I: Integer>;
+    type Cblas<I: Integer>;
+    /// The same under every name.
+    type Plain: Copy;
+    /// What the routine's body gets.
+    type Checked;
+
+    unsafe fn from_fortran<I: Integer>(raw: Self::Fortran<I>) -> Self::Plain;
+    unsafe fn from_cblas<I: Integer>(raw: Self::Cblas<I>) -> Self::Plain;
+    fn check(call: &mut Call, name: &'static str, plain: Self::Plain) -> Checked<Self::Checked>;
+    /// Arrays are left out of the log.
+    fn logged(abi: Abi, plain: Self::Plain) -> Option<Value<'static>>;
+}
+
+macro_rules! integer_kinds {
+    ($($(#[$doc:meta])* $kind:ident -> $checked:ty = $check:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $kind;
+
+        impl Kind for $kind {
+            type Fortran<I: Integer> = *const I;
+            type Cblas<I: Integer> = I;
+            type Plain = i64;
+            type Checked = $checked;
+
+            #[inline(always)]
+            unsafe fn from_fortran<I: Integer>(raw: *const I) -> i64 {
+                // SAFETY: the trait's rule.
+                unsafe { *raw }.into()
+            }
+            #[inline(always)]
+            unsafe fn from_cblas<I: Integer>(raw: I) -> i64 {
+                raw.into()
+            }
+            #[inline(always)]
+            fn check(_: &mut Call, name: &'static str, value: i64) -> Checked<$checked> {
+                $check(name, value)
+            }
+            fn logged(_: Abi, value: i64) -> Option<Value<'static>> {
+                Some(value.into())
+            }
+        }
+    )*};
+}
+integer_kinds! {
+    /// Checked by the body, if at all.
+    Int -> i64 = |_, value| Ok(value);
+    /// A dimension.
+    Size -> usize = |name, value| at_least(name, value, 0);
+    /// A length in level 1, where a negative one means that there is nothing to do.
+    Count -> usize = |_, value: i64| Ok(value.max(0) as usize);
+    /// An increment in level 2.
+    Step -> i64 = |name, value| match value {
+        0 => Err(Fault { name, value, rule: Rule::NotZero }),
+        _ => Ok(value),
+    };
+}
+
+#[inline(always)]
+pub fn at_least(name: &'static str, value: i64, least: usize) -> Checked<usize> {
+    match usize::try_from(value) {
+        Ok(value) if value >= least => Ok(value),
+        _ => Err(Fault { name, value, rule: Rule::AtLeast(least) }),
+    }
+}
+
+/// An option: a letter in Fortran and a number in CBLAS. The body gets the upper-case letter.
+pub trait Choice {
+    /// In the order of CBLAS's numbers.
+    const LETTERS: &'static str;
+    const FIRST_NUMBER: c_int;
+    const VALID: &'static str = Self::LETTERS;
+
+    #[inline(always)]
+    fn letter(cblas: bool, raw: c_int) -> Option<u8> {
+        let letter = match cblas {
+            true => *Self::LETTERS.as_bytes().get(raw.wrapping_sub(Self::FIRST_NUMBER) as usize)?,
+            false => (raw as u8).to_ascii_uppercase(),
+        };
+        Self::VALID.bytes().any(|valid| valid == letter).then_some(letter)
+    }
+
+    #[inline(always)]
+    fn decode(cblas: bool, name: &'static str, raw: c_int) -> Checked<u8> {
+        let rule =
+            Rule::OneOf { valid: Self::VALID, all: Self::LETTERS, first: Self::FIRST_NUMBER };
+        Self::letter(cblas, raw).ok_or(Fault { name, value: raw.into(), rule })
+    }
+}
+
+macro_rules! choices {
+    ($($(#[$doc:meta])* $kind:ident $(<$type:ident>)?: $letters:literal $first:literal $(, $valid:expr)?;)*) => {$(
+        $(#[$doc])*
+        pub struct $kind$(<$type>(PhantomData<$type>))?;
+
+        impl$(<$type: Scalar>)? Choice for $kind$(<$type>)? {
+            const LETTERS: &'static str = $letters;
+            const FIRST_NUMBER: c_int = $first;
+            $(const VALID: &'static str = $valid;)?
+        }
+    )*};
+}
+choices! {
+    Layout: "RC" 101;
+    Trans: "NTC" 111;
+    /// `R` conjugates without transposing.
+    TransOrConj: "NTCR" 111;
+    /// For a symmetric result.
+    TransPlain<T>: "NTC" 111, if T::IS_COMPLEX { "NT" } else { "NTC" };
+    /// For a Hermitian result, or a unitary matrix.
+    TransAdjoint<T>: "NTC" 111, if T::IS_COMPLEX { "NC" } else { "NT" };
+    Uplo: "UL" 121;
+    Diag: "NU" 131;
+    Side: "LR" 141;
+}
+
+impl<C: Choice> Kind for C {
+    type Fortran<I: Integer> = *const c_char;
+    type Cblas<I: Integer> = c_int;
+    type Plain = c_int;
+    type Checked = u8;
+
+    #[inline(always)]
+    unsafe fn from_fortran<I: Integer>(raw: *const c_char) -> c_int {
+        // SAFETY: the trait's rule.
+        unsafe { *raw }.into()
+    }
+    #[inline(always)]
+    unsafe fn from_cblas<I: Integer>(raw: c_int) -> c_int {
+        raw
+    }
+    #[inline(always)]
+    fn check(call: &mut Call, name: &'static str, raw: c_int) -> Checked<u8> {
+        C::decode(call.abi.cblas, name, raw)
+    }
+    fn logged(abi: Abi, raw: c_int) -> Option<Value<'static>> {
+        let at = C::LETTERS.find(char::from(C::letter(abi.cblas, raw)?))?;
+        Some(C::LETTERS[at..=at].into())
+    }
+}
+
+/// A scalar. CBLAS passes a real one by value and a complex one by address.
+pub struct Number<T>(PhantomData<T>);
+
+macro_rules! numbers {
+    ($($type:ty: $cblas:ty, $read:expr;)*) => {$(
+        impl Kind for Number<$type> {
+            type Fortran<I: Integer> = *const $type;
+            type Cblas<I: Integer> = $cblas;
+            type Plain = $type;
+            type Checked = $type;
+
+            #[inline(always)]
+            unsafe fn from_fortran<I: Integer>(raw: *const $type) -> $type {
+                // SAFETY: the trait's rule.
+                unsafe { *raw }
+            }
+            #[inline(always)]
+            #[allow(unused_unsafe, reason = "only complex types read through a pointer")]
+            unsafe fn from_cblas<I: Integer>(raw: $cblas) -> $type {
+                // SAFETY: the trait's rule.
+                unsafe { $read(raw) }
+            }
+            #[inline(always)]
+            fn check(_: &mut Call, _: &'static str, value: $type) -> Checked<$type> {
+                Ok(value)
+            }
+            fn logged(_: Abi, value: $type) -> Option<Value<'static>> {
+                Some(value.value())
+            }
+        }
+    )*};
+}
+numbers! {
+    f32: f32, std::convert::identity;
+    f64: f64, std::convert::identity;
+    Complex<f32>: *const Complex<f32>, std::ptr::read;
+    Complex<f64>: *const Complex<f64>, std::ptr::read;
+}
+
+/// The address of elements. `Array<()>` is for integers or options, whose type depends on the name.
+pub struct Array<T>(PhantomData<T>);
+
+impl<T> Kind for Array<T> {
+    type Fortran<I: Integer> = *mut T;
+    type Cblas<I: Integer> = *mut T;
+    type Plain = *mut T;
+    type Checked = *mut T;
+
+    #[inline(always)]
+    unsafe fn from_fortran<I: Integer>(raw: *mut T) -> *mut T {
+        raw
+    }
+    #[inline(always)]
+    unsafe fn from_cblas<I: Integer>(raw: *mut T) -> *mut T {
+        raw
+    }
+    #[inline(always)]
+    fn check(call: &mut Call, name: &'static str, start: *mut T) -> Checked<*mut T> {
+        if start.is_null() {
+            call.first_null.get_or_insert(name);
+        }
+        Ok(start)
+    }
+    fn logged(_: Abi, _: *mut T) -> Option<Value<'static>> {
+        None
+    }
+}
+
+/// What a routine gives back.
+pub trait Returned: Copy {
+    type Fortran<I: Integer>;
+    type Cblas;
+
+    fn to_fortran<I: Integer>(self) -> Self::Fortran<I>;
+    fn to_cblas(self) -> Self::Cblas;
+    /// The result of a call that was refused for the argument at `position`.
+    fn refused(position: usize) -> Self;
+    /// LAPACK's `info`, for the log.
+    fn info(self) -> Option<i64> {
+        None
+    }
+}
+
+macro_rules! returned_as_is {
+    ($($type:ty),*) => {$(
+        impl Returned for $type {
+            type Fortran<I: Integer> = Self;
+            type Cblas = Self;
+
+            fn to_fortran<I: Integer>(self) -> Self {
+                self
+            }
+            fn to_cblas(self) -> Self {
+                self
+            }
+            fn refused(_: usize) -> Self {
+                Self::default()
+            }
+        }
+    )*};
+}
+returned_as_is!((), f32, f64, Complex<f32>, Complex<f64>);
+
+/// A place in a vector, if there is one. Fortran counts from 1 and CBLAS from 0.
+impl Returned for Option<usize> {
+    type Fortran<I: Integer> = I;
+    type Cblas = usize;
+
+    fn to_fortran<I: Integer>(self) -> I {
+        I::narrow(self.map_or(0, |index| index as i64 + 1))
+    }
+    fn to_cblas(self) -> usize {
+        self.unwrap_or(0)
+    }
+    fn refused(_: usize) -> Self {
+        None
+    }
+}
+
+/// LAPACK's last argument.
+#[derive(Clone, Copy)]
+pub struct Info(pub i64);
+
+impl Returned for Info {
+    type Fortran<I: Integer> = I;
+    type Cblas = ();
+
+    fn to_fortran<I: Integer>(self) -> I {
+        I::narrow(self.0)
+    }
+    fn to_cblas(self) {}
+    fn refused(position: usize) -> Self {
+        Self(-(position as i64))
+    }
+    fn info(self) -> Option<i64> {
+        Some(self.0)
+    }
+}

@@ -1,0 +1,31 @@
+//! What all standard routines share at the edge of C.
+
+#[macro_use]
+mod stamp;
+
+mod call;
+mod fault;
+pub mod kinds;
+mod xerbla;
+
+use std::ffi::c_int;
+
+pub use call::{Call, Routine, enter};
+pub use fault::{Checked, Fault, Rule};
+
+/// Which of a routine's names was called.
+#[derive(Clone, Copy)]
+pub struct Abi {
+    pub cblas: bool,
+    /// Whether integers have 64 bits.
+    pub wide: bool,
+    /// CBLAS's first argument, in routines that have it.
+    pub layout: Option<c_int>,
+}
+
+impl Abi {
+    #[inline(always)]
+    pub fn new<I>(cblas: bool, layout: Option<c_int>) -> Self {
+        Self { cblas, wide: size_of::<I>() == 8, layout }
+    }
+}

@@ -1,0 +1,124 @@
+//! Stamps out a routine's exported names from its signature.
+//!
+//! `scipy_` is the prefix of the OpenBLAS in pip's NumPy (64-bit) and SciPy (32-bit). The 64-bit
+//! suffixes are OpenBLAS's (`64_`), and the reference BLAS's and oneMKL's (`_64`).
+
+/// `routines! { body [faces] {"name": Type, ...} (argument: Kind, ...) -> Returned; ... }`
+///
+/// In a signature, `T` is the routine's type and `R` its real type.
+macro_rules! routines {
+    ($($body:path [$($face:ident)*] $names:tt $args:tt $(-> $returned:ty)?;)*) => {$(
+        routines!(@types $body, [$($face)*] $names $args ($($returned)?));
+    )*};
+    (@types $body:path, $faces:tt {$($name:literal: $type:ty),*} $args:tt $returned:tt) => {$(
+        const _: () = {
+            type T = $type;
+            #[allow(dead_code, reason = "not every signature has a real argument")]
+            type R = <T as vitrum_engine::Scalar>::Real;
+            #[allow(unused_parens, reason = "with nothing between them they are the unit type")]
+            type Output = $returned;
+            routines!(@shared $body, $name $args);
+            routines!(@faces $faces $name $args);
+        };
+    )*};
+    (@shared $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
+        /// The one copy that all the names share.
+        #[inline(never)]
+        #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
+        unsafe fn shared(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
+            const ROUTINE: Routine = Routine { name: $name, args: &[$(stringify!($arg)),*] };
+            enter(
+                &ROUTINE,
+                abi,
+                |call| {
+                    $(let $arg = <$kind>::check(call, stringify!($arg), $arg)?;)*
+                    // SAFETY: the caller follows the standard.
+                    unsafe { $body(call, $($arg),*) }
+                },
+                || [$(<$kind>::logged(abi, $arg)),*],
+            )
+        }
+    };
+    (@faces [$($face:ident)*] $name:literal $args:tt) => { $(face!($face $name $args);)* };
+}
+
+/// One way to call a routine, under each of its names.
+macro_rules! face {
+    (fortran $name:literal $args:tt) => { face!(@fortran returning, $name $args); };
+    (lapack $name:literal $args:tt) => { face!(@fortran storing, $name $args); };
+    (cblas $name:literal $args:tt) => { face!(@cblas returning, $name, () $args); };
+    (cblas_layout $name:literal $args:tt) => { face!(@cblas returning, $name, (layout) $args); };
+    // C could not return a complex number when CBLAS was defined.
+    (cblas_sub $name:literal $args:tt) => { face!(@cblas storing, concat!($name, "_sub"), () $args); };
+    // The reference CBLAS's Fortran helpers, which its library exports.
+    (sub $name:literal $args:tt) => { export!(fortran storing, i32, concat!($name, "sub_"), $args); };
+
+    (@fortran $how:ident, $name:literal $args:tt) => {
+        export!(fortran $how, i32, concat!($name, "_"), $args);
+        export!(fortran $how, i32, concat!("scipy_", $name, "_"), $args);
+        export!(fortran $how, i64, concat!($name, "_64_"), $args);
+        export!(fortran $how, i64, concat!("scipy_", $name, "_64_"), $args);
+    };
+    (@cblas $how:ident, $name:expr, $layout:tt $args:tt) => {
+        export!(cblas $how, i32, concat!("cblas_", $name), $layout $args);
+        export!(cblas $how, i32, concat!("scipy_cblas_", $name), $layout $args);
+        export!(cblas $how, i64, concat!("cblas_", $name, "64_"), $layout $args);
+        export!(cblas $how, i64, concat!("cblas_", $name, "_64"), $layout $args);
+        export!(cblas $how, i64, concat!("scipy_cblas_", $name, "64_"), $layout $args);
+    };
+}
+
+/// One exported function. It has the safety rules of the standard routine that it names.
+macro_rules! export {
+    (fortran returning, $int:ty, $symbol:expr, ($($arg:ident: $kind:ty),*)) => {
+        const _: () = {
+            #[unsafe(export_name = $symbol)]
+            unsafe extern "C" fn export(
+                $($arg: <$kind as Kind>::Fortran<$int>),*
+            ) -> <Output as Returned>::Fortran<$int> {
+                let abi = Abi::new::<$int>(false, None);
+                // SAFETY: passed on.
+                unsafe { shared(abi, $(<$kind>::from_fortran::<$int>($arg)),*) }.to_fortran::<$int>()
+            }
+        };
+    };
+    (fortran storing, $int:ty, $symbol:expr, ($($arg:ident: $kind:ty),*)) => {
+        const _: () = {
+            #[unsafe(export_name = $symbol)]
+            unsafe extern "C" fn export(
+                $($arg: <$kind as Kind>::Fortran<$int>,)*
+                result: *mut <Output as Returned>::Fortran<$int>,
+            ) {
+                let abi = Abi::new::<$int>(false, None);
+                // SAFETY: passed on.
+                unsafe {
+                    let output = shared(abi, $(<$kind>::from_fortran::<$int>($arg)),*);
+                    result.write(output.to_fortran::<$int>());
+                }
+            }
+        };
+    };
+    (cblas returning, $int:ty, $symbol:expr, ($($layout:ident)?) ($($arg:ident: $kind:ty),*)) => {
+        const _: () = {
+            #[unsafe(export_name = $symbol)]
+            unsafe extern "C" fn export(
+                $($layout: std::ffi::c_int,)?
+                $($arg: <$kind as Kind>::Cblas<$int>),*
+            ) -> <Output as Returned>::Cblas {
+                let abi = Abi::new::<$int>(true, None$(.or(Some($layout)))?);
+                // SAFETY: passed on.
+                unsafe { shared(abi, $(<$kind>::from_cblas::<$int>($arg)),*) }.to_cblas()
+            }
+        };
+    };
+    (cblas storing, $int:ty, $symbol:expr, () ($($arg:ident: $kind:ty),*)) => {
+        const _: () = {
+            #[unsafe(export_name = $symbol)]
+            unsafe extern "C" fn export($($arg: <$kind as Kind>::Cblas<$int>,)* result: *mut Output) {
+                let abi = Abi::new::<$int>(true, None);
+                // SAFETY: passed on.
+                unsafe { result.write(shared(abi, $(<$kind>::from_cblas::<$int>($arg)),*)) }
+            }
+        };
+    };
+}

@@ -1,0 +1,127 @@
+//! The standard error handlers: the library's own, which never stop the program, and the program's.
+#![allow(non_upper_case_globals, reason = "the reference CBLAS's names")]
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::atomic::AtomicI32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use vitrum_service::log;
+
+/// Handlers written for the reference CBLAS renumber arguments while this is set.
+#[unsafe(no_mangle)]
+static RowMajorStrg: AtomicI32 = AtomicI32::new(0);
+/// Programs that were linked against the reference CBLAS may refer to this.
+#[unsafe(no_mangle)]
+static CBLAS_CallFromC: AtomicI32 = AtomicI32::new(0);
+
+#[derive(Clone, Copy)]
+pub(super) struct Handler {
+    address: *mut c_void,
+    cblas: bool,
+}
+
+/// Looks a name up as the loader would. A direct call could be bound to this library's own.
+fn global(name: &CStr) -> *mut c_void {
+    // SAFETY: the name is a C string.
+    unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }
+}
+
+/// Whether `address` is in a BLAS or LAPACK, this one included. Their handlers may stop the program.
+fn is_in_math_library(address: *mut c_void) -> bool {
+    // SAFETY: `dladdr` fills in a local, and the object is opened only if it is loaded already.
+    unsafe {
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        if libc::dladdr(address, &mut found) == 0 {
+            return false;
+        }
+        let handle = libc::dlopen(found.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        if handle.is_null() {
+            return false;
+        }
+        let defines = |name: &CStr| {
+            let mut other: libc::Dl_info = std::mem::zeroed();
+            libc::dladdr(libc::dlsym(handle, name.as_ptr()), &mut other) != 0
+                && other.dli_fbase == found.dli_fbase
+        };
+        let is_math = defines(c"dgemm_") || defines(c"cblas_dgemm") || defines(c"dgetrf_");
+        libc::dlclose(handle);
+        is_math
+    }
+}
+
+impl Handler {
+    pub fn of_program(cblas: bool) -> Option<Self> {
+        let address = global(if cblas { c"cblas_xerbla" } else { c"xerbla_" });
+        (!address.is_null() && !is_in_math_library(address)).then_some(Self { address, cblas })
+    }
+
+    pub fn call(self, routine: &str, position: usize) {
+        type Fortran = unsafe extern "C" fn(*const u8, &i64, usize);
+        type Cblas = unsafe extern "C" fn(c_int, *const u8, *const c_char, ...);
+        let prefix: &[u8] = if self.cblas { b"cblas_" } else { b"" };
+        let mut name = [if self.cblas { 0 } else { b' ' }; 40];
+        name.iter_mut()
+            .zip(prefix.iter().chain(routine.as_bytes()))
+            .for_each(|(to, from)| *to = *from);
+        // SAFETY: these are the standard signatures, and a 32-bit handler reads the low half of the
+        // position. `RowMajorStrg` is an int wherever it is.
+        unsafe {
+            if self.cblas {
+                if let Some(row_major) = global(c"RowMajorStrg").cast::<AtomicI32>().as_ref() {
+                    row_major.store(0, Relaxed);
+                }
+                let handler = std::mem::transmute::<*mut c_void, Cblas>(self.address);
+                handler(position as c_int, name.as_ptr(), c"".as_ptr());
+            } else {
+                name.make_ascii_uppercase();
+                let handler = std::mem::transmute::<*mut c_void, Fortran>(self.address);
+                handler(name.as_ptr(), &(position as i64), routine.len().max(6));
+            }
+        }
+    }
+}
+
+/// For other libraries' routines, such as the system's LAPACK.
+unsafe fn complain(name: *const c_char, most_bytes: usize, position: c_int) {
+    // SAFETY: the name has that many bytes, or ends sooner with a zero.
+    let name = unsafe { std::slice::from_raw_parts(name.cast(), libc::strnlen(name, most_bytes)) };
+    let name = String::from_utf8_lossy(name).trim().to_lowercase();
+    log::warn(format_args!("{name}: argument {position} has a value that is not allowed"));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn xerbla_(name: *const c_char, position: &c_int, length: c_int) {
+    // SAFETY: passed on. C callers often leave the length out, so it is bounded.
+    unsafe { complain(name, (length as usize).min(32), *position) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn xerbla_array_(name: *const c_char, length: &c_int, position: &c_int) {
+    type Fortran = unsafe extern "C" fn(*const c_char, &c_int, usize);
+    // SAFETY: passed on, to a handler with the standard signature.
+    unsafe {
+        match Handler::of_program(false) {
+            Some(Handler { address, .. }) => {
+                std::mem::transmute::<*mut c_void, Fortran>(address)(
+                    name,
+                    position,
+                    *length as usize,
+                );
+            }
+            None => xerbla_(name, position, *length),
+        }
+    }
+}
+
+/// The format and its values, which follow in C, are not used.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cblas_xerbla(position: c_int, name: *const c_char) {
+    // SAFETY: passed on.
+    unsafe { complain(name, 64, position) }
+}
+
+/// Whether two letters are the same but for case. It belongs to BLAS, and LAPACK relies on it.
+#[unsafe(no_mangle)]
+extern "C" fn lsame_(first: &u8, second: &u8) -> c_int {
+    first.eq_ignore_ascii_case(second).into()
+}

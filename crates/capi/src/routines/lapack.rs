@@ -1,0 +1,243 @@
+//! LAPACK's factorizations and solvers.
+//!
+//! The engine has its own working memory, so a workspace query gets the least that LAPACK allows.
+
+use num_traits::NumCast;
+use vitrum_engine::Scalar;
+use vitrum_engine::lapack::{self, BadPivot, Pivots};
+
+use super::{triangle, vector};
+use crate::abi::kinds::{Info, at_least};
+use crate::abi::{Call, Checked, Fault, Rule};
+
+fn info(outcome: Result<(), BadPivot>) -> Checked<Info> {
+    Ok(Info(outcome.map_or_else(|BadPivot(index)| index as i64 + 1, |()| 0)))
+}
+
+fn pivots(call: &Call, ipiv: *mut ()) -> Pivots {
+    if call.abi.wide { Pivots::Wide(ipiv.cast()) } else { Pivots::Narrow(ipiv.cast()) }
+}
+
+fn between(name: &'static str, value: i64, least: usize, most: usize) -> Checked<usize> {
+    let within = usize::try_from(value).ok().filter(|value| (least..=most).contains(value));
+    within.ok_or(Fault { name, value, rule: Rule::Between(least, most) })
+}
+
+/// Runs `compute` unless this is a query, and leaves the size that is needed in `work`.
+unsafe fn with_workspace<T: Scalar>(
+    work: *mut T,
+    lwork: i64,
+    needed: usize,
+    compute: impl FnOnce() -> Checked<Info>,
+) -> Checked<Info> {
+    let needed = needed.max(1);
+    if work.is_null() {
+        return Err(Fault { name: "work", value: 0, rule: Rule::NotNull });
+    }
+    let info = match lwork {
+        -1 => Info(0),
+        _ => at_least("lwork", lwork, needed).and_then(|_| compute())?,
+    };
+    // Rounded up beyond 2^24, so that single precision cannot make it too small.
+    let size = <T::Real as NumCast>::from(needed + (needed >> 23)).unwrap_or(num_traits::one());
+    // SAFETY: the module's rule.
+    unsafe { work.write(T::from_real(size)) };
+    Ok(info)
+}
+
+pub unsafe fn getrf<T: Scalar>(
+    call: &mut Call,
+    m: usize,
+    n: usize,
+    a: *mut T,
+    lda: i64,
+    ipiv: *mut (),
+) -> Checked<Info> {
+    let (a, pivots) = (call.input(a, ("lda", lda), [m, n], b'N')?, pivots(call, ipiv));
+    // SAFETY: the module's rule.
+    info(unsafe { lapack::lu(call.begin::<T>(lapack::lu_operations(m, n), m * n)?, a, pivots) })
+}
+
+pub unsafe fn getrs<T: Scalar>(
+    call: &mut Call,
+    trans: u8,
+    n: usize,
+    nrhs: usize,
+    a: *mut T,
+    lda: i64,
+    ipiv: *mut (),
+    b: *mut T,
+    ldb: i64,
+) -> Checked<Info> {
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?.conj_if(trans == b'C');
+    let (b, pivots) = (call.input(b, ("ldb", ldb), [n, nrhs], b'N')?, pivots(call, ipiv));
+    call.begin::<T>(2 * n * n * nrhs, n * (n + nrhs))?;
+    // SAFETY: the module's rule, and the pivots are rows of B.
+    unsafe {
+        if !b.is_empty() {
+            (0..n)
+                .try_for_each(|step| between("ipiv", call.integer(ipiv, step), 1, n).map(drop))?;
+            lapack::lu_solve(&call.run, a, pivots, trans != b'N', b);
+        }
+    }
+    info(Ok(()))
+}
+
+pub unsafe fn gesv<T: Scalar>(
+    call: &mut Call,
+    n: usize,
+    nrhs: usize,
+    a: *mut T,
+    lda: i64,
+    ipiv: *mut (),
+    b: *mut T,
+    ldb: i64,
+) -> Checked<Info> {
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?;
+    let (b, pivots) = (call.input(b, ("ldb", ldb), [n, nrhs], b'N')?, pivots(call, ipiv));
+    let run = call.begin::<T>(lapack::lu_operations(n, n) + 2 * n * n * nrhs, n * (n + nrhs))?;
+    // SAFETY: the module's rule.
+    info(unsafe { lapack::lu(run, a, pivots).map(|()| lapack::lu_solve(run, a, pivots, false, b)) })
+}
+
+pub unsafe fn potrf<T: Scalar>(
+    call: &mut Call,
+    uplo: u8,
+    n: usize,
+    a: *mut T,
+    lda: i64,
+) -> Checked<Info> {
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?;
+    let run = call.begin::<T>(lapack::cholesky_operations(n), n * (n + 1) / 2)?;
+    // SAFETY: the module's rule.
+    info(unsafe { lapack::cholesky(run, a, triangle(uplo)) })
+}
+
+/// `potrs`, and with `FACTOR` `posv`.
+pub unsafe fn po<T: Scalar, const FACTOR: bool>(
+    call: &mut Call,
+    uplo: u8,
+    n: usize,
+    nrhs: usize,
+    a: *mut T,
+    lda: i64,
+    b: *mut T,
+    ldb: i64,
+) -> Checked<Info> {
+    let (a, triangle) = (call.input(a, ("lda", lda), [n, n], b'N')?, triangle(uplo));
+    let b = call.input(b, ("ldb", ldb), [n, nrhs], b'N')?;
+    let factoring = if FACTOR { lapack::cholesky_operations(n) } else { 0 };
+    let run = call.begin::<T>(factoring + 2 * n * n * nrhs, n * (n + 1) / 2 + n * nrhs)?;
+    // SAFETY: the module's rule.
+    unsafe {
+        let factored = if FACTOR { lapack::cholesky(run, a, triangle) } else { Ok(()) };
+        info(factored.map(|()| lapack::cholesky_solve(run, a, triangle, b)))
+    }
+}
+
+pub unsafe fn geqrf<T: Scalar>(
+    call: &mut Call,
+    m: usize,
+    n: usize,
+    a: *mut T,
+    lda: i64,
+    tau: *mut T,
+    work: *mut T,
+    lwork: i64,
+) -> Checked<Info> {
+    let a = call.input(a, ("lda", lda), [m, n], b'N')?;
+    // SAFETY: the module's rule.
+    unsafe {
+        with_workspace(work, lwork, if m > 0 { n } else { 0 }, || {
+            let run = call.begin::<T>(lapack::qr_operations(m, n), m * n)?;
+            lapack::qr(run, a, vector(tau, m.min(n), 1));
+            info(Ok(()))
+        })
+    }
+}
+
+/// `orgqr` and `ungqr`
+pub unsafe fn orgqr<T: Scalar>(
+    call: &mut Call,
+    m: usize,
+    n: i64,
+    k: i64,
+    a: *mut T,
+    lda: i64,
+    tau: *mut T,
+    work: *mut T,
+    lwork: i64,
+) -> Checked<Info> {
+    let n = between("n", n, 0, m)?;
+    let (k, a) = (between("k", k, 0, n)?, call.input(a, ("lda", lda), [m, n], b'N')?);
+    // SAFETY: the module's rule.
+    unsafe {
+        with_workspace(work, lwork, n, || {
+            call.output(("a", a.matrix.start), ("lda", lda), [m, n])?;
+            let run = call.begin::<T>(lapack::form_q_operations(m, n, k), m * n)?;
+            lapack::form_q(run, a, vector(tau, k, 1));
+            info(Ok(()))
+        })
+    }
+}
+
+/// `ormqr` and `unmqr`
+pub unsafe fn ormqr<T: Scalar>(
+    call: &mut Call,
+    side: u8,
+    trans: u8,
+    m: usize,
+    n: usize,
+    k: i64,
+    a: *mut T,
+    lda: i64,
+    tau: *mut T,
+    c: *mut T,
+    ldc: i64,
+    work: *mut T,
+    lwork: i64,
+) -> Checked<Info> {
+    let right = side == b'R';
+    let order = if right { n } else { m };
+    let k = between("k", k, 0, order)?;
+    let v = call.input(a, ("lda", lda), [order, k], b'N')?.conj_if(right);
+    let c = call.input(c, ("ldc", ldc), [m, n], b'N')?;
+    // `C Q` is the transpose of `conj(Q)^H C'`.
+    let (c, tau) = (if right { c.transposed() } else { c }, vector(tau, k, 1).conj_if(right));
+    // SAFETY: the module's rule.
+    unsafe {
+        with_workspace(work, lwork, c.cols, || {
+            let run =
+                call.begin::<T>(lapack::apply_q_operations(order, c.cols, k), order * k + m * n)?;
+            lapack::apply_q(run, v, tau, (trans != b'N') != right, c);
+            info(Ok(()))
+        })
+    }
+}
+
+pub unsafe fn gels<T: Scalar>(
+    call: &mut Call,
+    trans: u8,
+    m: usize,
+    n: usize,
+    nrhs: usize,
+    a: *mut T,
+    lda: i64,
+    b: *mut T,
+    ldb: i64,
+    work: *mut T,
+    lwork: i64,
+) -> Checked<Info> {
+    let (short, long) = (m.min(n), m.max(n));
+    let a = call.input(a, ("lda", lda), [m, n], b'N')?;
+    let b = call.input(b, ("ldb", ldb), [long, nrhs], b'N')?;
+    // SAFETY: the module's rule. The workspace holds `tau`.
+    unsafe {
+        with_workspace(work, lwork, short + short.max(nrhs), || {
+            call.output(("b", b.matrix.start), ("ldb", ldb), [long, nrhs])?;
+            let run =
+                call.begin::<T>(lapack::least_squares_operations(m, n, nrhs), m * n + long * nrhs)?;
+            info(lapack::least_squares(run, a, vector(work, short, 1), trans != b'N', b))
+        })
+    }
+}

@@ -1,0 +1,160 @@
+//! BLAS level 3. A matrix on the right is the transposed problem's matrix on the left.
+
+use vitrum_engine::level3::{self, Symmetry};
+use vitrum_engine::{Scalar, Triangular};
+
+use super::{operations, triangle};
+use crate::abi::{Call, Checked};
+
+fn symmetry(hermitian: bool) -> Symmetry {
+    if hermitian { Symmetry::Hermitian } else { Symmetry::Symmetric }
+}
+
+#[inline(always)]
+pub unsafe fn gemm<T: Scalar>(
+    call: &mut Call,
+    transa: u8,
+    transb: u8,
+    m: usize,
+    n: usize,
+    k: usize,
+    alpha: T,
+    a: *mut T,
+    lda: i64,
+    b: *mut T,
+    ldb: i64,
+    beta: T,
+    c: *mut T,
+    ldc: i64,
+) -> Checked {
+    let a = call.input(a, ("lda", lda), [m, k], transa)?;
+    let b = call.input(b, ("ldb", ldb), [k, n], transb)?;
+    let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
+    let run = call.begin::<T>(operations(alpha, [2, m, n, k]), (m + n) * k + m * n)?;
+    // SAFETY: the module's rule.
+    unsafe { level3::gemm(run, alpha, a, b, beta, c) };
+    Ok(())
+}
+
+/// `symm` and `hemm`
+pub unsafe fn symm<T: Scalar, const HERMITIAN: bool>(
+    call: &mut Call,
+    side: u8,
+    uplo: u8,
+    m: usize,
+    n: usize,
+    alpha: T,
+    a: *mut T,
+    lda: i64,
+    b: *mut T,
+    ldb: i64,
+    beta: T,
+    c: *mut T,
+    ldc: i64,
+) -> Checked {
+    let (size, triangle) = (if side == b'L' { m } else { n }, triangle(uplo));
+    let a = call.input(a, ("lda", lda), [size, size], b'N')?;
+    let b = call.input(b, ("ldb", ldb), [m, n], b'N')?;
+    let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
+    let run =
+        call.begin::<T>(operations(alpha, [2, m, n, size]), size * (size + 1) / 2 + 2 * m * n)?;
+    let (a, triangle, b, c) = match side {
+        b'L' => (a, triangle, b, c),
+        _ => (a.transposed(), triangle.flipped(), b.transposed(), c.transposed()),
+    };
+    // SAFETY: the module's rule.
+    unsafe {
+        level3::symmetric_multiply(run, alpha, (a, triangle, symmetry(HERMITIAN)), b, beta, c)
+    };
+    Ok(())
+}
+
+/// `syrk`, and `herk` with real scalars.
+pub unsafe fn syrk<T: Scalar, const HERMITIAN: bool>(
+    call: &mut Call,
+    uplo: u8,
+    trans: u8,
+    n: usize,
+    k: usize,
+    alpha: impl Into<T>,
+    a: *mut T,
+    lda: i64,
+    beta: impl Into<T>,
+    c: *mut T,
+    ldc: i64,
+) -> Checked {
+    let (alpha, a) = (alpha.into(), call.input(a, ("lda", lda), [n, k], trans)?);
+    let c = (call.output(("c", c), ("ldc", ldc), [n, n])?, triangle(uplo), symmetry(HERMITIAN));
+    let run = call.begin::<T>(operations(alpha, [n, n + 1, k]), n * k + n * (n + 1) / 2)?;
+    // SAFETY: the module's rule.
+    unsafe {
+        level3::triangle_update(run, alpha, a, a.transposed().conj_if(HERMITIAN), beta.into(), c)
+    };
+    Ok(())
+}
+
+/// `syr2k`, and `her2k` with a real beta.
+pub unsafe fn syr2k<T: Scalar, const HERMITIAN: bool>(
+    call: &mut Call,
+    uplo: u8,
+    trans: u8,
+    n: usize,
+    k: usize,
+    alpha: T,
+    a: *mut T,
+    lda: i64,
+    b: *mut T,
+    ldb: i64,
+    beta: impl Into<T>,
+    c: *mut T,
+    ldc: i64,
+) -> Checked {
+    let a = call.input(a, ("lda", lda), [n, k], trans)?;
+    let b = call.input(b, ("ldb", ldb), [n, k], trans)?;
+    let c = (call.output(("c", c), ("ldc", ldc), [n, n])?, triangle(uplo), symmetry(HERMITIAN));
+    let run = call.begin::<T>(operations(alpha, [2, n, n + 1, k]), 2 * n * k + n * (n + 1) / 2)?;
+    for (alpha, left, right, beta) in
+        [(alpha, a, b, beta.into()), (alpha.conj_if(HERMITIAN), b, a, T::one())]
+    {
+        // SAFETY: the module's rule.
+        unsafe {
+            level3::triangle_update(
+                run,
+                alpha,
+                left,
+                right.transposed().conj_if(HERMITIAN),
+                beta,
+                c,
+            )
+        };
+    }
+    Ok(())
+}
+
+/// `trmm` and `trsm`
+pub unsafe fn tr<T: Scalar, const SOLVE: bool>(
+    call: &mut Call,
+    side: u8,
+    uplo: u8,
+    transa: u8,
+    diag: u8,
+    m: usize,
+    n: usize,
+    alpha: T,
+    a: *mut T,
+    lda: i64,
+    b: *mut T,
+    ldb: i64,
+) -> Checked {
+    let size = if side == b'L' { m } else { n };
+    let view = call.input(a, ("lda", lda), [size, size], transa)?;
+    let b = call.output(("b", b), ("ldb", ldb), [m, n])?;
+    let run = call.begin::<T>(operations(alpha, [m, n, size]), size * (size + 1) / 2 + m * n)?;
+    let triangle = if transa == b'N' { triangle(uplo) } else { triangle(uplo).flipped() };
+    let a = Triangular { view, triangle, unit: diag == b'U' };
+    let (a, b) = if side == b'L' { (a, b) } else { (a.transposed(), b.transposed()) };
+    let apply = if SOLVE { level3::triangular_solve } else { level3::triangular_multiply };
+    // SAFETY: the module's rule.
+    unsafe { apply(run, alpha, a, b) };
+    Ok(())
+}

@@ -1,0 +1,28 @@
+//! The standard routines' bodies: the remaining checks, then views for the engine.
+//!
+//! Each is unsafe in the same way: if its sizes are valid, its arrays must be as large as they say.
+#![allow(clippy::too_many_arguments, reason = "the standard's signatures")]
+
+pub mod extensions;
+pub mod lapack;
+pub mod level1;
+pub mod level2;
+pub mod level3;
+
+use vitrum_engine::{Scalar, Triangle, Vector};
+
+#[inline(always)]
+fn triangle(uplo: u8) -> Triangle {
+    if uplo == b'L' { Triangle::Lower } else { Triangle::Upper }
+}
+
+#[inline(always)]
+fn vector<T: Scalar>(start: *mut T, len: usize, increment: i64) -> Vector<T> {
+    Vector::new(start, len, increment as isize)
+}
+
+/// A count of operations, which is none if alpha is zero. Absurd sizes may wrap around.
+#[inline(always)]
+fn operations<T: Scalar, const FACTORS: usize>(alpha: T, factors: [usize; FACTORS]) -> usize {
+    factors.into_iter().fold(usize::from(!alpha.is_zero()), usize::wrapping_mul)
+}

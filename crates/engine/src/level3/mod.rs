@@ -1,0 +1,94 @@
+//! Matrix-matrix operations. All are reduced to the real product, mostly by recursive halving.
+
+mod bf16;
+mod complex;
+mod leaf;
+mod symmetric;
+mod triangular;
+
+pub use bf16::gemm_bf16;
+pub use symmetric::{Symmetry, symmetric_multiply, triangle_update};
+pub use triangular::{triangular_multiply, triangular_solve};
+use vitrum_service::log;
+
+use crate::{Element, Matrix, Product, Run, Scalar, View, level1, pack};
+
+/// `C = alpha A B + beta C`. With alpha = 0, A and B are not read. With beta = 0, C is not read.
+#[inline(always)]
+pub unsafe fn gemm<T: Scalar>(run: &Run, alpha: T, a: View<T>, b: View<T>, beta: T, c: View<T>) {
+    if T::IS_COMPLEX {
+        // SAFETY: passed on.
+        return unsafe { complex::gemm(run, alpha, a, b, beta, c) };
+    }
+    let real = |view: View<T>| {
+        let Matrix { start, row_stride, col_stride } = view.matrix;
+        Matrix { start: start.cast::<T::Real>(), row_stride, col_stride }
+    };
+    let (m, n, k, alpha, beta) = (c.rows, c.cols, a.cols, alpha.re(), beta.re());
+    let product = Product { m, n, k, alpha, a: real(a), b: real(b), beta, c: real(c) };
+    // SAFETY: passed on; `T` is its own real type.
+    let execution = unsafe { T::Real::gemm(run.target, &product) };
+    run.note(execution.trace, execution.threads());
+}
+
+/// A product that is part of some other routine. It is logged if nested calls were asked for.
+pub(crate) unsafe fn inner_gemm<T: Scalar>(
+    run: &Run,
+    alpha: T,
+    a: View<T>,
+    b: View<T>,
+    beta: T,
+    c: View<T>,
+) {
+    let (inner, timer) = (Run::new(run.target), log::start_nested());
+    // SAFETY: passed on.
+    unsafe { gemm(&inner, alpha, a, b, beta, c) };
+    let execution = inner.execution();
+    run.note(execution.trace, execution.threads());
+    if let Some(timer) = timer {
+        let (m, n, k) = (c.rows, c.cols, a.cols);
+        let args = [
+            ("m", m.into()),
+            ("n", n.into()),
+            ("k", k.into()),
+            ("alpha", alpha.value()),
+            ("beta", beta.value()),
+        ];
+        let (routine, flops) = ([T::PREFIX, "gemm"].concat(), 2 * T::PARTS * T::PARTS * m * n * k);
+        timer.finish(execution.record(&routine, &args).flops(flops as u64));
+    }
+}
+
+/// `C = beta C`. With beta = 0, C is not read.
+pub unsafe fn scale<T: Scalar>(run: &Run, beta: T, c: View<T>) {
+    let c = if c.prefers_rows() { c.transposed() } else { c };
+    if !beta.is_one() && !c.is_empty() {
+        for column in (0..c.cols).map(|col| c.col(col)) {
+            // SAFETY: passed on.
+            unsafe { level1::axpby(run, T::zero(), column, beta, column) };
+        }
+    }
+}
+
+/// `B = alpha A`. With alpha = 0, A is not read.
+pub unsafe fn copy<T: Scalar>(run: &Run, alpha: T, a: View<T>, b: View<T>) {
+    // SAFETY: passed on.
+    unsafe {
+        if !alpha.is_zero() && !b.is_empty() {
+            pack::copy(run.target, a.matrix, b.matrix, b.rows, b.cols);
+            run.note(crate::execution::Trace::VECTOR, 1);
+            if a.conj {
+                conjugate(run, b);
+            }
+        }
+        scale(run, alpha, b);
+    }
+}
+
+pub(crate) unsafe fn conjugate<T: Scalar>(run: &Run, a: View<T>) {
+    let a = if a.prefers_rows() { a.transposed() } else { a };
+    for column in (0..a.cols).filter(|_| T::IS_COMPLEX).map(|col| a.col(col)) {
+        // SAFETY: passed on.
+        unsafe { level1::copy(run, column.conj_if(true), column) };
+    }
+}

@@ -1,0 +1,79 @@
+//! One call in progress.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::execution::Trace;
+use crate::simd::VectorTask;
+use crate::{Execution, Target, pool};
+
+/// A call's target, and the account of what has run so far.
+pub struct Run<'a> {
+    pub(crate) target: &'a Target,
+    trace: Cell<Trace>,
+    threads: Cell<u16>,
+}
+
+impl<'a> Run<'a> {
+    /// Starts a call.
+    #[inline(always)]
+    pub fn new(target: &'a Target) -> Self {
+        Self { target, trace: Cell::default(), threads: Cell::new(1) }
+    }
+
+    /// How the call has run.
+    pub fn execution(&self) -> Execution {
+        Execution { trace: self.trace.get(), isa: self.target.isa(), threads: self.threads.get() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note(&self, trace: Trace, threads: usize) {
+        self.trace.set(Trace(self.trace.get().0 | trace.0));
+        self.threads.set(self.threads.get().max(threads as u16));
+    }
+
+    /// # Safety
+    /// As the task's `run`.
+    #[inline(always)]
+    pub(crate) unsafe fn vectorized<Task: VectorTask>(&self, task: Task) -> Task::Output {
+        self.note(Trace::VECTOR, 1);
+        // SAFETY: passed on.
+        unsafe { self.target.level.run(task) }
+    }
+
+    /// Covers `0..count` with one range for each thread that `cycles` of work is worth. Ranges start
+    /// at multiples of `unit`. The results of `work` must not depend on where they are cut.
+    #[inline(always)]
+    pub fn divide(
+        &self,
+        count: usize,
+        unit: usize,
+        cycles: usize,
+        work: impl Fn(&Run, Range<usize>) + Sync,
+    ) {
+        match self.target.threads_for(cycles as u64) {
+            threads if threads > 1 && count > unit => self.in_parallel(count, unit, threads, &work),
+            _ => work(self, 0..count),
+        }
+    }
+
+    fn in_parallel(
+        &self,
+        count: usize,
+        unit: usize,
+        threads: usize,
+        work: &(dyn Fn(&Run, Range<usize>) + Sync),
+    ) {
+        let (target, trace, units) = (self.target, AtomicU16::new(0), count.div_ceil(unit));
+        let parts = threads.min(units);
+        let edge = |part: usize| (part * units / parts * unit).min(count);
+        let took_part = pool::run(parts, parts, &|part| {
+            let run = Run::new(target);
+            work(&run, edge(part)..edge(part + 1));
+            trace.fetch_or(run.trace.get().0, Relaxed);
+        });
+        self.note(Trace(trace.into_inner()), took_part);
+    }
+}

@@ -1,0 +1,191 @@
+//! Products with a matrix. For a special matrix on the right, transpose every operand.
+
+use vitrum_engine::level3::{self, Symmetry};
+use vitrum_engine::{Run, View};
+
+use super::vector::{input, output};
+use crate::call::{Routine, Work, product};
+use crate::{Execution, MatMut, MatRef, Result, Scalar, Triangle, Triangular};
+
+/// Checks, runs and logs some form of `c = alpha * a * b + beta * c`. `share` is the fraction of a
+/// full product's operations, as its denominator.
+#[inline(always)]
+fn multiply<T: Scalar>(
+    routine: Routine<T>,
+    [alpha, beta]: [T; 2],
+    [a, b, c]: [View<T>; 3],
+    share: usize,
+    work: impl FnOnce(&Run),
+) -> Result<Execution> {
+    let (m, n, k) = (a.rows, b.cols, a.cols);
+    routine.expect_size("b", b, k, n)?;
+    routine.expect_size("c", c, m, n)?;
+    let describe = |_: &()| {
+        let args = [
+            ("layout", "strided".into()),
+            ("m", m.into()),
+            ("n", n.into()),
+            ("k", k.into()),
+            ("alpha", alpha.value()),
+            ("rsa", a.matrix.row_stride.into()),
+            ("csa", a.matrix.col_stride.into()),
+            ("rsb", b.matrix.row_stride.into()),
+            ("csb", b.matrix.col_stride.into()),
+            ("beta", beta.value()),
+            ("rsc", c.matrix.row_stride.into()),
+            ("csc", c.matrix.col_stride.into()),
+        ];
+        let operations = product([2 * usize::from(!alpha.is_zero()), m, n, k]) / share;
+        (args, Work(operations, product([m + n, k]).saturating_add(m * n / share)))
+    };
+    Ok(routine.run(work, describe).1)
+}
+
+/// Computes `c = alpha * a * b + beta * c`, and says how.
+///
+/// With `beta` zero, `c` is not read; with `alpha` zero, `a` and `b` are not. The result has the
+/// same bits at any thread count.
+///
+/// # Errors
+/// `InvalidArguments`, with `c` untouched, if the sizes do not match.
+pub fn gemm<'a, T: Scalar>(
+    alpha: T,
+    a: impl Into<MatRef<'a, T>>,
+    b: impl Into<MatRef<'a, T>>,
+    beta: T,
+    c: impl Into<MatMut<'a, T>>,
+) -> Result<Execution> {
+    let [a, b, c] = [a.into().0.view(), b.into().0.view(), c.into().0.view()];
+    // SAFETY: it runs only if the sizes match, and the borrows keep `c` apart from the others.
+    let work = |run: &Run| unsafe { level3::gemm(run, alpha, a, b, beta, c) };
+    multiply(Routine::new("gemm"), [alpha, beta], [a, b, c], 1, work)
+}
+
+/// Computes `y = alpha * a * x + beta * y`.
+///
+/// # Errors
+/// `InvalidArguments`, with `y` untouched, if the sizes do not match.
+pub fn gemv<'a, T: Scalar>(
+    alpha: T,
+    a: impl Into<MatRef<'a, T>>,
+    x: &[T],
+    beta: T,
+    y: &mut [T],
+) -> Result<Execution> {
+    let (routine, a) = (Routine::new("gemv"), a.into().0.view());
+    routine.expect_length("x", x.len(), a.cols)?;
+    routine.expect_length("y", y.len(), a.rows)?;
+    let (x, y) = (input(x).as_column(), output(y).as_column());
+    // SAFETY: as in `gemm`.
+    let work = |run: &Run| unsafe { level3::gemm(run, alpha, a, x, beta, y) };
+    multiply(routine, [alpha, beta], [a, x, y], 1, work)
+}
+
+/// Computes one triangle of `c = alpha * a * b + beta * c`, in half the time of the whole. The
+/// other triangle is neither read nor written.
+///
+/// With `a.t()` or `a.h()` as `b`, this is BLAS's `syrk` or `herk`:
+///
+/// ```
+/// use vitrum::{MatMut, MatRef, Triangle, gemmt};
+///
+/// let (a, mut c) = (MatRef::row_major(&[1.0, 2.0, 3.0, 4.0], 2, 2)?, [0.0; 4]);
+/// gemmt(Triangle::Lower, 1.0, a, a.t(), 0.0, MatMut::row_major(&mut c, 2, 2)?)?;
+/// assert_eq!(c, [5.0, 0.0, 11.0, 25.0]);
+/// # Ok::<(), vitrum::Error>(())
+/// ```
+///
+/// # Errors
+/// `InvalidArguments`, with `c` untouched, if it is not square or the sizes do not match.
+pub fn gemmt<'a, T: Scalar>(
+    triangle: Triangle,
+    alpha: T,
+    a: impl Into<MatRef<'a, T>>,
+    b: impl Into<MatRef<'a, T>>,
+    beta: T,
+    c: impl Into<MatMut<'a, T>>,
+) -> Result<Execution> {
+    let [a, b, c] = [a.into().0.view(), b.into().0.view(), c.into().0.view()];
+    let (routine, half) = (Routine::new("gemmt"), (c, triangle.raw(), Symmetry::Symmetric));
+    routine.expect_size("c", c, c.rows, c.rows)?;
+    // SAFETY: as in `gemm`.
+    let work = |run: &Run| unsafe { level3::triangle_update(run, alpha, a, b, beta, half) };
+    multiply(routine, [alpha, beta], [a, b, c], 2, work)
+}
+
+/// Computes `c = alpha * a * b + beta * c`, where `a` is Hermitian (symmetric, if real) and only the
+/// given triangle of it is read.
+///
+/// # Errors
+/// `InvalidArguments`, with `c` untouched, if `a` is not square or the sizes do not match.
+pub fn hemm<'a, T: Scalar>(
+    triangle: Triangle,
+    alpha: T,
+    a: impl Into<MatRef<'a, T>>,
+    b: impl Into<MatRef<'a, T>>,
+    beta: T,
+    c: impl Into<MatMut<'a, T>>,
+) -> Result<Execution> {
+    let [a, b, c] = [a.into().0.view(), b.into().0.view(), c.into().0.view()];
+    let (routine, half) =
+        (Routine::by_type("symm", "hemm"), (a, triangle.raw(), Symmetry::Hermitian));
+    routine.expect_size("a", a, a.rows, a.rows)?;
+    // SAFETY: as in `gemm`.
+    let work = |run: &Run| unsafe { level3::symmetric_multiply(run, alpha, half, b, beta, c) };
+    multiply(routine, [alpha, beta], [a, b, c], 1, work)
+}
+
+fn triangular<T: Scalar>(solve: bool, alpha: T, a: Triangular<T>, b: View<T>) -> Result<Execution> {
+    let (routine, raw) = (Routine::new(if solve { "trsm" } else { "trmm" }), a.raw());
+    let (m, n) = (raw.view.rows, b.cols);
+    routine.expect_size("a", raw.view, m, m)?;
+    routine.expect_size("b", b, m, n)?;
+    let apply = if solve { level3::triangular_solve } else { level3::triangular_multiply };
+    // SAFETY: as in `gemm`.
+    let work = |run: &Run| unsafe { apply(run, alpha, raw, b) };
+    let describe = |_: &()| {
+        let args = [
+            ("layout", "strided".into()),
+            ("uplo", a.triangle.letter().into()),
+            ("diag", if a.unit { "U" } else { "N" }.into()),
+            ("m", m.into()),
+            ("n", n.into()),
+            ("alpha", alpha.value()),
+        ];
+        (args, Work(product([m, m, n]), product([m, m / 2 + n])))
+    };
+    Ok(routine.run(work, describe).1)
+}
+
+/// Computes `b = alpha * a * b`.
+///
+/// # Errors
+/// `InvalidArguments`, with `b` untouched, if `a` is not square or the sizes do not match.
+pub fn trmm<'a, T: Scalar>(
+    alpha: T,
+    a: Triangular<'_, T>,
+    b: impl Into<MatMut<'a, T>>,
+) -> Result<Execution> {
+    triangular(false, alpha, a, b.into().0.view())
+}
+
+/// Solves `a * x = alpha * b`, and leaves `x` in `b`. A zero on the diagonal gives infinities.
+///
+/// ```
+/// use vitrum::{MatMut, MatRef, Triangle, trsm};
+///
+/// let (a, mut b) = (MatRef::row_major(&[2.0, 1.0, 0.0, 4.0], 2, 2)?, [4.0, 8.0]);
+/// trsm(1.0, a.triangle(Triangle::Upper), MatMut::col_major(&mut b, 2, 1)?)?;
+/// assert_eq!(b, [1.0, 2.0]);
+/// # Ok::<(), vitrum::Error>(())
+/// ```
+///
+/// # Errors
+/// `InvalidArguments`, with `b` untouched, if `a` is not square or the sizes do not match.
+pub fn trsm<'a, T: Scalar>(
+    alpha: T,
+    a: Triangular<'_, T>,
+    b: impl Into<MatMut<'a, T>>,
+) -> Result<Execution> {
+    triangular(true, alpha, a, b.into().0.view())
+}

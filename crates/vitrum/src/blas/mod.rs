@@ -1,0 +1,4 @@
+//! Products and vector operations.
+
+pub(crate) mod matrix;
+pub(crate) mod vector;

@@ -1,0 +1,82 @@
+//! What every routine does around its work: checks sizes, and logs the call once.
+
+use std::marker::PhantomData;
+
+use vitrum_engine::{Run, Target, View};
+use vitrum_service::log::{self, Value};
+
+use crate::{Error, Execution, Result, Scalar};
+
+pub(crate) type Arg = (&'static str, Value<'static>);
+
+/// A routine's standard name for real and for complex types, less the type's letter.
+#[derive(Clone, Copy)]
+pub(crate) struct Routine<T>([&'static str; 2], PhantomData<T>);
+
+/// How much work a call is: operations as if the type were real, and elements of operands.
+pub(crate) struct Work(pub usize, pub usize);
+
+pub(crate) fn product<const FACTORS: usize>(factors: [usize; FACTORS]) -> usize {
+    factors.into_iter().fold(1, usize::saturating_mul)
+}
+
+impl<T: Scalar> Routine<T> {
+    pub fn new(name: &'static str) -> Self {
+        Self::by_type(name, name)
+    }
+
+    pub fn by_type(real: &'static str, complex: &'static str) -> Self {
+        Self([real, complex], PhantomData)
+    }
+
+    fn name(self) -> String {
+        let stem = self.0[usize::from(T::IS_COMPLEX)];
+        // A complex vector's norm is named for the real result too.
+        let real = <T::Real as vitrum_engine::Scalar>::PREFIX;
+        [if T::IS_COMPLEX && stem == "nrm2" { real } else { "" }, T::PREFIX, stem].concat()
+    }
+
+    /// Logs the error, and gives it back.
+    #[cold]
+    pub fn refuse(self, error: Error) -> Error {
+        log::error(&self.name(), &error);
+        error
+    }
+
+    #[inline]
+    pub fn expect_size(self, name: &str, view: View<T>, rows: usize, cols: usize) -> Result<()> {
+        if (view.rows, view.cols) == (rows, cols) {
+            return Ok(());
+        }
+        let message = format!("{name} is {}x{}, but must be {rows}x{cols}", view.rows, view.cols);
+        Err(self.refuse(Error::invalid_arguments(message)))
+    }
+
+    #[inline]
+    pub fn expect_length(self, name: &str, length: usize, wanted: usize) -> Result<()> {
+        if length == wanted {
+            return Ok(());
+        }
+        let message = format!("{name} has {length} elements, but must have {wanted}");
+        Err(self.refuse(Error::invalid_arguments(message)))
+    }
+
+    /// `describe` is called only if the call is logged.
+    #[inline(always)]
+    pub fn run<R, const ARGS: usize>(
+        self,
+        work: impl FnOnce(&Run) -> R,
+        describe: impl FnOnce(&R) -> ([Arg; ARGS], Work),
+    ) -> (R, Execution) {
+        let run = Run::new(Target::current());
+        let timer = log::start();
+        let result = work(&run);
+        if let Some(timer) = timer {
+            let ((args, Work(operations, elements)), name) = (describe(&result), self.name());
+            let flops = product([operations, T::PARTS, T::PARTS]) as u64;
+            let bytes = product([elements, size_of::<T>()]) as u64;
+            timer.finish(run.execution().record(&name, &args).flops(flops).bytes(bytes));
+        }
+        (result, Execution(run.execution()))
+    }
+}

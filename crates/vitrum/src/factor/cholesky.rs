@@ -1,0 +1,66 @@
+//! Cholesky's factorization.
+
+use vitrum_engine::{Triangle, lapack};
+
+use super::{blame, info};
+use crate::call::{Routine, Work, product};
+use crate::{Execution, MatMut, MatRef, Result, Scalar};
+
+/// The factor `A = L L^H` of a Hermitian (or real symmetric) positive definite matrix.
+///
+/// ```
+/// use vitrum::{Cholesky, MatMut};
+///
+/// let (mut a, mut b) = ([4.0, 2.0, 2.0, 2.0], [8.0, 6.0]);
+/// let cholesky = Cholesky::new(MatMut::row_major(&mut a, 2, 2)?)?;
+/// cholesky.solve(MatMut::col_major(&mut b, 2, 1)?)?;
+/// assert_eq!(b, [1.0, 2.0]);
+/// # Ok::<(), vitrum::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Cholesky<'a, T: Scalar>(MatMut<'a, T>);
+
+impl<'a, T: Scalar> Cholesky<'a, T> {
+    /// Factors the lower triangle of `a` in place. The upper one is neither read nor written.
+    ///
+    /// # Errors
+    /// `InvalidArguments`, with `a` untouched, if it is not square. `RuntimeError`, naming the
+    /// pivot, if it is not positive definite; `a` is then partly factored.
+    pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
+        let (routine, factor) = (Routine::new("potrf"), a.into());
+        let (a, n) = (factor.0.view(), factor.rows());
+        routine.expect_size("a", a, n, n)?;
+        let (outcome, _) = routine.run(
+            // SAFETY: the view is square and exclusive.
+            |run| unsafe { lapack::cholesky(run, a, Triangle::Lower) },
+            |outcome| {
+                (
+                    [("n", n.into()), info(outcome)],
+                    Work(lapack::cholesky_operations(n), n * (n + 1) / 2),
+                )
+            },
+        );
+        blame(outcome, "not positive: the matrix is not positive definite").map(|()| Self(factor))
+    }
+
+    /// Solves `A x = b` for each column of `b`, in place.
+    ///
+    /// # Errors
+    /// `InvalidArguments`, with `b` untouched, unless it has as many rows as the matrix.
+    pub fn solve<'b>(&self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
+        let (routine, b, n) = (Routine::new("potrs"), b.into().0.view(), self.0.rows());
+        routine.expect_size("b", b, n, b.cols)?;
+        let work = Work(product([2, n, n, b.cols]), n * (n / 2 + b.cols));
+        let ((), execution) = routine.run(
+            // SAFETY: the sizes match, and `b` is exclusive.
+            |run| unsafe { lapack::cholesky_solve(run, self.0.0.view(), Triangle::Lower, b) },
+            |()| ([("n", n.into()), ("nrhs", b.cols.into())], work),
+        );
+        Ok(execution)
+    }
+
+    /// L on and below the diagonal. Above it is whatever the matrix held.
+    pub fn factor(&self) -> MatRef<'_, T> {
+        self.0.view()
+    }
+}

@@ -1,0 +1,80 @@
+//! LU with partial pivoting.
+
+use vitrum_engine::lapack::{self, Pivots};
+
+use super::{blame, filled, info};
+use crate::call::{Routine, Work, product};
+use crate::{Execution, MatMut, MatRef, Result, Scalar};
+
+/// The factors `P A = L U` of a square matrix.
+///
+/// ```
+/// use vitrum::{Lu, MatMut};
+///
+/// let (mut a, mut b) = ([0.0, 2.0, 4.0, 1.0], [2.0, 9.0]);
+/// let lu = Lu::new(MatMut::row_major(&mut a, 2, 2)?)?;
+/// lu.solve(MatMut::col_major(&mut b, 2, 1)?)?;
+/// assert_eq!(b, [2.0, 1.0]);
+/// # Ok::<(), vitrum::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Lu<'a, T: Scalar> {
+    factors: MatMut<'a, T>,
+    pivots: Vec<i64>,
+}
+
+impl<'a, T: Scalar> Lu<'a, T> {
+    /// Factors `a` in place.
+    ///
+    /// # Errors
+    /// `InvalidArguments`, with `a` untouched, if it is not square. `RuntimeError`, naming the
+    /// pivot, if it is singular; `a` then holds its factors.
+    pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
+        let (routine, factors) = (Routine::new("getrf"), a.into());
+        let (a, n) = (factors.0.view(), factors.rows());
+        routine.expect_size("a", a, n, n)?;
+        let mut pivots = filled(0, n)?;
+        let (outcome, _) = routine.run(
+            // SAFETY: the view is exclusive, and there is a pivot for each row.
+            |run| unsafe { lapack::lu(run, a, Pivots::Wide(pivots.as_mut_ptr())) },
+            |outcome| {
+                (
+                    [("m", n.into()), ("n", n.into()), info(outcome)],
+                    Work(lapack::lu_operations(n, n), n * n),
+                )
+            },
+        );
+        blame(outcome, "zero: the matrix is singular").map(|()| Self { factors, pivots })
+    }
+
+    /// Solves `A x = b` for each column of `b`, in place.
+    ///
+    /// # Errors
+    /// `InvalidArguments`, with `b` untouched, unless it has as many rows as the matrix.
+    pub fn solve<'b>(&self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
+        let (routine, b, n) = (Routine::new("getrs"), b.into().0.view(), self.pivots.len());
+        routine.expect_size("b", b, n, b.cols)?;
+        let pivots = Pivots::Wide(self.pivots.as_ptr().cast_mut());
+        let ((), execution) = routine.run(
+            // SAFETY: the sizes match, `b` is exclusive, and the pivots are only read.
+            |run| unsafe { lapack::lu_solve(run, self.factors.0.view(), pivots, false, b) },
+            |()| {
+                (
+                    [("n", n.into()), ("nrhs", b.cols.into())],
+                    Work(product([2, n, n, b.cols]), n * (n + b.cols)),
+                )
+            },
+        );
+        Ok(execution)
+    }
+
+    /// U on and above the diagonal, and L below it. L's diagonal is all ones.
+    pub fn factors(&self) -> MatRef<'_, T> {
+        self.factors.view()
+    }
+
+    /// For each step `i` in turn, the row that was exchanged with row `i`.
+    pub fn pivots(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.pivots.iter().map(|&row| row as usize - 1)
+    }
+}

@@ -1,0 +1,117 @@
+//! Householder QR, and least squares.
+
+use vitrum_engine::{View, lapack};
+
+use super::{blame, filled, info};
+use crate::blas::vector::{input, output};
+use crate::call::{Routine, Work};
+use crate::{Execution, MatMut, MatRef, Result, Scalar};
+
+/// The factors `A = Q R` of any matrix. Q is square, and is kept as reflectors.
+///
+/// ```
+/// use vitrum::{MatMut, Qr};
+///
+/// let (mut a, mut q) = ([3.0f64, 4.0], [1.0, 0.0]);
+/// let qr = Qr::new(MatMut::col_major(&mut a, 2, 1)?)?;
+/// assert_eq!(qr.factors().get(0, 0), Some(-5.0));
+/// // Applied to columns of the identity, Q gives its own columns.
+/// qr.apply_q(MatMut::col_major(&mut q, 2, 1)?)?;
+/// assert!((q[0] + 0.6).abs() < 1e-15 && (q[1] + 0.8).abs() < 1e-15);
+/// # Ok::<(), vitrum::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Qr<'a, T: Scalar> {
+    factors: MatMut<'a, T>,
+    tau: Vec<T>,
+}
+
+impl<'a, T: Scalar> Qr<'a, T> {
+    /// Factors `a` in place.
+    ///
+    /// # Errors
+    /// `OutOfMemory`, with `a` untouched, if there is no room for one scalar a column.
+    pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
+        let factors = a.into();
+        let (a, m, n) = (factors.0.view(), factors.rows(), factors.cols());
+        let mut tau = filled(T::zero(), m.min(n))?;
+        Routine::<T>::new("geqrf").run(
+            // SAFETY: the view is exclusive, and there is a scalar for each reflector.
+            |run| unsafe { lapack::qr(run, a, output(&mut tau)) },
+            |()| ([("m", m.into()), ("n", n.into())], Work(lapack::qr_operations(m, n), m * n)),
+        );
+        Ok(Self { factors, tau })
+    }
+
+    /// Computes `c = Q c`.
+    ///
+    /// # Errors
+    /// `InvalidArguments`, with `c` untouched, unless it has as many rows as the matrix.
+    pub fn apply_q<'b>(&self, c: impl Into<MatMut<'b, T>>) -> Result<Execution> {
+        self.apply(false, c.into().0.view())
+    }
+
+    /// Computes `c = Q^H c`.
+    ///
+    /// # Errors
+    /// As [`Self::apply_q`].
+    pub fn apply_q_adjoint<'b>(&self, c: impl Into<MatMut<'b, T>>) -> Result<Execution> {
+        self.apply(true, c.into().0.view())
+    }
+
+    fn apply(&self, adjoint: bool, c: View<T>) -> Result<Execution> {
+        let (routine, v) = (Routine::by_type("ormqr", "unmqr"), self.factors.0.view());
+        let (m, n, k) = (v.rows, c.cols, self.tau.len());
+        routine.expect_size("c", c, m, n)?;
+        let trans = ("trans", if adjoint { "C" } else { "N" }.into());
+        let work = || Work(lapack::apply_q_operations(m, n, k), m * (n + k));
+        let ((), execution) = routine.run(
+            // SAFETY: the sizes match, and `c` is exclusive.
+            |run| unsafe { lapack::apply_q(run, v, input(&self.tau), adjoint, c) },
+            |()| ([trans, ("m", m.into()), ("n", n.into()), ("k", k.into())], work()),
+        );
+        Ok(execution)
+    }
+
+    /// R on and above the diagonal, and the reflectors below it.
+    pub fn factors(&self) -> MatRef<'_, T> {
+        self.factors.view()
+    }
+}
+
+/// Solves `a * x = b` for a matrix of full rank: with the least error if `a` is tall, and the least
+/// norm if it is wide. `a` is overwritten.
+///
+/// `b` has as many rows as the longer side of `a`. The right-hand sides, and then `x`, are at its top.
+///
+/// ```
+/// use vitrum::{MatMut, least_squares};
+///
+/// // The line through (0, 1), (1, 3) and (2, 5).
+/// let (mut a, mut b) = ([1.0f64, 0.0, 1.0, 1.0, 1.0, 2.0], [1.0, 3.0, 5.0]);
+/// least_squares(MatMut::row_major(&mut a, 3, 2)?, MatMut::col_major(&mut b, 3, 1)?)?;
+/// assert!((b[0] - 1.0).abs() < 1e-14 && (b[1] - 2.0).abs() < 1e-14);
+/// # Ok::<(), vitrum::Error>(())
+/// ```
+///
+/// # Errors
+/// `InvalidArguments`, with both untouched, if `b` has other rows. `RuntimeError`, naming the pivot,
+/// if one is exactly zero.
+pub fn least_squares<'a, T: Scalar>(
+    a: impl Into<MatMut<'a, T>>,
+    b: impl Into<MatMut<'a, T>>,
+) -> Result<Execution> {
+    let (routine, a, b) = (Routine::new("gels"), a.into().0.view(), b.into().0.view());
+    let (m, n, nrhs) = (a.rows, a.cols, b.cols);
+    routine.expect_size("b", b, m.max(n), nrhs)?;
+    let mut tau = filled(T::zero(), m.min(n))?;
+    let work = || Work(lapack::least_squares_operations(m, n, nrhs), m * n + b.rows * nrhs);
+    let (outcome, execution) = routine.run(
+        // SAFETY: the sizes match, and both views are exclusive.
+        |run| unsafe { lapack::least_squares(run, a, output(&mut tau), false, b) },
+        |outcome| {
+            ([("m", m.into()), ("n", n.into()), ("nrhs", nrhs.into()), info(outcome)], work())
+        },
+    );
+    blame(outcome, "zero: the matrix does not have full rank").map(|()| execution)
+}

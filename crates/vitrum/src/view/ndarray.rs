@@ -1,0 +1,35 @@
+//! Views from ndarray's, with any strides and without a copy.
+
+use std::marker::PhantomData;
+
+use ndarray::{ArrayView2, ArrayViewMut2};
+use vitrum_engine::Matrix;
+
+use super::{Layout, MatMut, MatRef};
+
+/// ndarray guarantees that the elements exist, and that those of a mutable view are distinct.
+fn layout<T>(start: *mut T, (rows, cols): (usize, usize), strides: &[isize]) -> Layout<T> {
+    let matrix = Matrix { start, row_stride: strides[0], col_stride: strides[1] };
+    Layout { matrix, rows, cols, conj: false }
+}
+
+/// ```
+/// use ndarray::{Array2, array, s};
+///
+/// let a = array![[1.0, 2.0], [3.0, 4.0]];
+/// let mut c = Array2::zeros((2, 2));
+/// vitrum::gemm(1.0, a.slice(s![..;-1, ..]), a.t(), 0.0, c.view_mut())?;
+/// assert_eq!(c, array![[11.0, 25.0], [5.0, 11.0]]);
+/// # Ok::<(), vitrum::Error>(())
+/// ```
+impl<'a, T> From<ArrayView2<'a, T>> for MatRef<'a, T> {
+    fn from(view: ArrayView2<'a, T>) -> Self {
+        Self(layout(view.as_ptr().cast_mut(), view.dim(), view.strides()), PhantomData)
+    }
+}
+
+impl<'a, T> From<ArrayViewMut2<'a, T>> for MatMut<'a, T> {
+    fn from(mut view: ArrayViewMut2<'a, T>) -> Self {
+        Self(layout(view.as_mut_ptr(), view.dim(), view.strides()), PhantomData)
+    }
+}
