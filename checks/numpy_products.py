@@ -31,4 +31,8 @@ with np.errstate(all="raise"):
     assert np.isposinf(np.ones((3, 5)) @ np.full((5, 7), np.inf)).all()
 calls.append(["dgemm", 3, 7, 5])
 
+# The products inside a factorization are not calls of the program's.
+matrix, sides = random.standard_normal((120, 120)), random.standard_normal((120, 3))
+assert np.allclose(np.einsum("ik,kj->ij", matrix, np.linalg.solve(matrix, sides)), sides)
+
 print(json.dumps(calls))

@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import RELEASE
 
 HERE = Path(__file__).parent
-VITRUM = HERE.parent / "target/release/vitrum"
+VITRUM = RELEASE / "vitrum"
 PYTHONS = {"debian": "/usr/bin/python3", "pip": sys.executable}
 
 
@@ -28,10 +29,13 @@ def test_each_product_is_right_and_logged_once(source, tmp_path):
     run = output(VITRUM, "run", "--log", log, "--", PYTHONS[source], HERE / "numpy_products.py")
     records = [json.loads(line) for line in log.read_text().splitlines()]
     calls = [record for record in records if record["event"] == "call"]
+    assert f"{len(calls)} calls in " in run.stderr
+    solves = [call["args"]["n"] for call in calls if call["routine"] == "dgesv"]
+    assert solves == [120]
+    calls = [call for call in calls if call["routine"].endswith("gemm")]
 
     logged = [[call["routine"], *(call["args"][size] for size in "mnk")] for call in calls]
     assert logged == json.loads(run.stdout)
-    assert f"{len(calls)} calls in " in run.stderr
 
     # Code is generated for AVX2 and above.
     generated = "avx2" in json.loads(output(VITRUM, "info", "--json").stdout)["isas"]

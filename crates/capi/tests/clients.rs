@@ -43,12 +43,12 @@ fn arguments_are_logged_as_the_caller_passed_them() {
 #[test]
 fn a_bad_argument_is_named_with_its_value_and_rule() {
     let expected = [
-        "layout (argument 1) is 7, but must be 101 (row-major) or 102 (column-major)",
-        "transb (argument 3) is 78, but must be 111 (N), 112 (T) or 113 (C)",
+        "layout (argument 1) is 7, but must be 101 (R) or 102 (C)",
+        "transb (argument 3) is 78, but must be 111 (N) or 112 (T) or 113 (C)",
         "n (argument 5) is -2, but must be at least 0",
         "lda (argument 9) is 2, but must be at least 3",
         "a (argument 8) is null, but must be an array",
-        "transa (argument 1) is 'X', but must be 'N', 'T' or 'C'",
+        "transa (argument 1) is 'X', but must be 'N' or 'T' or 'C'",
         "ldb (argument 10) is 2, but must be at least 3",
     ];
     let quiet = client("calls", "bad_arguments", &[]).ok();
@@ -56,6 +56,34 @@ fn a_bad_argument_is_named_with_its_value_and_rule() {
     assert_eq!(quiet.stdout, "");
     let errors = records(&client("calls", "bad_arguments", &LOGGED).ok().stdout, "error");
     assert_eq!(errors.iter().map(|error| &error["message"]).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn the_extensions_compute_and_are_logged_once() {
+    let calls = calls(&client("extensions", "results", &LOGGED).ok());
+    let routines: Vec<_> = calls.iter().map(|call| call["routine"].as_str().unwrap()).collect();
+    let expected = "dgemm_batch_strided dgemm_batch dgemm_batch dgemmt dgemmtr zaxpby zomatcopy \
+                    domatcopy sbgemm gemm_bf16bf16f32";
+    assert_eq!(routines.join(" "), expected);
+    assert_eq!(calls[0]["flops"], 2 * 6 * 6 * 6 * 400);
+    assert_eq!(calls[5]["args"]["alpha"], json!([0.0, 1.0]));
+}
+
+#[test]
+fn a_bad_group_leaves_the_whole_batch_untouched() {
+    let stderr = client("extensions", "bad_group", &[]).ok().stderr;
+    assert_eq!(stderr, "vitrum: dgemm_batch: ldb (argument 11) is 1, but must be at least 6\n");
+}
+
+#[test]
+fn lapack_returns_info_in_the_callers_integers() {
+    let finished = client("calls", "lapack_info", &LOGGED).ok();
+    let infos: Vec<_> = calls(&finished).iter().map(|call| call["args"]["info"].clone()).collect();
+    assert_eq!(infos, [0, 2, 2]);
+    assert_eq!(
+        finished.stderr,
+        "vitrum: dgetrs: ipiv (argument 6) is 9, but must be from 1 to 2\n"
+    );
 }
 
 macro_rules! host_cases {
@@ -68,7 +96,7 @@ macro_rules! host_cases {
 }
 host_cases! {
     many_small_stacks threads_start_late_and_sleep mappings_are_few_and_never_writable_code
-    short_of_memory offsets_beyond_32_bits rounding_mode
+    short_of_memory offsets_beyond_32_bits rounding_mode working_memory_does_not_grow
 }
 
 #[test]

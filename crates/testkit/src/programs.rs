@@ -88,7 +88,9 @@ pub fn library() -> &'static Path {
 /// Compiles one C file into `output`.
 pub fn compile_c(source: &Path, output: &Path, flags: &[&str]) {
     let mut cc = Command::new("cc");
-    cc.args(["-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "-o"]).arg(output).arg(source);
+    cc.args(["-O1", "-Wall", "-Wextra", "-Werror", "-std=gnu11", "-pthread", "-o"])
+        .arg(output)
+        .arg(source);
     run(cc.args(flags).args(["-ldl", "-lm"])).ok();
 }
 

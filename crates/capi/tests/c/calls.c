@@ -66,11 +66,28 @@ static void bad_arguments(void) {
     CHECK(c[0] == 5 && c[3] == 5);
 }
 
+static void lapack_info(void) {
+    double a[] = {0, 4, 2, 1}, b[] = {2, 9}, singular[] = {1, 2, 2, 4}, indefinite[] = {1, 2, 2, 1};
+    int64_t two = 2, one = 1, pivots[] = {-1, -1}, info = -1;
+    void (*gesv)() = symbol("scipy_dgesv_64_"), (*getrf)() = symbol("dgetrf_64_");
+    void (*potrf)() = symbol("dpotrf_64_"), (*getrs)() = symbol("dgetrs_64_");
+    gesv(&two, &one, a, &two, pivots, b, &two, &info);
+    CHECK(info == 0 && pivots[0] == 2 && pivots[1] == 2 && b[0] == 2 && b[1] == 1);
+    getrf(&two, &two, singular, &two, pivots, &info);
+    CHECK(info == 2);
+    potrf("L", &two, indefinite, &two, &info);
+    CHECK(info == 2);
+    pivots[1] = 9;
+    getrs("N", &two, &one, a, &two, pivots, b, &two, &info);
+    CHECK(info == -6 && b[0] == 2 && b[1] == 1);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 3);
     path = argv[1];
     CASE(names);
     CASE(layouts);
     CASE(bad_arguments);
+    CASE(lapack_info);
     return 2;
 }

@@ -99,10 +99,15 @@ static void mappings_are_few_and_never_writable_code(void) {
 
 static void short_of_memory(void) {
     static double c[400 * 400];
+    void (*zgemm)() = symbol("cblas_zgemm");
     load();
     rlim_t limit = (status_field("VmSize:") + 768) << 10;
     CHECK(!setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}));
     for (int transposed = 0; transposed < 4; transposed++) multiply_into(c, 400, transposed);
+    // (1 + i)^2 = 2i
+    double one[2] = {1, 0}, zero[2] = {0, 0};
+    zgemm(COL, NO, TRANS, 200, 200, 400, one, ones, 200, ones, 200, zero, c, 200);
+    for (int i = 0; i < 2 * 200 * 200; i++) CHECK(c[i] == i % 2 * 800);
 }
 
 static void no_executable_memory(void) {
@@ -138,6 +143,25 @@ static void rounding_mode(void) {
     }
 }
 
+// Each side in turn is ten times as long, in every layout and in complex too.
+static void working_memory_does_not_grow(void) {
+    enum { SIDE = 600, ELEMENTS = 2 * 10 * SIDE * SIDE };
+    double *a = malloc(3 * ELEMENTS * sizeof *a), *b = a + ELEMENTS, *c = b + ELEMENTS, one[2] = {1, 0};
+    for (int i = 0; i < 3 * ELEMENTS; i++) a[i] = 1;
+    void (*zgemm)() = symbol("cblas_zgemm");
+    load();
+    long before = status_field("VmRSS:");
+    for (int longest = 0; longest < 4; longest++)
+        for (int t = NO; t <= TRANS; t++) {
+            int m = longest == 1 ? 10 * SIDE : SIDE, n = longest == 2 ? 10 * SIDE : SIDE;
+            int k = longest == 3 ? 10 * SIDE : SIDE, lda = t == NO ? m : k, ldb = t == NO ? k : n;
+            gemm(COL, t, t, m, n, k, 1, a, lda, b, ldb, 0, c, m);
+            zgemm(COL, t, t, m / 2, n, k, one, a, lda, b, ldb, one, c, m);
+        }
+    // Less than one of the long operands, which takes 28 MiB.
+    CHECK(status_field("VmHWM:") - before < 20 << 10);
+}
+
 static void closed_pipe(void) {
     int ends[2];
     CHECK(!pipe(ends) && dup2(ends[1], 1) == 1 && !close(ends[0]));
@@ -165,6 +189,7 @@ int main(int argc, char **argv) {
     CASE(no_executable_memory);
     CASE(offsets_beyond_32_bits);
     CASE(rounding_mode);
+    CASE(working_memory_does_not_grow);
     CASE(closed_pipe);
     CASE(closed_descriptors);
     return 2;

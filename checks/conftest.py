@@ -1,0 +1,42 @@
+"""What the checks share: the release build, and ways to run programs on it."""
+
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+import pytest
+
+RELEASE = Path(__file__).resolve().parent.parent / "target/release"
+SYSTEM = Path(f"/usr/lib/{platform.machine()}-linux-gnu")
+
+
+@pytest.fixture(params=["default", "avx2", "sse41"])
+def cap(request):
+    if request.param != "default" and platform.machine() != "x86_64":
+        pytest.skip("this cap is for x86-64")
+    return request.param
+
+
+@pytest.fixture
+def drop_in(tmp_path):
+    """Variables that make vitrum the only libblas.so.3, and put it above the reference LAPACK."""
+    blas = tmp_path / "libblas.so.3"
+    blas.symlink_to(RELEASE / "libvitrum.so")
+    return {"LD_LIBRARY_PATH": f"{tmp_path}:{SYSTEM}/lapack", "LD_PRELOAD": str(blas)}
+
+
+@pytest.fixture
+def on_vitrum(drop_in, cap, tmp_path):
+    """Runs a program in an empty folder with vitrum as its BLAS, and returns all that it printed."""
+
+    def run(*command, text="", **variables):
+        environment = os.environ | drop_in | {"VITRUM_MAX_CPU_ISA": cap} | variables
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+        done = subprocess.run(
+            command, input=text, env=environment, cwd=tmp_path, timeout=600, check=False, **pipes
+        )
+        assert done.returncode == 0, done.stdout[-3000:]
+        return done.stdout
+
+    return run

@@ -1,0 +1,101 @@
+"""Netlib's BLAS, CBLAS, LAPACK and ScaLAPACK testers and NumPy's own tests, on vitrum."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import RELEASE, SYSTEM
+
+
+def symbols(library):
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    return {line.split()[-1] for line in listing.splitlines()}
+
+
+def test_every_name_of_the_reference_blas_is_exported():
+    ours, reference = symbols(RELEASE / "libvitrum.so"), symbols(SYSTEM / "blas/libblas.so.3")
+    assert len(reference) > 300 and reference - ours == set()
+    # These would capture the calls of a real oneDNN or oneMKL in the same process.
+    assert not [name for name in ours if name.lower().startswith(("dnnl_", "mkl_"))]
+
+
+def test_the_testers_really_reach_vitrum(on_vitrum):
+    assert "] ddot(" in on_vitrum(SYSTEM / "blas/xblat1d", VITRUM_VERBOSE="1")
+    text = (SYSTEM / "lapack/dstest.in").read_text()
+    assert "] sgetrf(" in on_vitrum(SYSTEM / "lapack/xlintstds", text=text, VITRUM_VERBOSE="1")
+
+
+def with_larger_sizes(text):
+    """The stock sizes stop at 9, below every vector width and recursion threshold."""
+    text, found = re.subn(r"(?m)^.*NUMBER OF VALUES OF N *\n.*$", "3\n15 34 65", text)
+    assert found == 1
+    return re.sub(r"(?m)^T(.*TEST ERROR EXITS)", r"F\1", text)
+
+
+@pytest.mark.parametrize("letter", "sdcz")
+def test_blas(on_vitrum, tmp_path, letter):
+    def check(program, text, verdicts):
+        output = on_vitrum(SYSTEM / "blas" / program, text=text)
+        for file in tmp_path.glob("*.out"):
+            output += file.read_text(errors="replace")
+            file.unlink()
+        assert not re.search("FAIL|FATAL|SUSPECT|NOT DETECTED|WAS CALLED|ABANDONED", output), output
+        # gfortran names the floating-point flags that are raised when a program stops.
+        assert not re.search("IEEE_(INVALID|DIVIDE|OVERFLOW)", output), output
+        assert len(re.findall("- PASS -|PASSED THE .*TESTS", output)) >= verdicts, output
+
+    check(f"xblat1{letter}", "", 13 if letter in "sd" else 10)
+    check(f"x{letter}cblat1", "", 10)
+    for level in "23":
+        fortran = (f"xblat{level}{letter}", f"{letter}blat{level}.in", 1)
+        cblas = (f"x{letter}cblat{level}", f"{letter}in{level}", 2)
+        for program, settings, layouts in (fortran, cblas):
+            text = (SYSTEM / "blas" / settings).read_text()
+            routines = text.count("T PUT F FOR NO TEST")
+            check(program, text, routines * (layouts + 1))
+            check(program, with_larger_sizes(text), routines * layouts)
+
+
+@pytest.mark.parametrize("letter", "sdcz")
+def test_lapack(on_vitrum, letter):
+    text = (SYSTEM / f"lapack/{letter}test.in").read_text()
+    output = on_vitrum(SYSTEM / f"lapack/xlintst{letter}", text=text)
+    assert "End of tests" in output and not re.search("failed|recorded", output), output
+    assert sum(map(int, re.findall(r"(\d+) tests run\)", output))) > 400_000
+
+
+@pytest.mark.parametrize(
+    ("program", "settings"), [("xdlu", "LU.dat"), ("xdllt", "LLT.dat"), ("xdqr", "QR.dat")]
+)
+def test_scalapack(on_vitrum, tmp_path, program, settings):
+    text = Path("/usr/share/scalapack", settings).read_text()
+    # With condition estimation on, xdllt 2.2.1 often hangs, on the reference BLAS too.
+    text = re.sub(r"(?m)^T(\s.*Cond. Est)", r"F\1", text) if program == "xdllt" else text
+    (tmp_path / settings).write_text(text)
+    # The ranks share memory. mpirun also listens on TCP, so it gets a network of its own.
+    private = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c"]
+    options = "plm isolated, pml ob1, btl self,vader, oob_tcp_if_include lo, mpi_yield_when_idle 1"
+    options += ", btl_vader_single_copy_mechanism none"
+    mpirun = "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -H localhost:4 -n 4"
+    mpirun += "".join(f" --mca {option}" for option in options.split(", "))
+    script = f"ip link set lo up && exec {mpirun} {SYSTEM}/scalapack/openmpi-tests/{program}"
+    # hwloc's plug-ins would look for X displays.
+    quiet = {"HWLOC_PLUGINS_PATH": str(tmp_path / "none"), "OMP_NUM_THREADS": "1"}
+    output = on_vitrum(*private, script, **quiet)
+    assert int(re.search(r"(\d+) tests completed and passed", output)[1]) >= 240
+    assert re.search(r"\b0 tests completed and failed", output)
+
+
+def test_numpys_own_tests(on_vitrum):
+    numpy = Path("/usr/lib/python3/dist-packages/numpy")
+    files = [numpy / "linalg/tests/test_linalg.py", *numpy.glob("*core/tests/test_multiarray.py")]
+    # The two that are left out check how the process was set up, and not the BLAS.
+    chosen = "(test_linalg or dot or matmul or inner) and not xerbla and not sdot_bug"
+    options = ["-q", "-p", "no:cacheprovider", "-c", "/dev/null", "--rootdir", numpy]
+    output = on_vitrum(
+        "/usr/bin/python3",
+        *["-IBm", "pytest", *options, "-m", "not slow", "-k", chosen, *files],
+    )
+    assert int(re.search(r"(\d+) passed", output)[1]) > 450
