@@ -2,4 +2,6 @@
 
 mod boundary;
 mod exports;
+mod fft;
 mod gemm;
+mod status;

@@ -1,0 +1,154 @@
+//! `vitrum_fft_*`. Each function has the safety rules that include/vitrum_fft.h gives it.
+
+use std::ffi::{c_int, c_void};
+use std::fmt::Display;
+
+use vitrum_fft::{Direction, Kind, Layout, Plan, Strides};
+use vitrum_service::{Error, Result, Status};
+
+use crate::status::guard;
+
+/// In the order of `vitrum_fft_type_t`, which starts at 1.
+const KINDS: [Kind; 4] = [Kind::RealF32, Kind::RealF64, Kind::ComplexF32, Kind::ComplexF64];
+/// The routine in the log for an error that comes before the type is known.
+const UNTYPED: &str = "fft";
+
+/// `vitrum_fft_layout_t`.
+#[repr(C)]
+struct CLayout {
+    strides: [i64; 3],
+    distance: i64,
+}
+
+#[cold]
+fn bad(name: impl Display, value: impl Display, rule: impl Display) -> Error {
+    Error::invalid_arguments(format!("{name} is {value}, but must be {rule}"))
+}
+
+fn at_least(least: usize, name: impl Display, value: i64) -> Result<usize> {
+    let size = usize::try_from(value).ok().filter(|&size| size >= least);
+    size.ok_or_else(|| bad(name, value, format_args!("at least {least}")))
+}
+
+fn all_at_least(least: usize, name: impl Display, values: &[i64]) -> Result<[usize; 3]> {
+    let mut sizes = [0; 3];
+    for (index, &value) in values.iter().enumerate() {
+        sizes[index] = at_least(least, format_args!("{name}[{index}]"), value)?;
+    }
+    Ok(sizes)
+}
+
+impl CLayout {
+    fn unsigned(&self, name: &str, rank: usize) -> Result<([usize; 3], usize)> {
+        let strides = all_at_least(0, format_args!("{name}->strides"), &self.strides[..rank])?;
+        Ok((strides, at_least(0, format_args!("{name}->distance"), self.distance)?))
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vitrum_fft_create(
+    plan: *mut *mut Plan,
+    signal_type: c_int,
+    rank: c_int,
+    lengths: *const i64,
+    batch: i64,
+    signal: Option<&CLayout>,
+    spectrum: Option<&CLayout>,
+) -> Status {
+    let kind = (1..).zip(KINDS).find_map(|(code, kind)| (code == signal_type).then_some(kind));
+    guard(kind.map_or(UNTYPED, Kind::routine), || {
+        if plan.is_null() {
+            return Err(bad("plan", "null", "a place for the plan"));
+        }
+        let kind = kind.ok_or_else(|| bad("type", signal_type, "a vitrum_fft_type_t, 1 to 4"))?;
+        let rank @ 1..=3 = rank as usize else { return Err(bad("rank", rank, "1, 2 or 3")) };
+        if lengths.is_null() {
+            return Err(bad("lengths", "null", "an array"));
+        }
+        // SAFETY: the caller gives `rank` lengths.
+        let lengths = unsafe { std::slice::from_raw_parts(lengths, rank) };
+        let lengths = all_at_least(1, "lengths", lengths)?;
+        let batch = at_least(1, "batch", batch)?;
+        let signal = signal.map(|it| it.unsigned("signal", rank)).transpose()?;
+        let spectrum = spectrum.map(|it| it.unsigned("spectrum", rank)).transpose()?;
+        let [signal, spectrum] = [&signal, &spectrum].map(|side| {
+            side.as_ref().map(|&(ref all, distance)| Strides { strides: &all[..rank], distance })
+        });
+        let made = Plan::new(kind, &Layout { lengths: &lengths[..rank], batch, signal, spectrum })?;
+        // SAFETY: the caller gives a place for one pointer.
+        unsafe { plan.write(Box::into_raw(Box::new(made))) };
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vitrum_fft_forward(
+    plan: Option<&Plan>,
+    signal: *const c_void,
+    spectrum: *mut c_void,
+) -> Status {
+    // SAFETY: passed on.
+    unsafe { execute(plan, Direction::Forward, signal.cast(), spectrum.cast()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vitrum_fft_inverse(
+    plan: Option<&Plan>,
+    spectrum: *const c_void,
+    signal: *mut c_void,
+) -> Status {
+    // SAFETY: passed on.
+    unsafe { execute(plan, Direction::Inverse, spectrum.cast(), signal.cast()) }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn vitrum_fft_destroy(plan: Option<Box<Plan>>) -> Status {
+    guard(UNTYPED, || {
+        drop(plan);
+        Ok(())
+    })
+}
+
+/// # Safety
+/// Arrays that are not null have the plan's types and spans.
+#[inline(always)]
+unsafe fn execute(
+    plan: Option<&Plan>,
+    direction: Direction,
+    input: *const u8,
+    output: *mut u8,
+) -> Status {
+    guard(plan.map_or(UNTYPED, |plan| plan.kind().routine()), || {
+        let plan = plan.ok_or_else(|| bad("plan", "null", "from vitrum_fft_create"))?;
+        match direction {
+            Direction::Forward => check_arrays(plan, input.addr(), output.addr())?,
+            Direction::Inverse => check_arrays(plan, output.addr(), input.addr())?,
+        }
+        // SAFETY: the caller vouches for the sizes, and the rest was just checked.
+        unsafe { plan.execute(direction, input, output) }.map(drop)
+    })
+}
+
+#[inline(always)]
+fn check_arrays(plan: &Plan, signal: usize, spectrum: usize) -> Result<()> {
+    let align = plan.kind().scalar_bytes();
+    for (name, address) in [("signal", signal), ("spectrum", spectrum)] {
+        if address == 0 {
+            return Err(bad(name, "null", "an array"));
+        }
+        if address & (align - 1) != 0 {
+            return Err(bad(name, format!("at {address:#x}"), format!("aligned to {align} bytes")));
+        }
+    }
+    if signal == spectrum {
+        return plan.check_in_place();
+    }
+    let [signal_bytes, spectrum_bytes] = plan.byte_spans();
+    let (gap, needed) =
+        (signal.abs_diff(spectrum), if signal < spectrum { signal_bytes } else { spectrum_bytes });
+    if gap < needed {
+        let rule = format!("at least {needed} bytes away, so that they do not overlap");
+        return Err(bad("spectrum", format!("{gap} bytes from signal"), rule));
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! The edge of functions that return a status: no panic gets out, and the message is kept.
+
+use std::cell::RefCell;
+use std::ffi::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use vitrum_service::{Error, Result, Status, log};
+
+const CAPACITY: usize = 512;
+
+thread_local! {
+    /// Fixed in size, so that running out of memory can be reported too.
+    static MESSAGE: RefCell<[u8; CAPACITY]> = const { RefCell::new([0; CAPACITY]) };
+}
+
+/// Runs the body of `routine`. An error or a panic is logged, and kept for `vitrum_last_error`.
+#[inline(always)]
+pub fn guard(routine: &str, body: impl FnOnce() -> Result<()>) -> Status {
+    let checked = || body().map_or_else(|error| fail(routine, &error), |()| Status::Success);
+    catch_unwind(AssertUnwindSafe(checked)).unwrap_or_else(|_| {
+        fail(routine, &Error::new(Status::RuntimeError, "internal error; the output is unusable"))
+    })
+}
+
+#[cold]
+fn fail(routine: &str, error: &Error) -> Status {
+    let message = error.message();
+    let len = message.floor_char_boundary(CAPACITY - 1);
+    MESSAGE.with_borrow_mut(|kept| {
+        kept[..len].copy_from_slice(&message.as_bytes()[..len]);
+        kept[len] = 0;
+    });
+    log::error(routine, error);
+    error.status()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn vitrum_last_error() -> *const c_char {
+    MESSAGE.with(|kept| kept.as_ptr().cast_const().cast())
+}

@@ -1,0 +1,20 @@
+//! Internal to vitrum, with no stable API: Fourier transforms, on raw pointers.
+//!
+//! Rust and C describe a transform in the same terms, so layouts are checked and calls are logged
+//! here. Each interface checks only its own arrays. Nothing public is generic, so rustfft's kernels
+//! are compiled once, in this crate.
+
+mod backend;
+mod layout;
+mod line;
+mod pass;
+mod plan;
+mod problem;
+mod real;
+mod record;
+mod scratch;
+
+pub use layout::{Layout, Strides};
+pub use plan::Plan;
+pub use problem::{Direction, Kind};
+pub use record::Execution;

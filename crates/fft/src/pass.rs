@@ -1,0 +1,213 @@
+//! Every line along one axis: cut into blocks, made contiguous, and shared among threads.
+//!
+//! A line is never split, and is transformed alone, so its bits do not depend on who takes it.
+
+use std::slice;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use num_complex::Complex;
+use vitrum_engine::run_tasks;
+use vitrum_service::{Isa, get_num_threads};
+
+use crate::layout::{AXES, Grid};
+use crate::line::{Kernel, Scratch};
+use crate::scratch::{self, Purpose};
+
+/// Short lines go in blocks of about this many elements, which stay in the L1 cache.
+const BLOCK_ELEMENTS: usize = 512;
+/// Strided lines are copied at least this many at a time, so as to use whole cache lines.
+const STRIDED_LINES: usize = 8;
+/// Fewer elements than this are done before a sleeping worker wakes.
+const ELEMENTS_PER_THREAD: usize = 16 << 10;
+/// Spare tasks let the others make up for a thread that starts late.
+const TASKS_PER_THREAD: usize = 4;
+
+pub(crate) trait Pass: Send + Sync {
+    fn isa(&self) -> Isa;
+
+    /// Returns how many threads took part, or `None` if memory ran short.
+    ///
+    /// # Safety
+    /// The pointers are to arrays with the pass's grids. They share no element, or else they are
+    /// equal, the lines are complex and the grids coincide.
+    unsafe fn run(&self, source: *const u8, target: *mut u8) -> Option<usize>;
+}
+
+/// One array, as seen by a pass.
+struct Side {
+    len: usize,
+    step: usize,
+    /// The strides of the other axes, in the order of [`Lines::counts`].
+    strides: [usize; 3],
+    /// The room for a contiguous copy of a block; 0 if lines are used where they lie.
+    tile_bytes: usize,
+}
+
+struct Lines<K> {
+    kernel: K,
+    source: Side,
+    target: Side,
+    /// The lengths of the other axes. A block is up to `width` neighbours along the first.
+    counts: [usize; 3],
+    width: usize,
+    blocks: usize,
+    useful_threads: usize,
+    scratch_len: usize,
+    /// Both tiles, then the kernel's scratch.
+    buffer_bytes: usize,
+}
+
+/// Makes the pass that applies `kernel` along `axis`.
+pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -> Box<dyn Pass> {
+    let is_strided = |grid: &Grid| grid.lengths[axis] > 1 && grid.strides[axis] != 1;
+    let mut others: [_; 3] = std::array::from_fn(|index| (axis + 1 + index) % AXES);
+    let copied = if is_strided(from) { from } else { to };
+    others.sort_unstable_by_key(|&other| (copied.lengths[other] == 1, copied.strides[other]));
+    let counts = others.map(|other| from.lengths[other]);
+
+    let least = if is_strided(copied) { STRIDED_LINES } else { 1 };
+    let width = (BLOCK_ELEMENTS / from.lengths[axis]).max(least).min(counts[0]);
+    let blocks = counts[0].div_ceil(width) * counts[1] * counts[2];
+    let [source, target] = [from, to].map(|grid| {
+        let len = grid.lengths[axis];
+        let tile_bytes = if is_strided(grid) { width * len * grid.element_bytes } else { 0 };
+        Side {
+            len,
+            step: grid.strides[axis],
+            strides: others.map(|other| grid.strides[other]),
+            tile_bytes: tile_bytes.next_multiple_of(scratch::ALIGN),
+        }
+    });
+    let scratch_len = kernel.scratch_len();
+    let buffer_bytes = (scratch_len * size_of::<Complex<K::Real>>())
+        .saturating_add(source.tile_bytes)
+        .saturating_add(target.tile_bytes);
+    let useful_threads = (from.count() / ELEMENTS_PER_THREAD).clamp(1, blocks);
+    Box::new(Lines {
+        kernel,
+        source,
+        target,
+        counts,
+        width,
+        blocks,
+        useful_threads,
+        scratch_len,
+        buffer_bytes,
+    })
+}
+
+struct Arrays<K: Kernel>(*const K::In, *mut K::Out);
+
+// SAFETY: threads take different blocks, and a grid's elements are distinct.
+unsafe impl<K: Kernel> Sync for Arrays<K> {}
+
+impl<K: Kernel> Pass for Lines<K> {
+    fn isa(&self) -> Isa {
+        self.kernel.isa()
+    }
+
+    unsafe fn run(&self, source: *const u8, target: *mut u8) -> Option<usize> {
+        let arrays = Arrays(source.cast(), target.cast());
+        // A short transform takes less time than finding its block would.
+        if self.blocks == 1
+            && self.width == 1
+            && self.source.tile_bytes | self.target.tile_bytes == 0
+        {
+            return scratch::with(Purpose::Lines, self.buffer_bytes, |buffer| {
+                // SAFETY: each array is one contiguous line, and the buffer is all scratch.
+                unsafe { self.line(arrays.0, arrays.1, buffer) };
+                1
+            });
+        }
+        // SAFETY: passed on.
+        unsafe { self.share(&arrays) }
+    }
+}
+
+impl<K: Kernel> Lines<K> {
+    /// # Safety
+    /// As for [`Pass::run`].
+    #[inline(never)]
+    unsafe fn share(&self, arrays: &Arrays<K>) -> Option<usize> {
+        let threads = self.useful_threads.min(get_num_threads());
+        let share = self.blocks.div_ceil(if threads == 1 { 1 } else { threads * TASKS_PER_THREAD });
+        let short_of_memory = AtomicBool::new(false);
+        let took_part = run_tasks(threads, self.blocks.div_ceil(share), &|task| {
+            let done = scratch::with(Purpose::Lines, self.buffer_bytes, |buffer| {
+                for index in task * share..self.blocks.min((task + 1) * share) {
+                    // SAFETY: the block exists, and belongs to this task alone.
+                    unsafe { self.block(arrays, index, buffer) };
+                }
+            });
+            if done.is_none() {
+                short_of_memory.store(true, Relaxed);
+            }
+        });
+        (!short_of_memory.into_inner()).then_some(took_part)
+    }
+
+    /// # Safety
+    /// No other thread uses block `index`, and `buffer` has `buffer_bytes` bytes.
+    unsafe fn block(&self, arrays: &Arrays<K>, index: usize, buffer: *mut u8) {
+        let Self { source, target, counts, width, .. } = self;
+        let per_row = counts[0].div_ceil(*width);
+        let (row, first) = (index / per_row, index % per_row * width);
+        let (position, lines) = ([first, row % counts[1], row / counts[1]], counts[0] - first);
+        let lines = lines.min(*width);
+        let offset = |side: &Side| (0..3).map(|axis| position[axis] * side.strides[axis]).sum();
+        // SAFETY: every offset is that of an element of a grid, or lies within its part of `buffer`.
+        unsafe {
+            let (from, to) = (arrays.0.add(offset(source)), arrays.1.add(offset(target)));
+            let scratch = buffer.add(source.tile_bytes + target.tile_bytes);
+            let (input, input_gap) = if source.tile_bytes == 0 {
+                (from, source.strides[0])
+            } else {
+                let tile = buffer.cast::<K::In>();
+                source.visit(lines, |far, near| *tile.add(near) = *from.add(far));
+                (tile.cast_const(), source.len)
+            };
+            let (output, output_gap) = match target.tile_bytes {
+                0 => (to, target.strides[0]),
+                _ => (buffer.add(source.tile_bytes).cast(), target.len),
+            };
+            for line in 0..lines {
+                self.line(input.add(line * input_gap), output.add(line * output_gap), scratch);
+            }
+            if target.tile_bytes != 0 {
+                target.visit(lines, |far, near| *to.add(far) = *output.add(near));
+            }
+        }
+    }
+
+    /// # Safety
+    /// The lines are contiguous, and equal or apart. `scratch` has `scratch_len` elements.
+    #[inline]
+    unsafe fn line(&self, input: *const K::In, output: *mut K::Out, scratch: *mut u8) {
+        // SAFETY: the input is borrowed only when it is apart from the output.
+        unsafe {
+            let scratch: &mut Scratch<K> =
+                slice::from_raw_parts_mut(scratch.cast(), self.scratch_len);
+            let in_place = input.addr() == output.addr();
+            let output = slice::from_raw_parts_mut(output, self.target.len);
+            if in_place {
+                self.kernel.apply_in_place(output, scratch);
+            } else {
+                self.kernel.apply(slice::from_raw_parts(input, self.source.len), output, scratch);
+            }
+        }
+    }
+}
+
+impl Side {
+    /// Gives each element's offset in the array and in the tile, going across the lines first.
+    #[inline]
+    fn visit(&self, lines: usize, mut copy: impl FnMut(usize, usize)) {
+        let Self { len, step, strides: [gap, ..], .. } = *self;
+        for element in 0..len {
+            for line in 0..lines {
+                copy(element * step + line * gap, line * len + element);
+            }
+        }
+    }
+}

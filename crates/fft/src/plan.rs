@@ -1,0 +1,171 @@
+//! A plan: one pass for each dimension, in each direction.
+
+use std::fmt;
+
+use rustfft::FftNum;
+use vitrum_service::{Error, Isa, Result, Status, log};
+
+use crate::layout::{Grid, LAST};
+use crate::line::ComplexLine;
+use crate::pass::{self, Pass};
+use crate::problem::Problem;
+use crate::real::{RealForward, RealInverse, RealLine};
+use crate::scratch::{self, Purpose};
+use crate::{Direction, Execution, Kind, Layout, record};
+
+/// A checked transform with its tables. It never changes, so threads may share it.
+pub struct Plan {
+    problem: Problem,
+    forward: Route,
+    inverse: Route,
+}
+
+struct Route {
+    passes: Vec<Box<dyn Pass>>,
+    /// The size of the array between passes; 0 if the output serves.
+    middle_bytes: usize,
+    isa: Isa,
+}
+
+impl Plan {
+    /// Checks `layout` and plans both directions.
+    pub fn new(kind: Kind, layout: &Layout<'_>) -> Result<Self> {
+        let problem = Problem::new(kind, layout)?;
+        let route = match kind {
+            Kind::RealF32 | Kind::ComplexF32 => Route::new::<f32>,
+            Kind::RealF64 | Kind::ComplexF64 => Route::new::<f64>,
+        };
+        let forward = route(&problem, Direction::Forward)?;
+        let inverse = route(&problem, Direction::Inverse)?;
+        Ok(Self { problem, forward, inverse })
+    }
+
+    /// The type of the signal.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        self.problem.kind
+    }
+
+    /// The elements that the signals and the spectra span, gaps included.
+    #[inline]
+    pub fn spans(&self) -> [usize; 2] {
+        [self.problem.signal.span, self.problem.spectrum.span]
+    }
+
+    /// The same in bytes.
+    #[inline]
+    pub fn byte_spans(&self) -> [usize; 2] {
+        [&self.problem.signal, &self.problem.spectrum].map(|grid| grid.span * grid.element_bytes)
+    }
+
+    /// Fails unless one array can be both input and output.
+    pub fn check_in_place(&self) -> Result<()> {
+        let Problem { kind, signal, spectrum, .. } = &self.problem;
+        if kind.is_real() {
+            let message = "signal and spectrum are one array, but a real transform needs two";
+            return Err(Error::new(Status::Unimplemented, message));
+        }
+        if !signal.coincides_with(spectrum) {
+            return Err(Error::invalid_arguments(
+                "signal and spectrum have different strides, but must have the same to be one array",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Transforms the batch and logs the call. Errors are left for the caller to log.
+    ///
+    /// # Safety
+    /// The arrays are aligned, have the plan's types and spans, and are not written by others. They
+    /// are apart, or else equal and allowed by [`Self::check_in_place`].
+    #[inline]
+    pub unsafe fn execute(
+        &self,
+        direction: Direction,
+        input: *const u8,
+        output: *mut u8,
+    ) -> Result<Execution> {
+        let route = if direction == Direction::Forward { &self.forward } else { &self.inverse };
+        let timer = log::start();
+        // SAFETY: passed on. A lone pass goes from input to output.
+        let threads = unsafe {
+            match &route.passes[..] {
+                [only] => only.run(input, output),
+                _ => route.run(input, output),
+            }
+        };
+        let Some(threads) = threads else {
+            return Err(Error::new(Status::OutOfMemory, "there is no memory to work in"));
+        };
+        let execution = Execution { isa: route.isa, threads };
+        if let Some(timer) = timer {
+            record::log(timer, &self.problem, direction, input == output, execution);
+        }
+        Ok(execution)
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problem.fmt(f)
+    }
+}
+
+impl Route {
+    fn new<T: FftNum>(problem: &Problem, direction: Direction) -> Result<Self> {
+        let Problem { kind, rank, signal, spectrum, .. } = problem;
+        let complex = |axis: usize, from: &Grid, to: &Grid| {
+            let kernel = ComplexLine::<T>::new(from.lengths[axis], direction)?;
+            Ok::<_, Error>(pass::along(axis, kernel, from, to))
+        };
+        let real = || RealLine::<T>::new(signal.lengths[LAST], direction);
+        let outer_axes = (1..LAST).rev().filter(|&axis| signal.lengths[axis] > 1);
+        let (mut passes, mut middle_bytes) = (Vec::new(), 0);
+
+        if kind.is_real() && direction == Direction::Inverse {
+            // The outer passes come first, and fit in neither the output nor the read-only input.
+            let middle =
+                Grid::new("spectrum", spectrum.lengths, *rank, None, spectrum.element_bytes)?;
+            let mut from = spectrum;
+            for axis in outer_axes {
+                passes.push(complex(axis, from, &middle)?);
+                (from, middle_bytes) = (&middle, middle.span * middle.element_bytes);
+            }
+            passes.push(pass::along(LAST, RealInverse(real()?), from, signal));
+        } else {
+            let (from, to) = if direction == Direction::Forward {
+                (signal, spectrum)
+            } else {
+                (spectrum, signal)
+            };
+            passes.push(if kind.is_real() {
+                pass::along(LAST, RealForward(real()?), from, to)
+            } else {
+                complex(LAST, from, to)?
+            });
+            for axis in outer_axes {
+                passes.push(complex(axis, to, to)?);
+            }
+        }
+        let highest = Isa::all().rfind(|&isa| passes.iter().any(|pass| pass.isa() == isa));
+        Ok(Self { passes, middle_bytes, isa: highest.unwrap_or(Isa::Baseline) })
+    }
+
+    /// Returns the most threads that took part in a pass, or `None` if memory ran short.
+    ///
+    /// # Safety
+    /// As for [`Plan::execute`].
+    unsafe fn run(&self, input: *const u8, output: *mut u8) -> Option<usize> {
+        scratch::with(Purpose::Spectrum, self.middle_bytes, |buffer| {
+            let middle = if self.middle_bytes == 0 { output } else { buffer };
+            let (mut source, mut threads) = (input, 1);
+            for (index, pass) in self.passes.iter().enumerate() {
+                let target = if index + 1 == self.passes.len() { output } else { middle };
+                // SAFETY: `new` gave each pass the grids of these arrays.
+                threads = threads.max(unsafe { pass.run(source, target) }?);
+                source = target;
+            }
+            Some(threads)
+        })?
+    }
+}
