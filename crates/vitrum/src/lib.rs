@@ -16,6 +16,7 @@
 //! Set `VITRUM_VERBOSE=1`, or call [`set_verbose`], to get a line for every call.
 
 mod execution;
+pub mod fft;
 mod gemm;
 mod scalar;
 mod view;
