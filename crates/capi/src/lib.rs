@@ -6,4 +6,6 @@
 #[macro_use]
 mod abi;
 mod exports;
+mod fft;
 mod routines;
+mod status;

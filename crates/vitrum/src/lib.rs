@@ -18,6 +18,7 @@
 //! | Matrices | [`MatRef`] and [`MatMut`], over slices or, with the feature `ndarray`, from its views |
 //! | Products | [`gemm`], [`gemv`], [`gemmt`], [`hemm`], [`trmm`] |
 //! | Equations | [`Lu`], [`Cholesky`], [`Qr`], [`least_squares`], [`trsm`] |
+//! | Fourier transforms | [`fft`] |
 //! | Vectors | [`dot`], [`dot_conj`], [`norm`], [`axpy`], [`scale`] |
 //!
 //! Set `VITRUM_VERBOSE=1`, or call [`set_verbose`], to get a line for every call.
@@ -26,6 +27,7 @@ mod blas;
 mod call;
 mod execution;
 mod factor;
+pub mod fft;
 mod scalar;
 mod view;
 

@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use vitrum::{MatMut, MatRef, gemm};
+use vitrum::fft::Fft;
+use vitrum::{Complex, MatMut, MatRef, Triangle, gemm, hemm, trsm};
 use vitrum_testkit::in_child;
 
 struct Counting;
@@ -62,6 +63,23 @@ fn a_warm_call_allocates_nothing() {
             assert!((0..10).map(|_| allocations()).sum::<usize>() <= allowed);
         });
     }
+}
+
+#[test]
+fn other_warm_routines_allocate_nothing_either() {
+    in_child(&[("VITRUM_NUM_THREADS", "1")], || {
+        let (data, mut out) = (vec![Complex::from(1f64); 90 * 90], vec![Complex::ZERO; 90 * 90]);
+        let (a, fft) = (MatRef::row_major(&data, 90, 90).unwrap(), Fft::new(&[90, 90]).unwrap());
+        let [cold, warm] = [(); 2].map(|()| {
+            let before = ALLOCATIONS.load(Relaxed);
+            let mut c = MatMut::col_major(&mut out, 90, 90).unwrap();
+            hemm(Triangle::Lower, Complex::ONE, a, a, Complex::ZERO, c.view_mut()).unwrap();
+            trsm(Complex::ONE, a.triangle(Triangle::Upper), c).unwrap();
+            fft.forward(&data, &mut out).unwrap();
+            ALLOCATIONS.load(Relaxed) - before
+        });
+        assert!(cold > 0 && warm == 0, "{cold} and {warm}");
+    });
 }
 
 /// vitrum has one lock, and here another thread keeps it.

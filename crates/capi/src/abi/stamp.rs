@@ -5,25 +5,28 @@
 
 /// `routines! { body [faces] {"name": Type, ...} (argument: Kind, ...) -> Returned; ... }`
 ///
-/// In a signature, `T` is the routine's type and `R` its real type.
+/// In a signature, `T` is the routine's type and `R` its real type. The names share one copy of
+/// the checks, unless the routine is `#[hot]`: so short that passing arguments on would show.
 macro_rules! routines {
     ($($body:path [$($face:ident)*] $names:tt $args:tt $(-> $returned:ty)?;)*) => {$(
-        routines!(@types $body, [$($face)*] $names $args ($($returned)?));
+        routines!(@types never $body, [$($face)*] $names $args ($($returned)?));
     )*};
-    (@types $body:path, $faces:tt {$($name:literal: $type:ty),*} $args:tt $returned:tt) => {$(
+    (#[hot] $body:path [$($face:ident)*] $names:tt $args:tt;) => {
+        routines!(@types always $body, [$($face)*] $names $args ());
+    };
+    (@types $inline:ident $body:path, $faces:tt {$($name:literal: $type:ty),*} $args:tt $returned:tt) => {$(
         const _: () = {
             type T = $type;
             #[allow(dead_code, reason = "not every signature has a real argument")]
             type R = <T as vitrum_engine::Scalar>::Real;
             #[allow(unused_parens, reason = "with nothing between them they are the unit type")]
             type Output = $returned;
-            routines!(@shared $body, $name $args);
+            routines!(@shared $inline $body, $name $args);
             routines!(@faces $faces $name $args);
         };
     )*};
-    (@shared $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
-        /// The one copy that all the names share.
-        #[inline(never)]
+    (@shared $inline:ident $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
+        #[inline($inline)]
         #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
         unsafe fn shared(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
             const ROUTINE: Routine = Routine { name: $name, args: &[$(stringify!($arg)),*] };
