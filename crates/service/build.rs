@@ -12,6 +12,8 @@ fn main() {
     // A vendored copy may sit in someone else's repository, whose commit says nothing about it.
     let ours = git(&["ls-files", "--full-name", "build.rs"])
         .is_some_and(|path| path == "crates/service/build.rs");
+    // Every commit would otherwise make the next test run rebuild all that depends on this crate.
+    let ours = ours && std::env::var("PROFILE").is_ok_and(|profile| profile == "release");
     let hash = ours.then(|| git(&["rev-parse", "--short=12", "HEAD"])).flatten();
     println!("cargo::rustc-env=VITRUM_GIT_HASH={}", hash.as_deref().unwrap_or("N/A"));
 

@@ -39,17 +39,26 @@ impl Buffer {
         let layout = Layout::from_size_align(size, align).ok()?;
         // SAFETY: the size is not zero.
         let start = NonNull::new(unsafe { alloc::alloc(layout) })?;
+        let buffer = Self { start, layout };
         #[cfg(target_os = "linux")]
-        if align == HUGE_PAGE {
-            // SAFETY: advice on whole pages that are ours. A refusal costs only speed.
-            unsafe { libc::madvise(start.as_ptr().cast(), size, libc::MADV_HUGEPAGE) };
+        buffer.advise(libc::MADV_HUGEPAGE);
+        Some(buffer)
+    }
+
+    #[cfg(target_os = "linux")]
+    fn advise(&self, advice: libc::c_int) {
+        if self.layout.align() == HUGE_PAGE {
+            // SAFETY: whole pages that are ours, and hold nothing of value. A refusal does no harm.
+            unsafe { libc::madvise(self.start.as_ptr().cast(), self.layout.size(), advice) };
         }
-        Some(Self { start, layout })
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
+        // The allocator may keep the addresses, but should not keep the pages.
+        #[cfg(target_os = "linux")]
+        self.advise(libc::MADV_DONTNEED);
         // SAFETY: allocated in `new` with this layout.
         unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
     }

@@ -12,7 +12,7 @@ pub struct Version {
     pub minor: u32,
     /// The patch version.
     pub patch: u32,
-    /// The git commit, or `N/A` for a build outside a checkout.
+    /// The git commit, or `N/A` for a debug build or one outside a checkout.
     pub hash: &'static str,
 }
 

@@ -295,3 +295,15 @@ fn calls_inside_a_call_are_logged_only_on_request() {
         assert!(calls.iter().all(|call| call["routine"] == "zgemm" && call["depth"] == 1));
     }
 }
+
+#[test]
+fn norms_keep_their_digits_at_any_scale() {
+    let mut x = vec![1f32; 10_001];
+    x[0] = 1e4;
+    assert_eq!(norm(&x), 10_000.5);
+    for exponent in (-1070..1020).step_by(11) {
+        let unit = 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2);
+        assert_eq!(norm(&[Complex::new(3.0 * unit, 4.0 * unit)]), 5.0 * unit);
+    }
+    assert!(norm(&[1.0, f64::NAN]).is_nan() && norm(&[1.0, f64::INFINITY]).is_infinite());
+}

@@ -33,11 +33,8 @@ pub fn enter<Output: Returned, const ARGS: usize>(
     values: impl FnOnce() -> [Option<Value<'static>>; ARGS],
 ) -> Output {
     let outcome = catch_unwind(AssertUnwindSafe(|| {
-        let run = Run::new(Target::current());
+        let mut call = Call::new(abi)?;
         let timer = log::start();
-        let layout = abi.layout.map(|raw| Layout::decode(true, "layout", raw)).transpose()?;
-        let row_major = layout == Some(b'R');
-        let mut call = Call { run, abi, row_major, first_null: None, flops: 0, bytes: 0 };
         let output = body(&mut call)?;
         if let Some(timer) = timer {
             call.record(timer, routine, &values(), output.info());
@@ -49,13 +46,23 @@ pub fn enter<Output: Returned, const ARGS: usize>(
         Ok(Ok(output)) => output,
         Ok(Err(fault)) => Output::refused(fault::report(routine, abi, &fault)),
         Err(()) => {
-            fault::report_panic(routine);
+            fault::report_panic(routine.name);
             Output::refused(routine.args.len() + 1)
         }
     }
 }
 
 impl Call {
+    #[inline(always)]
+    pub fn new(abi: Abi) -> Checked<Self> {
+        let row_major = match abi.layout {
+            Some(raw) => Layout::decode(true, "layout", raw)? == b'R',
+            None => false,
+        };
+        let run = Run::new(Target::current());
+        Ok(Self { run, abi, row_major, first_null: None, flops: 0, bytes: 0 })
+    }
+
     /// Ends the checks, and says how much work follows: operations as if the type were real, and
     /// elements of operands. An array may be null only if there is no work.
     #[inline(always)]

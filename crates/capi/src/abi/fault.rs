@@ -71,8 +71,8 @@ pub(super) fn report(routine: &Routine, abi: Abi, fault: &Fault) -> usize {
 }
 
 #[cold]
-pub(super) fn report_panic(routine: &Routine) {
+pub fn report_panic(routine: &str) {
     let error = Error::new(Status::RuntimeError, "internal error; the output is unusable");
-    log::warn(format_args!("{}: {}", routine.name, error.message()));
-    log::error(routine.name, &error);
+    log::warn(format_args!("{routine}: {}", error.message()));
+    log::error(routine, &error);
 }

@@ -11,7 +11,7 @@ mod xerbla;
 use std::ffi::c_int;
 
 pub use call::{Call, Routine, enter};
-pub use fault::{Checked, Fault, Rule};
+pub use fault::{Checked, Fault, Rule, report_panic};
 
 /// Which of a routine's names was called.
 #[derive(Clone, Copy)]

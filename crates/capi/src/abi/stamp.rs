@@ -5,28 +5,29 @@
 
 /// `routines! { body [faces] {"name": Type, ...} (argument: Kind, ...) -> Returned; ... }`
 ///
-/// In a signature, `T` is the routine's type and `R` its real type. The names share one copy of
-/// the checks, unless the routine is `#[hot]`: so short that passing arguments on would show.
+/// In a signature, `T` is the routine's type and `R` its real type. A body may be followed by
+/// `, unless shortcut`: a function of the raw arguments that returns `Some` if it did the call.
 macro_rules! routines {
-    ($($body:path [$($face:ident)*] $names:tt $args:tt $(-> $returned:ty)?;)*) => {$(
-        routines!(@types never $body, [$($face)*] $names $args ($($returned)?));
+    ($($body:path $(, unless $shortcut:path)? [$($face:ident)*] $names:tt $args:tt
+       $(-> $returned:ty)?;)*) => {$(
+        routines!(@types $body, ($($shortcut)?) [$($face)*] $names $args ($($returned)?));
     )*};
-    (#[hot] $body:path [$($face:ident)*] $names:tt $args:tt;) => {
-        routines!(@types always $body, [$($face)*] $names $args ());
-    };
-    (@types $inline:ident $body:path, $faces:tt {$($name:literal: $type:ty),*} $args:tt $returned:tt) => {$(
+    (@types $body:path, $shortcut:tt $faces:tt {$($name:literal: $type:ty),*} $args:tt
+     $returned:tt) => {$(
         const _: () = {
             type T = $type;
             #[allow(dead_code, reason = "not every signature has a real argument")]
             type R = <T as vitrum_engine::Scalar>::Real;
             #[allow(unused_parens, reason = "with nothing between them they are the unit type")]
             type Output = $returned;
-            routines!(@shared $inline $body, $name $args);
+            routines!(@shared $body, $name $args);
+            routines!(@entry $shortcut $args);
             routines!(@faces $faces $name $args);
         };
     )*};
-    (@shared $inline:ident $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
-        #[inline($inline)]
+    (@shared $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
+        /// The one copy that all the names share.
+        #[inline(never)]
         #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
         unsafe fn shared(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
             const ROUTINE: Routine = Routine { name: $name, args: &[$(stringify!($arg)),*] };
@@ -40,6 +41,23 @@ macro_rules! routines {
                 },
                 || [$(<$kind>::logged(abi, $arg)),*],
             )
+        }
+    };
+    (@entry () ($($arg:ident: $kind:ty),*)) => {
+        #[allow(non_upper_case_globals, reason = "it stands in for a function")]
+        const entry: unsafe fn(Abi, $(<$kind as Kind>::Plain),*) -> Output = shared;
+    };
+    (@entry ($shortcut:path) ($($arg:ident: $kind:ty),*)) => {
+        #[inline(always)]
+        #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
+        unsafe fn entry(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
+            // SAFETY: passed on.
+            unsafe {
+                match $shortcut(abi, $($arg),*) {
+                    Some(output) => output,
+                    None => shared(abi, $($arg),*),
+                }
+            }
         }
     };
     (@faces [$($face:ident)*] $name:literal $args:tt) => { $(face!($face $name $args);)* };
@@ -81,7 +99,7 @@ macro_rules! export {
             ) -> <Output as Returned>::Fortran<$int> {
                 let abi = Abi::new::<$int>(false, None);
                 // SAFETY: passed on.
-                unsafe { shared(abi, $(<$kind>::from_fortran::<$int>($arg)),*) }.to_fortran::<$int>()
+                unsafe { entry(abi, $(<$kind>::from_fortran::<$int>($arg)),*) }.to_fortran::<$int>()
             }
         };
     };
@@ -95,7 +113,7 @@ macro_rules! export {
                 let abi = Abi::new::<$int>(false, None);
                 // SAFETY: passed on.
                 unsafe {
-                    let output = shared(abi, $(<$kind>::from_fortran::<$int>($arg)),*);
+                    let output = entry(abi, $(<$kind>::from_fortran::<$int>($arg)),*);
                     result.write(output.to_fortran::<$int>());
                 }
             }
@@ -110,7 +128,7 @@ macro_rules! export {
             ) -> <Output as Returned>::Cblas {
                 let abi = Abi::new::<$int>(true, None$(.or(Some($layout)))?);
                 // SAFETY: passed on.
-                unsafe { shared(abi, $(<$kind>::from_cblas::<$int>($arg)),*) }.to_cblas()
+                unsafe { entry(abi, $(<$kind>::from_cblas::<$int>($arg)),*) }.to_cblas()
             }
         };
     };
@@ -120,7 +138,7 @@ macro_rules! export {
             unsafe extern "C" fn export($($arg: <$kind as Kind>::Cblas<$int>,)* result: *mut Output) {
                 let abi = Abi::new::<$int>(true, None);
                 // SAFETY: passed on.
-                unsafe { result.write(shared(abi, $(<$kind>::from_cblas::<$int>($arg)),*)) }
+                unsafe { result.write(entry(abi, $(<$kind>::from_cblas::<$int>($arg)),*)) }
             }
         };
     };

@@ -4,13 +4,12 @@ use super::*;
 use crate::routines::level3::*;
 
 routines! {
-    #[hot]
-    gemm::<T> [fortran cblas_layout] {"sgemm": f32, "dgemm": f64, "cgemm": C32, "zgemm": C64}
+    gemm::<T>, unless quiet_gemm::<T> [fortran cblas_layout] {"sgemm": f32, "dgemm": f64}
         (transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
          lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int);
-}
-
-routines! {
+    gemm::<T> [fortran cblas_layout] {"cgemm": C32, "zgemm": C64}
+        (transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
+         lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int);
     symm::<T, false> [fortran cblas_layout]
         {"ssymm": f32, "dsymm": f64, "csymm": C32, "zsymm": C64}
         (side: Side, uplo: Uplo, m: Size, n: Size, alpha: Number<T>, a: Array<T>, lda: Int,

@@ -1,16 +1,20 @@
 //! BLAS level 3. A matrix on the right is the transposed problem's matrix on the left.
 
+use std::ffi::c_int;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use vitrum_engine::level3::{self, Symmetry};
-use vitrum_engine::{Scalar, Triangular};
+use vitrum_engine::{Element, Product, Scalar, Target, Triangular};
+use vitrum_service::log;
 
 use super::{operations, triangle};
-use crate::abi::{Call, Checked};
+use crate::abi::kinds::{Choice, Trans};
+use crate::abi::{Abi, Call, Checked, report_panic};
 
 fn symmetry(hermitian: bool) -> Symmetry {
     if hermitian { Symmetry::Hermitian } else { Symmetry::Symmetric }
 }
 
-#[inline(always)]
 pub unsafe fn gemm<T: Scalar>(
     call: &mut Call,
     transa: u8,
@@ -34,6 +38,42 @@ pub unsafe fn gemm<T: Scalar>(
     // SAFETY: the module's rule.
     unsafe { level3::gemm(run, alpha, a, b, beta, c) };
     Ok(())
+}
+
+/// The usual call of a real `gemm`: valid, and not logged. A tiny product takes less time than the
+/// general path spends preparing for messages and records.
+#[inline(always)]
+pub unsafe fn quiet_gemm<T: Element>(
+    abi: Abi,
+    transa: c_int,
+    transb: c_int,
+    m: i64,
+    n: i64,
+    k: i64,
+    alpha: T,
+    a: *mut T,
+    lda: i64,
+    b: *mut T,
+    ldb: i64,
+    beta: T,
+    c: *mut T,
+    ldc: i64,
+) -> Option<()> {
+    if log::calls_enabled() || (m | n | k) < 0 || a.is_null() || b.is_null() || c.is_null() {
+        return None;
+    }
+    let (call, m, n, k) = (Call::new(abi).ok()?, m as usize, n as usize, k as usize);
+    let transa = Trans::letter(abi.cblas, transa)? != b'N';
+    let transb = Trans::letter(abi.cblas, transb)? != b'N';
+    let a = call.matrix(a, ("lda", lda), [m, k], transa).ok()?;
+    let b = call.matrix(b, ("ldb", ldb), [k, n], transb).ok()?;
+    let c = call.matrix(c, ("ldc", ldc), [m, n], false).ok()?;
+    let (target, product) = (Target::current(), Product { m, n, k, alpha, a, b, beta, c });
+    // SAFETY: the module's rule.
+    if catch_unwind(AssertUnwindSafe(|| unsafe { T::gemm(target, &product) })).is_err() {
+        report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" });
+    }
+    Some(())
 }
 
 /// `symm` and `hemm`

@@ -158,8 +158,8 @@ static void working_memory_does_not_grow(void) {
             gemm(COL, t, t, m, n, k, 1, a, lda, b, ldb, 0, c, m);
             zgemm(COL, t, t, m / 2, n, k, one, a, lda, b, ldb, one, c, m);
         }
-    // Less than one of the long operands, which takes 28 MiB.
-    CHECK(status_field("VmHWM:") - before < 20 << 10);
+    // 12 MiB for each of two threads, and code. One long operand alone takes more.
+    CHECK(status_field("VmHWM:") - before < 26 << 10);
 }
 
 static void closed_pipe(void) {

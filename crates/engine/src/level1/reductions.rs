@@ -4,10 +4,11 @@
 
 use std::mem::MaybeUninit;
 
-use num_traits::{Float, One, Zero};
+use num_traits::{Float, One, ToPrimitive, Zero};
 use pulp::bytemuck::cast_slice;
 
 use crate::lanes::Lanes;
+use crate::scalar::real;
 use crate::simd::{VectorTask, Vectors};
 use crate::{Element, Run, Scalar, Vector};
 
@@ -105,17 +106,17 @@ unsafe fn dot_step<T: Scalar, S: Vectors>(
 /// Combines a measure of each element, starting from zero, in independent chains that vectorise.
 struct Fold<T, Measure, Combine>(Vector<T>, Measure, Combine);
 
-impl<T: Scalar, Measure, Combine> VectorTask for Fold<T, Measure, Combine>
+impl<T: Scalar, Total: Element, Measure, Combine> VectorTask for Fold<T, Measure, Combine>
 where
-    Measure: Fn(T) -> T::Real,
-    Combine: Fn(T::Real, T::Real) -> T::Real,
+    Measure: Fn(T) -> Total,
+    Combine: Fn(Total, Total) -> Total,
 {
-    type Output = T::Real;
+    type Output = Total;
 
     #[inline(always)]
-    unsafe fn run<S: Vectors>(self, _: S) -> T::Real {
+    unsafe fn run<S: Vectors>(self, _: S) -> Total {
         const CHAINS: usize = 16;
-        let (Self(x, measure, combine), mut total) = (self, T::Real::zero());
+        let (Self(x, measure, combine), mut total) = (self, Total::zero());
         let whole = if x.stride == 1 { x.len - x.len % CHAINS } else { 0 };
         if whole > 0 {
             let mut chains = [total; CHAINS];
@@ -208,12 +209,12 @@ pub unsafe fn norm<T: Scalar>(run: &Run, x: Vector<T>) -> T::Real {
         most if most < near.recip() => far,
         _ => T::Real::one(),
     };
-    let square = move |x: T| {
-        let x = x.times_real(scale);
-        if T::IS_COMPLEX { x.re() * x.re() + x.im() * x.im() } else { x.re() * x.re() }
-    };
+    // In single precision, small squares would be lost beside a large one.
+    let squared = move |part: T::Real| (part * scale).to_f64().map_or(f64::NAN, |it| it * it);
+    let square = move |x: T| squared(x.re()) + if T::IS_COMPLEX { squared(x.im()) } else { -0.0 };
     // SAFETY: passed on.
-    unsafe { run.vectorized(Fold(x, square, |sum, square| sum + square)) }.sqrt() / scale
+    let sum = unsafe { run.vectorized(Fold(x, square, |sum, square| sum + square)) };
+    real::<T::Real>(sum.sqrt()).over(scale)
 }
 
 /// The sum of `x y`, with every product and sum in double precision.

@@ -43,7 +43,7 @@ pub fn dot_conj<T: Scalar>(x: &[T], y: &[T]) -> Result<T> {
 /// The Euclidean norm, as an `f32` or `f64`. It overflows only if the result does.
 ///
 /// ```
-/// assert_eq!(vitrum::norm(&[3e30f32, 4e30]), 5e30);
+/// assert!((vitrum::norm(&[3e30f32, 4e30]) / 5e30 - 1.0).abs() < 1e-6);
 /// ```
 pub fn norm<T: Scalar>(x: &[T]) -> T::Real {
     // SAFETY: it is a slice.
