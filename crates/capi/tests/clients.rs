@@ -63,7 +63,7 @@ fn the_extensions_compute_and_are_logged_once() {
     let calls = calls(&client("extensions", "results", &LOGGED).ok());
     let routines: Vec<_> = calls.iter().map(|call| call["routine"].as_str().unwrap()).collect();
     let expected = "dgemm_batch_strided dgemm_batch dgemm_batch dgemmt dgemmtr zaxpby zomatcopy \
-                    domatcopy sbgemm gemm_bf16bf16f32";
+                    zgemv domatcopy sbgemm gemm_bf16bf16f32";
     assert_eq!(routines.join(" "), expected);
     assert_eq!(calls[0]["flops"], 2 * 6 * 6 * 6 * 400);
     assert_eq!(calls[5]["args"]["alpha"], json!([0.0, 1.0]));
@@ -79,7 +79,7 @@ fn a_bad_group_leaves_the_whole_batch_untouched() {
 fn lapack_returns_info_in_the_callers_integers() {
     let finished = client("calls", "lapack_info", &LOGGED).ok();
     let infos: Vec<_> = calls(&finished).iter().map(|call| call["args"]["info"].clone()).collect();
-    assert_eq!(infos, [0, 2, 2]);
+    assert_eq!(infos, [0, 2, 2, 0]);
     assert_eq!(
         finished.stderr,
         "vitrum: dgetrs: ipiv (argument 6) is 9, but must be from 1 to 2\n"
@@ -134,4 +134,23 @@ fn records_never_go_to_a_file_of_the_programs() {
     let output = ("VITRUM_VERBOSE_OUTPUT", log.path().to_str().unwrap());
     client("hosts", "closed_descriptors", &[LOGGED[0], LOGGED[1], output]).ok();
     assert_eq!(records(&std::fs::read_to_string(log.path()).unwrap(), "call").len(), 2);
+}
+
+#[test]
+fn a_log_at_the_size_limit_does_not_kill_the_program() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let output = ("VITRUM_VERBOSE_OUTPUT", log.path().to_str().unwrap());
+    let stderr = client("hosts", "full_file", &[LOGGED[0], output]).ok().stderr;
+    assert_eq!(stderr.matches("cannot write the log").count(), 1, "{stderr}");
+}
+
+#[test]
+fn a_handler_in_one_of_the_programs_libraries_is_called() {
+    let folder = tempfile::tempdir().unwrap();
+    let handler = folder.path().join("handler.so");
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/c/handler.c");
+    compile_c(&source, &handler, &["-shared", "-fPIC"]);
+    let preload = format!("{}:{}", library().display(), handler.display());
+    let finished = client("calls", "handled", &[("LD_PRELOAD", &preload)]).ok();
+    assert_eq!((&*finished.stdout, &*finished.stderr), ("[DPOTRF] 2\n[DGESVD] 7\n", ""));
 }

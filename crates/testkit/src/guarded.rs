@@ -15,7 +15,7 @@ impl<T: Copy> Guarded<T> {
     /// Makes `count` copies of `fill`, against the guard after them or the one before.
     pub fn new(count: usize, fill: T, at_end: bool) -> Self {
         let bytes = count * size_of::<T>();
-        let inner = bytes.next_multiple_of(FENCE);
+        let inner = bytes.max(1).next_multiple_of(FENCE);
         let (total, kind) = (inner + 2 * FENCE, libc::MAP_PRIVATE | libc::MAP_ANON);
         // SAFETY: a new mapping, whose middle is made accessible and filled before it is a slice.
         unsafe {

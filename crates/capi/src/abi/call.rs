@@ -1,5 +1,6 @@
 //! One call, from its entry to its record.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vitrum_engine::{Matrix, Run, Scalar, Target, View};
@@ -20,6 +21,8 @@ pub struct Call {
     pub abi: Abi,
     pub row_major: bool,
     pub(super) first_null: Option<&'static str>,
+    /// Null arrays, less those that have turned out to be empty.
+    pub(super) nulls: Cell<u8>,
     flops: u64,
     bytes: u64,
 }
@@ -60,18 +63,18 @@ impl Call {
             None => false,
         };
         let run = Run::new(Target::current());
-        Ok(Self { run, abi, row_major, first_null: None, flops: 0, bytes: 0 })
+        Ok(Self { run, abi, row_major, first_null: None, nulls: Cell::new(0), flops: 0, bytes: 0 })
     }
 
     /// Ends the checks, and says how much work follows: operations as if the type were real, and
-    /// elements of operands. An array may be null only if there is no work.
+    /// elements of operands. An array may be null only if it is empty or there is no work.
     #[inline(always)]
     pub fn begin<T: Scalar>(
         &mut self,
         operations: usize,
         elements: usize,
     ) -> Checked<&Run<'static>> {
-        if let Some(name) = self.first_null.filter(|_| operations > 0) {
+        if let Some(name) = self.first_null.filter(|_| operations > 0 && self.nulls.get() > 0) {
             return Err(Fault { name, value: 0, rule: Rule::NotNull });
         }
         self.flops = (operations as u64).wrapping_mul((T::PARTS * T::PARTS) as u64);
@@ -110,6 +113,9 @@ impl Call {
         size: [usize; 2],
         trans: u8,
     ) -> Checked<View<T>> {
+        if start.is_null() && size.contains(&0) {
+            self.nulls.set(self.nulls.get().saturating_sub(1));
+        }
         let matrix = self.matrix(start, leading, size, matches!(trans, b'T' | b'C'))?;
         Ok(View::new(matrix, size[0], size[1])
             .conj_if(T::IS_COMPLEX && matches!(trans, b'C' | b'R')))

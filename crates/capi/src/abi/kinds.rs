@@ -228,6 +228,7 @@ impl<T> Kind for Array<T> {
     fn check(call: &mut Call, name: &'static str, start: *mut T) -> Checked<*mut T> {
         if start.is_null() {
             call.first_null.get_or_insert(name);
+            *call.nulls.get_mut() += 1;
         }
         Ok(start)
     }

@@ -50,9 +50,13 @@ fn is_in_math_library(address: *mut c_void) -> bool {
 }
 
 impl Handler {
+    /// The handler may be before this library, in the executable, or after it, as R's and Octave's.
     pub fn of_program(cblas: bool) -> Option<Self> {
-        let address = global(if cblas { c"cblas_xerbla" } else { c"xerbla_" });
-        (!address.is_null() && !is_in_math_library(address)).then_some(Self { address, cblas })
+        let name = if cblas { c"cblas_xerbla" } else { c"xerbla_" };
+        // SAFETY: the name is a C string.
+        let next = unsafe { libc::dlsym(libc::RTLD_NEXT, name.as_ptr()) };
+        let programs = |&address: &*mut c_void| !address.is_null() && !is_in_math_library(address);
+        [global(name), next].into_iter().find(programs).map(|address| Self { address, cblas })
     }
 
     pub fn call(self, routine: &str, position: usize) {
@@ -82,42 +86,40 @@ impl Handler {
 }
 
 /// For other libraries' routines, such as the system's LAPACK.
-unsafe fn complain(name: *const c_char, most_bytes: usize, position: c_int) {
+unsafe fn complain(cblas: bool, name: *const c_char, most_bytes: usize, position: c_int) {
+    let mut copy = [0; 32];
     // SAFETY: the name has that many bytes, or ends sooner with a zero.
-    let name = unsafe { std::slice::from_raw_parts(name.cast(), libc::strnlen(name, most_bytes)) };
-    let name = String::from_utf8_lossy(name).trim().to_lowercase();
-    log::warn(format_args!("{name}: argument {position} has a value that is not allowed"));
+    let name = unsafe {
+        let length = libc::strnlen(name, most_bytes.min(copy.len()));
+        copy[..length].copy_from_slice(std::slice::from_raw_parts(name.cast(), length));
+        copy[..length].make_ascii_lowercase();
+        str::from_utf8(&copy[..length]).unwrap_or("?").trim().trim_start_matches("cblas_")
+    };
+    match Handler::of_program(cblas) {
+        Some(handler) => handler.call(name, position as usize),
+        None => {
+            log::warn(format_args!("{name}: argument {position} has a value that is not allowed"))
+        }
+    }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn xerbla_(name: *const c_char, position: &c_int, length: c_int) {
-    // SAFETY: passed on. C callers often leave the length out, so it is bounded.
-    unsafe { complain(name, (length as usize).min(32), *position) }
+    // SAFETY: passed on. C callers often leave the length out, but then end the name with a zero.
+    unsafe { complain(false, name, length as usize, *position) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn xerbla_array_(name: *const c_char, length: &c_int, position: &c_int) {
-    type Fortran = unsafe extern "C" fn(*const c_char, &c_int, usize);
-    // SAFETY: passed on, to a handler with the standard signature.
-    unsafe {
-        match Handler::of_program(false) {
-            Some(Handler { address, .. }) => {
-                std::mem::transmute::<*mut c_void, Fortran>(address)(
-                    name,
-                    position,
-                    *length as usize,
-                );
-            }
-            None => xerbla_(name, position, *length),
-        }
-    }
+    // SAFETY: passed on.
+    unsafe { complain(false, name, *length as usize, *position) }
 }
 
 /// The format and its values, which follow in C, are not used.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cblas_xerbla(position: c_int, name: *const c_char) {
     // SAFETY: passed on.
-    unsafe { complain(name, 64, position) }
+    unsafe { complain(true, name, usize::MAX, position) }
 }
 
 /// Whether two letters are the same but for case. It belongs to BLAS, and LAPACK relies on it.

@@ -74,7 +74,12 @@ pub unsafe fn gemv<T: Scalar>(
     y: *mut T,
     incy: i64,
 ) -> Checked {
-    let a = call.input(a, ("lda", lda), if trans == b'N' { [m, n] } else { [n, m] }, trans)?;
+    let a = call.input(
+        a,
+        ("lda", lda),
+        if matches!(trans, b'N' | b'R') { [m, n] } else { [n, m] },
+        trans,
+    )?;
     let (x, y) = (vector(x, a.cols, incx), vector(y, a.rows, incy));
     let run = call.begin::<T>(operations(alpha, [2, m, n]), m * n + m + n)?;
     // Unlike `gemm`, an empty matrix leaves `y` unscaled.

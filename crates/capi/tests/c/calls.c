@@ -77,9 +77,19 @@ static void lapack_info(void) {
     CHECK(info == 2);
     potrf("L", &two, indefinite, &two, &info);
     CHECK(info == 2);
+    gesv(&two, &(int64_t){0}, (double[]){1, 0, 0, 1}, &two, pivots, (double *)0, &two, &info);
+    CHECK(info == 0);
     pivots[1] = 9;
     getrs("N", &two, &one, a, &two, pivots, b, &two, &info);
     CHECK(info == -6 && b[0] == 2 && b[1] == 1);
+}
+
+// One fault of vitrum's own finding, and one that the system's LAPACK would report.
+static void handled(void) {
+    int bad = -1, one = 1, seven = 7, info;
+    void (*potrf)() = symbol("dpotrf_"), (*xerbla)() = symbol("xerbla_");
+    potrf("L", &bad, (double[]){1}, &one, &info);
+    xerbla("DGESVD", &seven, (size_t)6);
 }
 
 int main(int argc, char **argv) {
@@ -89,5 +99,6 @@ int main(int argc, char **argv) {
     CASE(layouts);
     CASE(bad_arguments);
     CASE(lapack_info);
+    CASE(handled);
     return 2;
 }

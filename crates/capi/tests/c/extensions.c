@@ -61,6 +61,10 @@ static void results(void) {
     zcopy(ROW, CONJ_ONLY, 1, 2, imaginary, x, 2, y, 2);
     CHECK(y[0] == 2 && y[1] == 1 && y[2] == 4 && y[3] == 3);
 
+    void (*gemv)() = symbol("cblas_zgemv");
+    gemv(COL, CONJ_ONLY, 2, 1, two, x, 2, imaginary, 1, (double[]){0, 0}, y, 1);
+    CHECK(y[0] == 4 && y[1] == 2 && y[2] == 8 && y[3] == 6);
+
     int rows = 20, cols = 11, lda = 23, ldb = 12;
     void (*dcopy)() = symbol("domatcopy_");
     fill(), dcopy("C", "T", &rows, &cols, two, a, &lda, c, &ldb);

@@ -162,6 +162,12 @@ static void working_memory_does_not_grow(void) {
     CHECK(status_field("VmHWM:") - before < 26 << 10);
 }
 
+static void full_file(void) {
+    CHECK(!setrlimit(RLIMIT_FSIZE, &(struct rlimit){2000, 2000}));
+    load();
+    for (int i = 0; i < 50; i++) multiply(4, 0);
+}
+
 static void closed_pipe(void) {
     int ends[2];
     CHECK(!pipe(ends) && dup2(ends[1], 1) == 1 && !close(ends[0]));
@@ -171,7 +177,9 @@ static void closed_pipe(void) {
 // The log's descriptor is closed, and its number goes to a file of the program's.
 static void closed_descriptors(void) {
     struct stat own;
-    load(), multiply(4, 0);
+    // Nor may the log take the place of standard output.
+    load(), close(1), multiply(4, 0);
+    CHECK(dup(2) == 1);
     for (int descriptor = 3; descriptor < 64; descriptor++) close(descriptor);
     int file = fileno(tmpfile());
     multiply(4, 0);
@@ -190,6 +198,7 @@ int main(int argc, char **argv) {
     CASE(offsets_beyond_32_bits);
     CASE(rounding_mode);
     CASE(working_memory_does_not_grow);
+    CASE(full_file);
     CASE(closed_pipe);
     CASE(closed_descriptors);
     return 2;

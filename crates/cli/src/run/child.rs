@@ -2,8 +2,10 @@
 
 use std::ffi::c_int;
 use std::io;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use libc::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
@@ -11,12 +13,41 @@ use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 const PASSED_ON: [c_int; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
 
+static STARTED_IGNORING_SIGPIPE: AtomicBool = AtomicBool::new(false);
+
+/// Runs before `main`, by which time Rust's runtime has changed the disposition.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static NOTE_SIGPIPE: extern "C" fn() = {
+    extern "C" fn note() {
+        STARTED_IGNORING_SIGPIPE.store(is_ignored(libc::SIGPIPE), Relaxed);
+    }
+    note
+};
+
 /// Runs the command to its end, passing signals on to it.
 pub fn run(command: &mut Command) -> io::Result<ExitStatus> {
     // Handling a signal that is ignored, as under nohup, would stop the program inheriting that.
     let handled: Vec<_> = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal)).collect();
     let mut signals = SignalsInfo::<WithRawSiginfo>::new(handled.iter().chain(&[SIGCHLD]))?;
+    if STARTED_IGNORING_SIGPIPE.load(Relaxed) {
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+                Ok(())
+            })
+        };
+    }
     let mut child = command.spawn()?;
+    // The program has inherited any blocked signals, but this command has to hear them.
+    // SAFETY: the set is a valid local.
+    unsafe {
+        let mut none: libc::sigset_t = std::mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
+    }
     loop {
         if let Some(status) = child.try_wait()? {
             // From here on a signal is meant for this command.

@@ -1,7 +1,9 @@
 //! The file in which a run's records collect.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,8 +11,17 @@ use vitrum_report::Summary;
 
 pub struct Log {
     collector: PathBuf,
-    /// The user's log, if it is a pipe or device and so cannot be read back.
+    /// The user's log, if it cannot be read back: a pipe, a device, or where the program prints.
     copy: Option<File>,
+}
+
+/// Standard output or error, if that is where `path` leads. Opening it anew would overwrite it.
+fn standard_stream(path: &Path) -> Option<File> {
+    let wanted = path.metadata().ok()?;
+    let streams =
+        [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    let same = |it: Metadata| (it.dev(), it.ino()) == (wanted.dev(), wanted.ino());
+    streams.into_iter().flatten().map(File::from).find(|file| file.metadata().is_ok_and(same))
 }
 
 impl Log {
@@ -19,8 +30,10 @@ impl Log {
         let create = |path: &Path| {
             File::create(path).with_context(|| format!("cannot write the log {}", path.display()))
         };
-        let copy = wanted.map(create).transpose()?;
-        if let (Some(path), Some(file)) = (wanted, &copy)
+        let shared = wanted.and_then(standard_stream);
+        let is_shared = shared.is_some();
+        let copy = shared.map(Ok).or_else(|| wanted.map(create)).transpose()?;
+        if let (Some(path), Some(file), false) = (wanted, &copy, is_shared)
             && file.metadata()?.is_file()
         {
             // Resolved now: the program may change its directory, and `/dev/fd/N` means another

@@ -81,7 +81,7 @@ fn signals_are_passed_on_unless_they_were_ignored() {
         run(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())])).ok();
         assert_eq!(child.wait().unwrap().code(), Some(9), "{signal}");
     }
-    let script = "trap '' HUP; exec $0 run -- sh -c 'kill -HUP $$; echo alive'";
+    let script = "trap '' HUP PIPE; exec $0 run -- sh -c 'kill -HUP $$; kill -PIPE $$; echo alive'";
     let mut nohup = Command::new("sh");
     assert_eq!(run(nohup.args(["-c", script, env!("CARGO_BIN_EXE_vitrum")])).stdout, "alive\n");
 }
@@ -104,4 +104,22 @@ fn what_cannot_start_is_named_and_costs_no_earlier_log() {
     let finished = run(&mut vitrum(&["run", "--log", "/no/such/log", "--", "echo", "ran"]));
     assert!(!finished.status.success() && finished.stdout.is_empty());
     assert!(finished.stderr.contains("cannot write the log /no/such/log"));
+}
+
+#[test]
+fn a_blocked_sigchld_does_not_hang_the_command() {
+    let command =
+        ["60", "env", "--block-signal=CHLD", env!("CARGO_BIN_EXE_vitrum"), "run", "sleep", ".1"];
+    library();
+    run(Command::new("timeout").args(command)).ok();
+}
+
+#[test]
+fn a_log_that_shares_a_file_with_the_output_overwrites_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "echo earlier >out; $0 run --log /dev/stdout $1 >>out; cat out";
+    let arguments = ["-c", script, env!("CARGO_BIN_EXE_vitrum"), &program(folder.path())];
+    library();
+    let out = run(Command::new("sh").args(arguments).current_dir(&folder)).ok().stdout;
+    assert!(out.starts_with("earlier\n12\n{") && records(&out, "call").len() == 1, "{out}");
 }

@@ -4,7 +4,7 @@
 
 use std::mem::MaybeUninit;
 
-use num_traits::{Float, One, ToPrimitive, Zero};
+use num_traits::{Float, One, ToPrimitive};
 use pulp::bytemuck::cast_slice;
 
 use crate::lanes::Lanes;

@@ -46,10 +46,10 @@ struct Sink {
     warned: AtomicBool,
 }
 
-/// A sink as one process opened it. `stream` is `None` if that failed.
+/// A sink as one process opened it.
 struct Opened {
     pid: u32,
-    stream: Option<Stream>,
+    stream: &'static Stream,
 }
 
 impl Sink {
@@ -59,31 +59,35 @@ impl Sink {
     }
 
     fn write(&self, format: Format, event: &Event) {
-        let opened = self.usable().unwrap_or_else(|| {
-            process::exclusive(|| self.usable().unwrap_or_else(|| self.reopen(format)))
-        });
-        if let Some(stream) = &opened.stream {
+        // A failure to open may pass, so each record tries again.
+        let reopened = || process::exclusive(|| self.usable().or_else(|| self.reopen(format)));
+        if let Some(stream) = self.usable().or_else(reopened) {
             self.check(write_line(stream, format, event));
         }
     }
 
-    fn opened_by_this_process(&self) -> Option<&'static Opened> {
+    fn opened(&self) -> Option<&'static Opened> {
         // SAFETY: the pointer is null or comes from `Box::leak`.
-        unsafe { self.current.load(Acquire).as_ref() }.filter(|opened| opened.pid == process::id())
+        unsafe { self.current.load(Acquire).as_ref() }
     }
 
-    fn usable(&self) -> Option<&'static Opened> {
-        self.opened_by_this_process().filter(|it| it.stream.as_ref().is_none_or(Stream::is_intact))
+    fn usable(&self) -> Option<&'static Stream> {
+        self.opened()
+            .filter(|it| it.pid == process::id() && it.stream.is_intact())
+            .map(|it| it.stream)
     }
 
-    fn reopen(&self, format: Format) -> &'static Opened {
-        let stream = self.check((self.open)());
-        if let (Some(stream), None) = (&stream, self.opened_by_this_process()) {
+    fn reopen(&self, format: Format) -> Option<&'static Stream> {
+        let (earlier, pid) = (self.opened(), process::id());
+        // A forked child that has given up its privileges can still use its parent's descriptor.
+        let inherited = earlier.map(|it| it.stream).filter(|stream| stream.is_intact());
+        let opened = (self.open)().map(|stream| &*Box::leak(Box::new(stream)));
+        let stream = self.check(opened.or_else(|error| inherited.ok_or(error)))?;
+        if earlier.is_none_or(|earlier| earlier.pid != pid) {
             self.check(write_line(stream, format, &Event::Header));
         }
-        let opened: &Opened = Box::leak(Box::new(Opened { pid: process::id(), stream }));
-        self.current.store(std::ptr::from_ref(opened).cast_mut(), Release);
-        opened
+        self.current.store(Box::leak(Box::new(Opened { pid, stream })), Release);
+        Some(stream)
     }
 
     fn check<T>(&self, result: io::Result<T>) -> Option<T> {

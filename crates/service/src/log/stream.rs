@@ -27,7 +27,8 @@ mod platform {
         file: ManuallyDrop<File>,
         /// The device and inode of a file that vitrum opened.
         identity: Option<(u64, u64)>,
-        may_be_pipe: bool,
+        /// Whether a failed write can raise a signal: it may be a pipe, or have a size limit.
+        may_signal: bool,
     }
 
     impl Stream {
@@ -35,7 +36,7 @@ mod platform {
         fn standard(descriptor: i32) -> Self {
             // SAFETY: the standard descriptors are anyone's to write to, and this never closes.
             let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
-            Self { file, identity: None, may_be_pipe: true }
+            Self { file, identity: None, may_signal: true }
         }
 
         pub fn stdout() -> Self {
@@ -47,12 +48,13 @@ mod platform {
         }
 
         pub fn append(path: &Path) -> io::Result<Self> {
-            let file = super::open_for_append(path)?;
+            // A clone is never 0, 1 or 2, where a program that has closed those would print into it.
+            let file = super::open_for_append(path)?.try_clone()?;
             let metadata = file.metadata()?;
             Ok(Self {
                 file: ManuallyDrop::new(file),
                 identity: Some((metadata.dev(), metadata.ino())),
-                may_be_pipe: !metadata.is_file(),
+                may_signal: !metadata.is_file() || file_size_is_limited(),
             })
         }
 
@@ -66,25 +68,33 @@ mod platform {
 
         pub fn write(&self, line: &[u8]) -> io::Result<()> {
             let write = || (&*self.file).write_all(line);
-            if self.may_be_pipe { without_sigpipe(write) } else { write() }
+            if self.may_signal { without_signals(write) } else { write() }
         }
     }
 
-    /// Keeps a reader that went away from killing the program.
-    fn without_sigpipe(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    fn file_size_is_limited() -> bool {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: this fills in a local.
+        unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+        limit.rlim_cur != libc::RLIM_INFINITY
+    }
+
+    /// Keeps a reader that went away, or a file that is full, from killing the program.
+    fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         // SAFETY: every set is a valid local, and the thread's mask is put back. `sigwait` runs
         // only when the signal is pending, so it does not block.
         unsafe {
-            let [mut pipe, mut before, mut pending]: [libc::sigset_t; 3] = zeroed();
-            libc::sigemptyset(&mut pipe);
-            libc::sigaddset(&mut pipe, libc::SIGPIPE);
-            libc::pthread_sigmask(libc::SIG_BLOCK, &pipe, &mut before);
+            let [mut fatal, mut before, mut pending]: [libc::sigset_t; 3] = zeroed();
+            let signals = [libc::SIGPIPE, libc::SIGXFSZ];
+            libc::sigemptyset(&mut fatal);
+            signals.iter().for_each(|&signal| _ = libc::sigaddset(&mut fatal, signal));
+            libc::pthread_sigmask(libc::SIG_BLOCK, &fatal, &mut before);
             let result = write();
-            if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+            if result.is_err()
                 && libc::sigpending(&mut pending) == 0
-                && libc::sigismember(&pending, libc::SIGPIPE) == 1
+                && signals.iter().any(|&signal| libc::sigismember(&pending, signal) == 1)
             {
-                libc::sigwait(&pipe, &mut 0);
+                libc::sigwait(&fatal, &mut 0);
             }
             libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
             result
