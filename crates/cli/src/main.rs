@@ -52,8 +52,6 @@ fn tell(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-fn measure_limit() -> vitrum_report::Limit {
-    vitrum_report::Limit {
-        f64_gflops: vitrum_engine::measure_peak_gflops(Duration::from_millis(60)),
-    }
+fn measure_machine() -> vitrum_report::Machine {
+    vitrum_report::Machine::measure(vitrum_engine::measure_peak_gflops(Duration::from_millis(60)))
 }

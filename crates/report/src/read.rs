@@ -56,11 +56,14 @@ impl Args {
 ///
 /// # Errors
 /// Only if reading fails.
-pub fn read_log(log: impl BufRead) -> io::Result<Summary> {
+pub fn read_log(log: impl io::Read) -> io::Result<Summary> {
     let mut summary = Summary::default();
-    for (number, line) in (1..).zip(log.split(b'\n')) {
+    for (number, line) in (1..).zip(io::BufReader::new(log).split(b'\n')) {
         let line = line?;
         match serde_json::from_slice::<Record>(&line) {
+            Ok(record) if record.event == "machine" => {
+                summary.machine = serde_json::from_slice(&line).ok();
+            }
             Ok(record) if !record.event.is_empty() => count(&mut summary, record),
             _ if line.trim_ascii().is_empty() => {}
             _ => {

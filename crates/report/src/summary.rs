@@ -43,6 +43,8 @@ pub(crate) struct Group {
 /// All that a report shows.
 #[derive(Debug, Default)]
 pub struct Summary {
+    /// Where the calls ran, if the log says.
+    pub machine: Option<crate::Machine>,
     pub(crate) groups: BTreeMap<Key, Group>,
     pub(crate) kernels: u64,
     pub(crate) kernel_ns: f64,

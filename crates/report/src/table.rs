@@ -14,9 +14,9 @@ const MOST_REMARKS: usize = 10;
 
 /// One core's measured multiply-add limit.
 #[derive(Clone, Copy, Debug)]
-pub struct Limit {
+struct Limit {
     /// GFLOP/s in f64. A vector holds twice as many f32.
-    pub f64_gflops: f64,
+    f64_gflops: f64,
 }
 
 impl Limit {
@@ -73,7 +73,8 @@ fn figures(group: &Group, total_ns: f64, limit_gflops: f64) -> [String; 5] {
 }
 
 /// The groups that took the most time, and then whatever else the log had to say.
-pub fn render(summary: &Summary, limit: Limit) -> String {
+pub fn render(summary: &Summary) -> String {
+    let limit = Limit { f64_gflops: summary.machine.as_ref().map_or(f64::NAN, |it| it.f64_gflops) };
     let mut text = String::new();
     if !summary.groups.is_empty() {
         let _ = write_groups(&mut text, summary, limit);

@@ -1,9 +1,10 @@
 //! From a log's text to the report's.
 
-use vitrum_report::{Limit, read_log, render};
+use vitrum_report::{Machine, read_log, render};
 
 fn report(log: &str) -> Vec<String> {
-    let text = render(&read_log(log.as_bytes()).unwrap(), Limit { f64_gflops: 50.0 });
+    let machine = Machine { cpu: "x".into(), cores: 2, f64_gflops: 50.0, memory_gbs: None };
+    let text = render(&read_log(format!("{log}\n{}", machine.record()).as_bytes()).unwrap());
     text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }
 

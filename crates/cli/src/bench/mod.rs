@@ -49,7 +49,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     let contenders = Contender::all(&options.isa, &options.against);
     let timings = race(&contenders, &shapes)?;
-    let mut text = render(&summarise(&workload, &timings[0]), crate::measure_limit());
+    let mut text = render(&summarise(&workload, &timings[0]));
     if contenders.len() > 1 {
         text += &comparison(&contenders, &shapes, &timings);
     }
@@ -88,6 +88,7 @@ fn race(contenders: &[Contender], shapes: &[Shape]) -> Result<Vec<Vec<Timing>>> 
 
 fn summarise(workload: &[(Shape, u64)], timings: &[Timing]) -> Summary {
     let mut summary = Summary::default();
+    summary.machine = Some(crate::measure_machine());
     for (&(shape, count), timing) in workload.iter().zip(timings) {
         let Timing { ns, implementation, isa, threads } = timing.clone();
         let (ns, flops) = (ns * count as f64, shape.flops() * count as f64);

@@ -1,13 +1,13 @@
 //! The file in which a run's records collect.
 
 use std::fs::{File, Metadata};
-use std::io::{self, BufReader};
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use vitrum_report::Summary;
+use vitrum_report::{Machine, Summary};
 
 pub struct Log {
     collector: PathBuf,
@@ -49,12 +49,15 @@ impl Log {
         &self.collector
     }
 
-    pub fn finish(self) -> Result<Summary> {
+    pub fn finish(self, machine: &Machine) -> Result<Summary> {
+        let log = File::options().append(true).open(&self.collector);
+        log.and_then(|mut log| log.write_all(machine.record().as_bytes()))
+            .context("cannot write the log")?;
         let unreadable = || format!("cannot read the log {}", self.collector.display());
         let open = || File::open(&self.collector).with_context(unreadable);
         if let Some(mut copy) = self.copy.as_ref() {
             io::copy(&mut open()?, &mut copy).context("cannot write the log")?;
         }
-        vitrum_report::read_log(BufReader::new(open()?)).with_context(unreadable)
+        vitrum_report::read_log(open()?).with_context(unreadable)
     }
 }

@@ -50,9 +50,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let status = child::run(&mut command).with_context(|| format!("cannot run {program:?}"))?;
 
     // The program has run, so from here on its status stands whatever goes wrong.
-    match log.finish() {
+    match log.finish(&crate::measure_machine()) {
         Ok(summary) => {
-            tell(&format!("\n{}", vitrum_report::render(&summary, crate::measure_limit())));
+            tell(&format!("\n{}", vitrum_report::render(&summary)));
             if summary.calls() == 0 {
                 tell(NO_CALLS);
             }
