@@ -5,27 +5,10 @@
 #ifndef VITRUM_FFT_H
 #define VITRUM_FFT_H
 
-#include <stdint.h>
+#include "vitrum.h"
 
 #ifdef __cplusplus
 extern "C" {
-#endif
-
-#ifndef VITRUM_STATUS_DEFINED
-#define VITRUM_STATUS_DEFINED
-typedef enum {
-    vitrum_success = 0,
-    vitrum_out_of_memory = 1,
-    vitrum_invalid_arguments = 2,
-    vitrum_unimplemented = 3,
-    vitrum_iterator_ends = 4,
-    vitrum_last_impl_reached = vitrum_iterator_ends,
-    vitrum_runtime_error = 5,
-    vitrum_not_required = 6
-} vitrum_status_t;
-
-/* Why this thread's latest failed call failed, or "". The next failure overwrites the text. */
-const char *vitrum_last_error(void);
 #endif
 
 /* The signal's elements. A complex number is its real part, then its imaginary part.

@@ -2,10 +2,11 @@
 //!
 //! `exports` lists every standard routine's signature and stamps out its names, `abi` decodes,
 //! checks and logs arguments by their kinds, and `routines` turns them into views for the engine.
+//! `api` has the functions that are vitrum's own.
 
 #[macro_use]
 mod abi;
+mod api;
 mod exports;
-mod fft;
 mod routines;
 mod status;

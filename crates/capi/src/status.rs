@@ -34,7 +34,11 @@ fn fail(routine: &str, error: &Error) -> Status {
     error.status()
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn vitrum_last_error() -> *const c_char {
+/// Runs the body of a function that has no status to report a panic with.
+pub fn value_or<T>(fallback: T, body: fn() -> T) -> T {
+    catch_unwind(body).unwrap_or(fallback)
+}
+
+pub fn last_message() -> *const c_char {
     MESSAGE.with(|kept| kept.as_ptr().cast_const().cast())
 }

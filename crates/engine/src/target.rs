@@ -2,7 +2,7 @@
 
 use vitrum_jit::{Descriptor, Unit};
 use vitrum_service::process::Lazy;
-use vitrum_service::{Isa, cpu, get_num_threads};
+use vitrum_service::{Isa, IsaHints, cpu, get_cpu_isa_hints, get_num_threads, isa_allowed};
 
 use crate::simd::Level;
 
@@ -22,10 +22,13 @@ pub struct Target {
 }
 
 impl Target {
-    /// The best target under the ISA cap, which this freezes.
+    /// The best target under the ISA cap and hints, which this freezes.
     #[inline]
     pub fn current() -> &'static Self {
-        static CURRENT: Lazy<Target> = Lazy::new(|| Target::best(vitrum_service::isa_allowed));
+        static CURRENT: Lazy<Target> = Lazy::new(|| {
+            let wide = get_cpu_isa_hints() != IsaHints::PreferYmm;
+            Target::best(|isa| isa_allowed(isa) && (wide || !isa.includes(Isa::Avx512Core)))
+        });
         &CURRENT
     }
 

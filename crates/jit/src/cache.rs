@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 use std::time::Instant;
 
-use vitrum_service::{log, process};
+use vitrum_service::{jit, log, process};
 
 use crate::memory::{self, Refusal};
 use crate::{Descriptor, Form, Kernel, Precision, Unit, x86};
@@ -57,10 +57,10 @@ fn fill(unit: Unit, precision: Precision, form: Form, rows: usize, cols: usize) 
         if slot.load(Acquire).is_null() {
             match create(descriptor) {
                 Ok(code) => slot.store(code, Release),
-                Err(Refusal::OutOfMemory) => log::passed_over("jit", "memory is short"),
+                Err(Refusal::OutOfMemory) => log::passed_over("gemm", "jit", "memory is short"),
                 Err(Refusal::Forbidden) => {
                     FORBIDDEN.store(true, Relaxed);
-                    log::passed_over("jit", "this process may not make memory executable");
+                    log::passed_over("gemm", "jit", "this process may not make memory executable");
                 }
             }
         }
@@ -74,7 +74,7 @@ fn create(descriptor: Descriptor) -> Result<*mut u8, Refusal> {
         return Err(Refusal::OutOfMemory);
     }
     let code = x86::generate(descriptor).expect("every descriptor that fits can be assembled");
-    let address = memory::publish(&code)?;
-    log::kernel_created(&descriptor.to_string(), code.len(), start.elapsed());
-    Ok(address)
+    let placed = memory::publish(&code)?;
+    jit::register(&descriptor.to_string(), placed, start.elapsed());
+    Ok(placed.as_ptr().cast_mut())
 }

@@ -35,8 +35,8 @@ fn map(bytes: usize) -> Result<*mut libc::c_void, Refusal> {
     if start == MAP_FAILED { Err(Refusal::OutOfMemory) } else { Ok(start) }
 }
 
-/// Copies `code` into executable memory and returns its address.
-pub(crate) fn publish(code: &[u8]) -> Result<*mut u8, Refusal> {
+/// Copies `code` into executable memory for good.
+pub(crate) fn publish(code: &[u8]) -> Result<&'static [u8], Refusal> {
     let mut unused = UNUSED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let bytes = code.len().next_multiple_of(PAGE);
     if unused.len() < bytes {
@@ -52,5 +52,6 @@ pub(crate) fn publish(code: &[u8]) -> Result<*mut u8, Refusal> {
         }
     }
     unused.start += bytes;
-    Ok(start)
+    // SAFETY: the pages now hold the code, and never change again.
+    Ok(unsafe { std::slice::from_raw_parts(start, code.len()) })
 }

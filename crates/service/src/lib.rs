@@ -1,4 +1,5 @@
-//! The service layer of vitrum: statuses, settings, CPU detection and the call log.
+//! The service layer of vitrum: statuses, settings, CPU detection, the call log, and the hooks
+//! for profilers and debuggers.
 //!
 //! It knows no operation and holds no kernel, so any kernel library can adopt it:
 //!
@@ -21,6 +22,7 @@
 //! Settings are global, and safe to change from any thread. A call beats the environment.
 
 pub mod cpu;
+pub mod jit;
 pub mod log;
 pub mod process;
 pub mod settings;
@@ -28,8 +30,15 @@ mod status;
 mod version;
 
 pub use cpu::Isa;
+pub use settings::fpmath::{FpmathMode, get_default_fpmath_mode, set_default_fpmath_mode};
+pub use settings::gpu_timing::{GpuTiming, get_gpu_timing, set_gpu_timing};
+pub use settings::hints::{IsaHints, get_cpu_isa_hints, set_cpu_isa_hints};
 pub use settings::isa_cap::{get_effective_cpu_isa, isa_allowed, set_max_cpu_isa};
+pub use settings::jit::{
+    JitProfiling, set_jit_debug, set_jit_dump, set_jit_profiling_flags,
+    set_jit_profiling_jitdumpdir,
+};
 pub use settings::threads::{get_num_threads, set_num_threads};
-pub use settings::verbose::set_verbose;
+pub use settings::verbose::{mkl_verbose, onednn_verbose, set_verbose};
 pub use status::{Error, Result, Status};
 pub use version::{Version, version};

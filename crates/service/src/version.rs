@@ -14,6 +14,10 @@ pub struct Version {
     pub patch: u32,
     /// The git commit, or `N/A` for a debug build or one outside a checkout.
     pub hash: &'static str,
+    /// How work is spread over cores, by oneDNN's numbers: 8, a thread pool.
+    pub cpu_runtime: u32,
+    /// How GPUs are reached, by oneDNN's numbers: 256, OpenCL. It has no number for CUDA.
+    pub gpu_runtime: u32,
 }
 
 /// The version of this library.
@@ -30,6 +34,8 @@ pub const fn version() -> Version {
             minor: number(env!("CARGO_PKG_VERSION_MINOR")),
             patch: number(env!("CARGO_PKG_VERSION_PATCH")),
             hash: env!("VITRUM_GIT_HASH"),
+            cpu_runtime: 8,
+            gpu_runtime: 256,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use vitrum_service::log::{self, Call};
-use vitrum_service::{Error, Isa};
+use vitrum_service::{Error, Isa, jit};
 use vitrum_testkit::{in_child, records};
 
 const JSON: (&str, &str) = ("VITRUM_VERBOSE_FORMAT", "json");
@@ -19,8 +19,8 @@ fn call(n: usize) {
 
 fn one_of_each() {
     call(4);
-    log::kernel_created("tile", 100, Duration::from_micros(5));
-    log::passed_over("amx", "no tiles");
+    jit::register("tile", &[0; 100], Duration::from_micros(5));
+    log::passed_over("demo", "amx", "no tiles");
     log::error("demo", &Error::invalid_arguments("n is -1"));
 }
 

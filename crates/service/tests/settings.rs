@@ -106,3 +106,84 @@ fn set_verbose_beats_the_environment_and_checks_its_level() {
 fn the_version_is_the_packages() {
     assert_eq!(version().to_string(), env!("CARGO_PKG_VERSION"));
 }
+
+#[test]
+fn hints_are_set_once_and_freeze_with_the_isa() {
+    let too_late = || set_cpu_isa_hints(IsaHints::PreferYmm).unwrap_err().status();
+    in_child(&[("VITRUM_CPU_ISA_HINTS", "no_hints")], || {
+        set_cpu_isa_hints(IsaHints::PreferYmm).unwrap();
+        assert_eq!(too_late(), Status::RuntimeError);
+        assert_eq!(get_cpu_isa_hints(), IsaHints::PreferYmm);
+    });
+    in_child(&[("DNNL_CPU_ISA_HINTS", " Prefer_Ymm")], || {
+        assert_eq!(get_cpu_isa_hints(), IsaHints::PreferYmm);
+        assert_eq!(too_late(), Status::RuntimeError);
+        set_max_cpu_isa(None).expect("reading the hints leaves the cap open");
+    });
+    in_child(&[], || {
+        get_effective_cpu_isa();
+        assert_eq!(too_late(), Status::RuntimeError);
+    });
+}
+
+#[test]
+fn the_math_mode_follows_the_latest_call() {
+    use FpmathMode::*;
+    in_child(&[], || assert_eq!(get_default_fpmath_mode(), Strict));
+    in_child(&[("ONEDNN_DEFAULT_FPMATH_MODE", "BF16")], || {
+        assert_eq!(get_default_fpmath_mode(), Bf16);
+        for mode in [Tf32, Any, F16, Bf16, Strict] {
+            set_default_fpmath_mode(mode);
+            assert_eq!(get_default_fpmath_mode(), mode);
+            assert_eq!(setting("default_fpmath_mode"), (mode.name().into(), Source::Call));
+        }
+    });
+    let allowing = |narrow| [Strict, Bf16, F16, Any, Tf32].map(|mode| mode.includes(narrow));
+    assert_eq!(allowing(Bf16), [false, true, false, true, false]);
+    assert_eq!(allowing(Tf32), [false, true, true, true, true]);
+}
+
+#[test]
+fn mkl_verbose_gives_the_new_mode_and_chooses_gpu_timing() {
+    in_child(&[], || assert_eq!(get_gpu_timing(), GpuTiming::Events));
+    in_child(&[("MKL_VERBOSE", "01")], || {
+        assert_eq!((log::calls_enabled(), get_gpu_timing()), (true, GpuTiming::None));
+        assert_eq!((mkl_verbose(2), get_gpu_timing()), (Ok(2), GpuTiming::Sync));
+        assert!(mkl_verbose(3).is_err() && mkl_verbose(-1).is_err() && log::calls_enabled());
+        assert_eq!((mkl_verbose(0), log::calls_enabled()), (Ok(0), false));
+    });
+    in_child(&[("MKL_VERBOSE", "2"), ("VITRUM_GPU_TIMING", "events")], || {
+        assert_eq!(get_gpu_timing(), GpuTiming::Events);
+    });
+    for off in [("MKL_VERBOSE", "3"), ("MKL_VERBOSE", "true")] {
+        in_child(&[off], || assert!(!log::calls_enabled()));
+    }
+    in_child(&[("MKL_VERBOSE", "1"), ("VITRUM_VERBOSE", "0")], || assert!(!log::calls_enabled()));
+    in_child(&[("MKL_VERBOSE", "1"), ("ONEDNN_VERBOSE", "0")], || assert!(log::calls_enabled()));
+}
+
+#[test]
+fn every_setting_warns_of_a_bad_value_and_lists_the_good_ones() {
+    let cases = [
+        ("VITRUM_CPU_ISA_HINTS", "1", "prefer_ymm"),
+        ("VITRUM_DEFAULT_FPMATH_MODE", "1", "strict, bf16"),
+        ("VITRUM_GPU_TIMING", "on", "events, sync"),
+        ("VITRUM_JIT_DUMP", "2", "0, 1"),
+        ("VITRUM_JIT_DEBUG", "yes", "0, 1"),
+        ("VITRUM_JIT_PROFILE", "16", "2 (perf map)"),
+        ("VITRUM_NUM_THREADS", "0", "1 to 1024"),
+        ("VITRUM_VERBOSE", "1,filter=(", "valid filter"),
+        ("VITRUM_VERBOSE_FORMAT", "xml", "onednn, mkl"),
+        ("VITRUM_VERBOSE_TIMESTAMP", "on", "0, 1"),
+    ];
+    let child = in_child(&cases.map(|(name, value, _)| (name, value)), || {
+        let changed = settings::all().into_iter().filter(|it| it.source != Source::Default);
+        assert!(changed.into_iter().all(|it| it.name == "jitdumpdir"));
+    });
+    let stderr = child.unwrap().stderr;
+    assert_eq!(stderr.lines().count(), cases.len(), "{stderr}");
+    for (name, _, good) in cases {
+        let told = |line: &str| line.contains(&format!("{name}=")) && line.contains(good);
+        assert!(stderr.lines().any(told), "{name}: {stderr}");
+    }
+}

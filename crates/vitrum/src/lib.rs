@@ -39,8 +39,11 @@ pub use num_complex::Complex;
 pub use scalar::Scalar;
 pub use view::{MatMut, MatRef, Triangle, Triangular};
 pub use vitrum_service::{
-    Error, Isa, Result, Status, Version, get_effective_cpu_isa, get_num_threads, set_max_cpu_isa,
-    set_num_threads, set_verbose, version,
+    Error, FpmathMode, Isa, IsaHints, JitProfiling, Result, Status, Version, get_cpu_isa_hints,
+    get_default_fpmath_mode, get_effective_cpu_isa, get_num_threads, mkl_verbose, onednn_verbose,
+    set_cpu_isa_hints, set_default_fpmath_mode, set_jit_debug, set_jit_dump,
+    set_jit_profiling_flags, set_jit_profiling_jitdumpdir, set_max_cpu_isa, set_num_threads,
+    set_verbose, version,
 };
 
 #[cfg(doctest)]

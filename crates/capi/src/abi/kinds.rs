@@ -37,7 +37,6 @@ pub trait Kind {
     unsafe fn from_fortran<I: Integer>(raw: Self::Fortran<I>) -> Self::Plain;
     unsafe fn from_cblas<I: Integer>(raw: Self::Cblas<I>) -> Self::Plain;
     fn check(call: &mut Call, name: &'static str, plain: Self::Plain) -> Checked<Self::Checked>;
-    /// Arrays are left out of the log.
     fn logged(abi: Abi, plain: Self::Plain) -> Option<Value<'static>>;
 }
 
@@ -232,8 +231,8 @@ impl<T> Kind for Array<T> {
         }
         Ok(start)
     }
-    fn logged(_: Abi, _: *mut T) -> Option<Value<'static>> {
-        None
+    fn logged(_: Abi, start: *mut T) -> Option<Value<'static>> {
+        Some(Value::Address(start.addr()))
     }
 }
 

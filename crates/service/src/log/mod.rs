@@ -2,17 +2,16 @@
 //!
 //! Nothing here can fail. A record that cannot be written is dropped, with one warning.
 
-mod json;
+mod format;
 mod record;
 mod sink;
 mod stream;
-mod text;
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
 use record::Event;
-pub use record::{Call, Value};
+pub use record::{Cache, Call, Value};
 
 use crate::Error;
 use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, ERRORS, NESTED};
@@ -53,14 +52,30 @@ impl Timer {
     }
 }
 
-/// Logs that a kernel of `bytes` bytes was generated, which took `time`.
-pub fn kernel_created(kernel: &str, bytes: usize, time: Duration) {
-    sink::publish(CREATION, &Event::Create { kernel, bytes, time });
+/// Times the creation of an operation, from [`start_creation`] to [`CreationTimer::finish`].
+#[must_use = "the creation is logged by `finish`"]
+#[derive(Debug)]
+pub struct CreationTimer(Instant);
+
+/// Starts timing the creation of an operation, if creations are being logged.
+pub fn start_creation() -> Option<CreationTimer> {
+    verbose::wanted(CREATION).then(|| CreationTimer(Instant::now()))
 }
 
-/// Logs why `implementation` was passed over.
-pub fn passed_over(implementation: &str, reason: &str) {
-    sink::publish(DISPATCH, &Event::Dispatch { implementation, reason });
+impl CreationTimer {
+    /// Stops the clock and logs the creation of an operation that will run like `call`.
+    pub fn finish(self, call: Call<'_>, cache: Cache) {
+        sink::publish(CREATION, &Event::Created { call, cache, time: self.0.elapsed() });
+    }
+}
+
+pub(crate) fn kernel_created(kernel: &str, bytes: usize, time: Duration) {
+    sink::publish(CREATION, &Event::Kernel { kernel, bytes, time });
+}
+
+/// Logs why `implementation` was passed over for `routine`.
+pub fn passed_over(routine: &str, implementation: &str, reason: &str) {
+    sink::publish(DISPATCH, &Event::Dispatch { routine, implementation, reason });
 }
 
 /// Logs that a call to `routine` was rejected or failed.

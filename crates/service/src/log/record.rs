@@ -1,8 +1,9 @@
 //! What is logged, apart from how it is written.
 
+use std::fmt;
 use std::time::Duration;
 
-use crate::{Error, Isa};
+use crate::{Error, FpmathMode, Isa};
 
 /// An argument of a call, by value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +21,38 @@ pub enum Value<'a> {
     C64(f64, f64),
     /// An option, such as a layout or a transposition.
     Text(&'a str),
+    /// Where an array is. Only oneMKL's format shows it, since that has a place for each argument.
+    Address(usize),
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(value) => write!(f, "{value}"),
+            Self::F32(value) => write!(f, "{value:?}"),
+            Self::F64(value) => write!(f, "{value:?}"),
+            Self::C32(re, im) => write!(f, "{re:?}{im:+?}i"),
+            Self::C64(re, im) => write!(f, "{re:?}{im:+?}i"),
+            Self::Text(value) => f.write_str(value),
+            Self::Address(0) => f.write_str("(nil)"),
+            Self::Address(address) => write!(f, "{address:#x}"),
+        }
+    }
+}
+
+/// Whether creating an operation found all its kernels made already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cache {
+    /// It did.
+    Hit,
+    /// It generated some.
+    Miss,
+}
+
+impl Cache {
+    pub(super) fn name(self) -> &'static str {
+        if self == Self::Hit { "hit" } else { "miss" }
+    }
 }
 
 macro_rules! value_from {
@@ -44,6 +77,8 @@ pub struct Call<'a> {
     pub(super) threads: usize,
     pub(super) flops: Option<u64>,
     pub(super) bytes: Option<u64>,
+    pub(super) math: Option<(FpmathMode, &'a str)>,
+    pub(super) kernel: Option<&'a str>,
     pub(super) nested: bool,
 }
 
@@ -64,6 +99,8 @@ impl<'a> Call<'a> {
             threads: 1,
             flops: None,
             bytes: None,
+            math: None,
+            kernel: None,
             nested: false,
         }
     }
@@ -85,21 +122,57 @@ impl<'a> Call<'a> {
     pub fn bytes(self, bytes: u64) -> Self {
         Self { bytes: Some(bytes), ..self }
     }
+
+    /// Sets the math mode that was allowed, and the type in which products were really formed.
+    #[must_use]
+    pub fn math(self, allowed: FpmathMode, precision: &'a str) -> Self {
+        Self { math: Some((allowed, precision)), ..self }
+    }
+
+    /// Sets the name of the kernel that does most of the work.
+    #[must_use]
+    pub fn kernel(self, kernel: &'a str) -> Self {
+        Self { kernel: Some(kernel), ..self }
+    }
+
+    /// The arguments, without the arrays.
+    pub(super) fn scalars(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        self.args.iter().copied().filter(|(_, value)| !matches!(value, Value::Address(_)))
+    }
+
+    pub(super) fn arg(&self, name: &str) -> Option<Value<'a>> {
+        self.args.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<&'a str> {
+        if let Value::Text(text) = self.arg(name)? { Some(text) } else { None }
+    }
 }
 
 pub(super) enum Event<'a> {
     Header,
     Call(Call<'a>, Duration),
-    Create { kernel: &'a str, bytes: usize, time: Duration },
-    Dispatch { implementation: &'a str, reason: &'a str },
+    Kernel { kernel: &'a str, bytes: usize, time: Duration },
+    Created { call: Call<'a>, cache: Cache, time: Duration },
+    Dispatch { routine: &'a str, implementation: &'a str, reason: &'a str },
     Error { routine: &'a str, error: &'a Error },
 }
 
 impl Event<'_> {
+    /// The name that the filter looks at.
+    pub fn subject(&self) -> &str {
+        match *self {
+            Self::Header => "",
+            Self::Call(ref call, _) | Self::Created { ref call, .. } => call.routine,
+            Self::Kernel { kernel, .. } => kernel,
+            Self::Dispatch { routine, .. } | Self::Error { routine, .. } => routine,
+        }
+    }
+
     /// How long the event lasted.
     pub fn duration(&self) -> Duration {
         match *self {
-            Self::Call(_, time) | Self::Create { time, .. } => time,
+            Self::Call(_, time) | Self::Kernel { time, .. } | Self::Created { time, .. } => time,
             _ => Duration::ZERO,
         }
     }

@@ -9,9 +9,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::record::{Event, Origin};
 use super::stream::Stream;
-use super::{json, text, warn};
+use super::{format, warn};
 use crate::process;
-use crate::settings::output::{COLLECTOR, DESTINATION, Destination, FORMAT, Format, TIMESTAMP};
+use crate::settings::output::{self, COLLECTOR, DESTINATION, Destination, Format, TIMESTAMP};
 use crate::settings::verbose::{self, COLLECTED};
 
 static VERBOSE: Sink = Sink::new(|| match &DESTINATION.value {
@@ -32,10 +32,12 @@ fn with_pid(pattern: &Path) -> PathBuf {
 pub(super) fn publish(kind: u32, event: &Event) {
     let flags = verbose::flags();
     if flags & kind != 0 {
-        VERBOSE.write(FORMAT.value, event);
+        // The header is written even so, and shows the filter to someone who wonders at the silence.
+        let event = verbose::passes_filter(event.subject()).then_some(event);
+        VERBOSE.write(output::format(flags), event);
     }
     if flags & COLLECTED != 0 {
-        COLLECTING.write(Format::Json, event);
+        COLLECTING.write(Format::Json, Some(event));
     }
 }
 
@@ -49,6 +51,8 @@ struct Sink {
 /// A sink as one process opened it.
 struct Opened {
     pid: u32,
+    /// The format of the latest header.
+    format: Format,
     stream: &'static Stream,
 }
 
@@ -58,10 +62,11 @@ impl Sink {
         Self { open, current, warned: AtomicBool::new(false) }
     }
 
-    fn write(&self, format: Format, event: &Event) {
+    fn write(&self, format: Format, event: Option<&Event>) {
         // A failure to open may pass, so each record tries again.
-        let reopened = || process::exclusive(|| self.usable().or_else(|| self.reopen(format)));
-        if let Some(stream) = self.usable().or_else(reopened) {
+        let reopened =
+            || process::exclusive(|| self.usable(format).or_else(|| self.reopen(format)));
+        if let (Some(stream), Some(event)) = (self.usable(format).or_else(reopened), event) {
             self.check(write_line(stream, format, event));
         }
     }
@@ -71,9 +76,9 @@ impl Sink {
         unsafe { self.current.load(Acquire).as_ref() }
     }
 
-    fn usable(&self) -> Option<&'static Stream> {
+    fn usable(&self, format: Format) -> Option<&'static Stream> {
         self.opened()
-            .filter(|it| it.pid == process::id() && it.stream.is_intact())
+            .filter(|it| (it.pid, it.format) == (process::id(), format) && it.stream.is_intact())
             .map(|it| it.stream)
     }
 
@@ -81,12 +86,15 @@ impl Sink {
         let (earlier, pid) = (self.opened(), process::id());
         // A forked child that has given up its privileges can still use its parent's descriptor.
         let inherited = earlier.map(|it| it.stream).filter(|stream| stream.is_intact());
-        let opened = (self.open)().map(|stream| &*Box::leak(Box::new(stream)));
+        let opened = match inherited.filter(|_| earlier.is_some_and(|it| it.pid == pid)) {
+            Some(own) => Ok(own),
+            None => (self.open)().map(|stream| &*Box::leak(Box::new(stream))),
+        };
         let stream = self.check(opened.or_else(|error| inherited.ok_or(error)))?;
-        if earlier.is_none_or(|earlier| earlier.pid != pid) {
+        if earlier.is_none_or(|earlier| (earlier.pid, earlier.format) != (pid, format)) {
             self.check(write_line(stream, format, &Event::Header));
         }
-        self.current.store(Box::leak(Box::new(Opened { pid, stream })), Release);
+        self.current.store(Box::leak(Box::new(Opened { pid, format, stream })), Release);
         Some(stream)
     }
 
@@ -111,11 +119,7 @@ fn write_line(stream: &Stream, format: Format, event: &Event) -> io::Result<()> 
     let mut line = SPARE.try_with(Cell::take).unwrap_or_default();
     line.clear();
     line.try_reserve(ROOM)?;
-    match format {
-        Format::Text => text::write(&mut line, event, &origin)?,
-        Format::Json => json::write(&mut line, event, &origin)?,
-    }
-    line.push(b'\n');
+    format::write(&mut line, format, event, &origin)?;
     let written = stream.write(&line);
     let _ = SPARE.try_with(|spare| spare.set(line));
     written

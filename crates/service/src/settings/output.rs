@@ -3,13 +3,15 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use super::{Sourced, env};
+use super::{Sourced, env, verbose};
 use crate::process::Lazy;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
     Text,
     Json,
+    Onednn,
+    Mkl,
 }
 
 #[derive(Clone)]
@@ -20,12 +22,25 @@ pub(crate) enum Destination {
     File(PathBuf),
 }
 
-const FORMATS: [(&str, Format); 2] = [("text", Format::Text), ("json", Format::Json)];
+const FORMATS: [(&str, Format); 4] = [
+    ("text", Format::Text),
+    ("json", Format::Json),
+    ("onednn", Format::Onednn),
+    ("mkl", Format::Mkl),
+];
 
-pub(crate) static FORMAT: Lazy<Sourced<Format>> = Lazy::new(|| {
-    env::prefixed("VERBOSE_FORMAT", |text| env::one_of(&FORMATS, text))
-        .unwrap_or(Sourced::by_default(Format::Text))
-});
+static CHOSEN_FORMAT: Lazy<Option<Sourced<Format>>> =
+    Lazy::new(|| env::prefixed("VERBOSE_FORMAT", |text| env::one_of(&FORMATS, text)));
+
+/// Unless a format was chosen, it is that of the library whose switch turned the log on.
+pub(crate) fn format(verbose_flags: u32) -> Format {
+    match &*CHOSEN_FORMAT {
+        Some(chosen) => chosen.value,
+        None if verbose_flags & verbose::LIKE_ONEDNN != 0 => Format::Onednn,
+        None if verbose_flags & verbose::LIKE_MKL != 0 => Format::Mkl,
+        None => Format::Text,
+    }
+}
 
 pub(crate) static TIMESTAMP: Lazy<Sourced<bool>> = Lazy::new(|| {
     env::prefixed("VERBOSE_TIMESTAMP", |text| env::one_of(&[("0", false), ("1", true)], text))
@@ -41,7 +56,9 @@ pub(crate) static DESTINATION: Lazy<Sourced<Destination>> = Lazy::new(|| {
             _ => Destination::File(std::path::absolute(text).unwrap_or_else(|_| text.into())),
         })
     };
-    env::exact("VITRUM_VERBOSE_OUTPUT", parse).unwrap_or(Sourced::by_default(Destination::Stdout))
+    env::exact("VITRUM_VERBOSE_OUTPUT", parse)
+        .or_else(|| env::exact("MKL_VERBOSE_OUTPUT_FILE", parse))
+        .unwrap_or(Sourced::by_default(Destination::Stdout))
 });
 
 /// The file in which `vitrum run` collects JSON records. It is a sink of its own, so that the
@@ -50,9 +67,11 @@ pub(crate) static COLLECTOR: Lazy<Option<PathBuf>> =
     Lazy::new(|| std::env::var_os("VITRUM_INTERNAL_COLLECTOR").map(PathBuf::from));
 
 pub(super) fn describe_format() -> Sourced<String> {
-    FORMAT.show(|format| {
-        FORMATS.iter().filter(|(_, known)| known == format).map(|&(name, _)| name).collect()
-    })
+    let implied = || match format(verbose::flags()) {
+        Format::Text => Sourced::by_default(Format::Text),
+        format => verbose::describe().map(|_| format),
+    };
+    CHOSEN_FORMAT.clone().unwrap_or_else(implied).map(|it| env::name_of(&FORMATS, it).to_owned())
 }
 
 pub(super) fn describe_destination() -> Sourced<String> {

@@ -1,19 +1,14 @@
 //! The most threads that one call may use.
 
 use std::num::NonZero;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
+use super::cell::Changeable;
 use super::{Sourced, env};
-use crate::process::Lazy;
 use crate::{Error, Result};
 
 const MOST: usize = 1024;
 
-/// Zero until a call sets it.
-static FROM_CALL: AtomicUsize = AtomicUsize::new(0);
-
-static FROM_ENVIRONMENT: Lazy<Sourced<usize>> = Lazy::new(|| {
+static THREADS: Changeable = Changeable::new(|| {
     let parse = |text: &str| {
         let count = text.trim().parse().ok().filter(|count| (1..=MOST).contains(count));
         count.ok_or_else(|| format!("a whole number from 1 to {MOST}"))
@@ -27,6 +22,7 @@ static FROM_ENVIRONMENT: Lazy<Sourced<usize>> = Lazy::new(|| {
             let available = std::thread::available_parallelism().map_or(1, NonZero::get);
             Sourced::by_default(available.min(MOST))
         })
+        .map(|count| count as u32)
 });
 
 /// Sets the most threads that one call may use, the caller's included.
@@ -38,23 +34,16 @@ pub fn set_num_threads(count: usize) -> Result<()> {
         let message = format!("thread count is {count}, but must be from 1 to {MOST}");
         return Err(Error::invalid_arguments(message));
     }
-    FROM_CALL.store(count, Relaxed);
+    THREADS.set(count as u32);
     Ok(())
 }
 
 /// The most threads that one call may use. Small calls use fewer.
 #[inline]
 pub fn get_num_threads() -> usize {
-    match FROM_CALL.load(Relaxed) {
-        0 => FROM_ENVIRONMENT.value,
-        count => count,
-    }
+    THREADS.get() as usize
 }
 
 pub(super) fn describe() -> Sourced<String> {
-    let current = match FROM_CALL.load(Relaxed) {
-        0 => FROM_ENVIRONMENT.clone(),
-        count => Sourced::by_call(count),
-    };
-    current.show(usize::to_string)
+    THREADS.sourced().show(u32::to_string)
 }

@@ -5,7 +5,9 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Sourced, env, output};
+use super::filter::Filter;
+use super::gpu_timing::{GpuTiming, set_gpu_timing};
+use super::{Source, Sourced, env, output};
 use crate::process::Lazy;
 use crate::{Error, Result};
 
@@ -21,11 +23,14 @@ const EVENTS: u32 = ALL | NESTED;
 pub(crate) const COLLECTED: u32 = 1 << 5;
 const SET_BY_CALL: u32 = 1 << 6;
 const UNREAD: u32 = 1 << 7;
+/// The log was turned on by another library's variable or call.
+pub(crate) const LIKE_ONEDNN: u32 = 1 << 8;
+pub(crate) const LIKE_MKL: u32 = 1 << 9;
 
 const LEVELS: [u32; 3] = [0, CALLS | ERRORS, CALLS | ERRORS | CREATION];
 
 /// Levels and oneDNN's words. The first name of a value is the one shown.
-const WORDS: [(&str, u32); 14] = [
+const WORDS: [(&str, u32); 15] = [
     ("0", LEVELS[0]),
     ("1", LEVELS[1]),
     ("2", LEVELS[2]),
@@ -40,19 +45,62 @@ const WORDS: [(&str, u32); 14] = [
     ("warn", ERRORS),
     ("none", 0),
     ("-1", ALL),
+    ("profile_externals", CALLS),
 ];
 
 static FLAGS: AtomicU32 = AtomicU32::new(UNREAD);
 
-static FROM_ENVIRONMENT: Lazy<Sourced<u32>> =
-    Lazy::new(|| env::prefixed("VERBOSE", parse).unwrap_or(Sourced::by_default(0)));
+#[derive(Clone, Debug, Default)]
+struct Wishes {
+    flags: u32,
+    filter: Option<Filter>,
+}
+
+static FROM_ENVIRONMENT: Lazy<Sourced<Wishes>> = Lazy::new(|| {
+    let foreign = |mut read: Sourced<Wishes>| {
+        let is_ours = |name: &str| name.to_ascii_uppercase().starts_with("VITRUM_");
+        if !matches!(&read.source, Source::Variable(name) if is_ours(name)) {
+            read.value.flags |= LIKE_ONEDNN;
+        }
+        read
+    };
+    let like_mkl = |_| Wishes { flags: LEVELS[1] | LIKE_MKL, filter: None };
+    match env::prefixed("VERBOSE", parse).map(foreign) {
+        // Silencing oneDNN says nothing about oneMKL's switch.
+        Some(read) if read.value.flags != LIKE_ONEDNN => read,
+        other => (mkl_variable().map(|mode| mode.map(like_mkl)).or(other))
+            .unwrap_or(Sourced::by_default(Wishes::default())),
+    }
+});
+
+/// `MKL_VERBOSE`, if it turns the log on.
+pub(super) fn mkl_variable() -> Option<Sourced<u32>> {
+    env::exact("MKL_VERBOSE", |text| {
+        let mode = text.to_str().and_then(|text| text.parse().ok());
+        mode.filter(|mode| (1..=2).contains(mode)).ok_or_else(String::new)
+    })
+}
 
 /// Words apply from left to right, and `none` cancels those before it.
-fn parse(text: &str) -> std::result::Result<u32, String> {
-    text.split(',').try_fold(0, |flags, word| match env::one_of(&WORDS, word.trim())? {
-        0 => Ok(0),
-        more => Ok(flags | more),
-    })
+fn parse(text: &str) -> std::result::Result<Wishes, String> {
+    let mut wishes = Wishes::default();
+    for word in text.split(',').map(str::trim) {
+        match word.split_once('=') {
+            Some(("filter", pattern)) => wishes.filter = Some(Filter::new(pattern)?),
+            // What oneDNN tells under this word, vitrum tells with each creation.
+            Some(("debuginfo", _)) => wishes.flags |= CREATION,
+            _ => match env::one_of(&WORDS, word).map_err(|it| it + ", filter=PATTERN")? {
+                0 => wishes.flags = 0,
+                more => wishes.flags |= more,
+            },
+        }
+    }
+    Ok(wishes)
+}
+
+/// Whether events about `name` get past the variable's filter, which no call lifts.
+pub(crate) fn passes_filter(name: &str) -> bool {
+    FROM_ENVIRONMENT.value.filter.as_ref().is_none_or(|filter| filter.passes(name))
 }
 
 fn collected() -> u32 {
@@ -75,8 +123,8 @@ pub(crate) fn asked_for(any: u32) -> bool {
 pub(crate) fn flags() -> u32 {
     if FLAGS.load(Relaxed) == UNREAD {
         // Losing this race to `set_verbose` is right: a call beats the environment.
-        let _ =
-            FLAGS.compare_exchange(UNREAD, FROM_ENVIRONMENT.value | collected(), Relaxed, Relaxed);
+        let flags = FROM_ENVIRONMENT.value.flags | collected();
+        let _ = FLAGS.compare_exchange(UNREAD, flags, Relaxed, Relaxed);
     }
     FLAGS.load(Relaxed)
 }
@@ -86,11 +134,36 @@ pub(crate) fn flags() -> u32 {
 /// # Errors
 /// `InvalidArguments` for any other level.
 pub fn set_verbose(level: i32) -> Result<()> {
+    set_level(level, 0)
+}
+
+/// As [`set_verbose`], and the default format becomes oneDNN's.
+///
+/// # Errors
+/// `InvalidArguments` unless the level is 0, 1 or 2.
+pub fn onednn_verbose(level: i32) -> Result<()> {
+    set_level(level, LIKE_ONEDNN)
+}
+
+/// oneMKL's switch, which makes its format the default: 0 is off, and 1 and 2 log calls. On a GPU,
+/// 1 does not time them and 2 waits for each. Gives back the new mode.
+///
+/// # Errors
+/// `InvalidArguments` for any other mode.
+pub fn mkl_verbose(mode: i32) -> Result<i32> {
+    set_level(if mode == 2 { 1 } else { mode }, LIKE_MKL)?;
+    if mode != 0 {
+        set_gpu_timing(GpuTiming::of_mkl_mode(mode as u32));
+    }
+    Ok(mode)
+}
+
+fn set_level(level: i32, likeness: u32) -> Result<()> {
     let Some(events) = usize::try_from(level).ok().and_then(|level| LEVELS.get(level)) else {
         let message = format!("verbose level is {level}, but must be 0, 1 or 2");
         return Err(Error::invalid_arguments(message));
     };
-    FLAGS.store(events | SET_BY_CALL | collected(), Relaxed);
+    FLAGS.store(events | likeness | SET_BY_CALL | collected(), Relaxed);
     Ok(())
 }
 
@@ -106,14 +179,21 @@ fn show(events: u32) -> String {
 pub(super) fn describe() -> Sourced<String> {
     let current = match flags() {
         flags if flags & SET_BY_CALL != 0 => Sourced::by_call(flags & EVENTS),
-        _ => FROM_ENVIRONMENT.clone(),
+        flags => FROM_ENVIRONMENT.clone().map(|_| flags & EVENTS),
     };
-    current.show(|&events| show(events))
+    current.map(|events| match &FROM_ENVIRONMENT.value.filter {
+        Some(filter) => format!("{},filter={}", show(events), filter.pattern()),
+        None => show(events),
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> std::result::Result<u32, String> {
+        super::parse(text).map(|wishes| wishes.flags)
+    }
 
     #[test]
     fn every_set_of_events_is_shown_as_it_would_be_spelled() {

@@ -2,9 +2,9 @@
 
 use std::io::{Result, Write};
 
-use super::record::{Call, Event, Origin, Value};
+use crate::log::record::{Call, Event, Origin, Value};
 use crate::settings::{self, isa_cap};
-use crate::{cpu, version};
+use crate::{Isa, cpu, version};
 
 const FORMAT_VERSION: i64 = 1;
 
@@ -46,6 +46,7 @@ impl Object<'_> {
 fn write_value(line: &mut Vec<u8>, value: Value) -> Result<()> {
     match value {
         Value::Int(value) => serde_json::to_writer(line, &value)?,
+        Value::Address(value) => serde_json::to_writer(line, &value)?,
         Value::Text(value) => serde_json::to_writer(line, value)?,
         Value::F32(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
         Value::F64(value) if value.is_finite() => serde_json::to_writer(line, &value)?,
@@ -72,15 +73,22 @@ pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Resul
         match *event {
             Event::Header => header(record)?,
             Event::Call(ref executed, time) => call(record, executed, time.as_nanos())?,
-            Event::Create { kernel, bytes, time } => {
+            Event::Kernel { kernel, bytes, time } => {
                 record.put("event", "create")?;
                 record.put("kernel", kernel)?;
                 record.put("cache", "miss")?;
                 record.put("bytes", bytes)?;
                 record.count("ns", time.as_nanos())?;
             }
-            Event::Dispatch { implementation, reason } => {
+            Event::Created { ref call, cache, time } => {
+                record.put("event", "create")?;
+                method(record, call)?;
+                record.put("cache", cache.name())?;
+                record.count("ns", time.as_nanos())?;
+            }
+            Event::Dispatch { routine, implementation, reason } => {
                 record.put("event", "dispatch")?;
+                record.put("routine", routine)?;
                 record.put("impl", implementation)?;
                 record.put("reason", reason)?;
             }
@@ -106,17 +114,28 @@ fn header(record: &mut Object) -> Result<()> {
     record.put("hash", version().hash)?;
     record.put("cpu", &*cpu::host().name)?;
     record.put("isa", isa_cap::peek_effective().name())?;
+    record.put("best_isa", cpu::host().isas.last().unwrap_or(&Isa::Baseline).name())?;
     record.nest("settings", |object| {
         settings::all().iter().try_for_each(|setting| object.put(setting.name, &*setting.value))
     })
 }
 
-fn call(record: &mut Object, call: &Call, ns: u128) -> Result<()> {
-    record.put("event", "call")?;
+/// What was asked for, and how it is done.
+fn method(record: &mut Object, call: &Call) -> Result<()> {
     record.put("routine", call.routine)?;
-    record.nest("args", |args| call.args.iter().try_for_each(|&(key, arg)| args.put(key, arg)))?;
+    record.nest("args", |args| call.scalars().try_for_each(|(key, arg)| args.put(key, arg)))?;
     record.put("impl", call.implementation)?;
     record.put("isa", call.isa.name())?;
+    if let Some((mode, precision)) = call.math {
+        record.put("fpmath", mode.name())?;
+        record.put("precision", precision)?;
+    }
+    call.kernel.map_or(Ok(()), |kernel| record.put("kernel", kernel))
+}
+
+fn call(record: &mut Object, call: &Call, ns: u128) -> Result<()> {
+    record.put("event", "call")?;
+    method(record, call)?;
     record.put("device", "cpu")?;
     record.put("threads", call.threads)?;
     record.count("ns", ns)?;

@@ -4,8 +4,9 @@ use std::ffi::{c_int, c_void};
 use std::fmt::Display;
 
 use vitrum_fft::{Direction, Kind, Layout, Plan, Strides};
-use vitrum_service::{Error, Result, Status};
+use vitrum_service::{Result, Status};
 
+use super::{at_least, bad};
 use crate::status::guard;
 
 /// In the order of `vitrum_fft_type_t`, which starts at 1.
@@ -18,16 +19,6 @@ const UNTYPED: &str = "fft";
 struct CLayout {
     strides: [i64; 3],
     distance: i64,
-}
-
-#[cold]
-fn bad(name: impl Display, value: impl Display, rule: impl Display) -> Error {
-    Error::invalid_arguments(format!("{name} is {value}, but must be {rule}"))
-}
-
-fn at_least(least: usize, name: impl Display, value: i64) -> Result<usize> {
-    let size = usize::try_from(value).ok().filter(|&size| size >= least);
-    size.ok_or_else(|| bad(name, value, format_args!("at least {least}")))
 }
 
 fn all_at_least(least: usize, name: impl Display, values: &[i64]) -> Result<[usize; 3]> {

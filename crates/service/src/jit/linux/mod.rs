@@ -1,0 +1,41 @@
+//! The tools of Linux. Everything here runs inside `process::exclusive`.
+
+mod gdb;
+mod jitdump;
+mod perf_map;
+#[cfg(target_arch = "x86_64")]
+mod vtune;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Trouble;
+use crate::{JitProfiling, settings};
+
+/// This architecture's number in ELF.
+const MACHINE: u16 = if cfg!(target_arch = "x86_64") { libc::EM_X86_64 } else { libc::EM_AARCH64 };
+
+pub(super) fn register(name: &str, code: &'static [u8]) {
+    static MAP: Trouble = Trouble::new("cannot write the perf map");
+    static JITDUMP: Trouble = Trouble::new("jitdump is turned off");
+    let flags = settings::jit::profiling();
+    #[cfg(target_arch = "x86_64")]
+    if flags.contains(JitProfiling::VTUNE) {
+        vtune::announce(name, code);
+    }
+    if flags.contains(JitProfiling::LINUX_PERFMAP) {
+        MAP.check(perf_map::append(name, code));
+    }
+    if flags.contains(JitProfiling::LINUX_JITDUMP) && !JITDUMP.happened.load(Relaxed) {
+        let by_counter = flags.contains(JitProfiling::LINUX_JITDUMP_USE_TSC);
+        JITDUMP.check(jitdump::append(name, code, by_counter));
+    }
+    if settings::jit::debugs() {
+        gdb::announce(name, code);
+    }
+}
+
+/// Joins the fields of a binary record.
+macro_rules! fields {
+    ($($field:expr),* $(,)?) => { [$(&$field.to_ne_bytes()[..]),*].concat() };
+}
+use fields;
