@@ -80,7 +80,8 @@ fn the_jitdump_has_either_clock() {
         unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
         time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
     };
-    let clocks: &[(&str, u64, fn() -> u64)] = &[
+    type Clock = fn() -> u64;
+    let clocks: &[(&str, u64, Clock)] = &[
         ("4", 0, monotonic),
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has the counter.

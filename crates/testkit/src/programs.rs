@@ -77,9 +77,9 @@ pub fn library() -> &'static Path {
         let folder = test.ancestors().nth(2).expect("tests are in PROFILE/deps");
         let profile = folder.file_name().and_then(OsStr::to_str).unwrap();
         let mut cargo = Command::new(env!("CARGO"));
-        // With the tests selected too, features match `cargo test` and nothing is compiled twice.
+        // With some test selected too, features match `cargo test` and nothing is compiled twice.
         cargo.current_dir(env!("CARGO_MANIFEST_DIR"));
-        cargo.args(["build", "--workspace", "--lib", "--tests"]);
+        cargo.args(["build", "--workspace", "--lib", "--test", "header"]);
         cargo.args(["--profile", if profile == "debug" { "dev" } else { profile }]);
         run(cargo.arg("--target-dir").arg(folder.parent().unwrap())).ok();
         folder.join("libvitrum.so")
