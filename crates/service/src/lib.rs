@@ -22,6 +22,7 @@
 //! Settings are global, and safe to change from any thread. A call beats the environment.
 
 pub mod cpu;
+pub mod device;
 pub mod jit;
 pub mod log;
 pub mod process;

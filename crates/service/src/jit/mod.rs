@@ -17,19 +17,33 @@ use crate::{log, process, settings};
 /// Stacks unwind out of a kernel that begins by pushing and setting the frame pointer.
 pub fn register(name: &str, code: &'static [u8], time: Duration) {
     process::exclusive(|| {
-        dump(name, code);
+        dump(name, "bin", code);
         #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
         linux::register(&plain(name), code);
         log::kernel_created(name, code.len(), time);
     });
 }
 
-/// Writes `code` to `vitrum_dump_NAME.bin` in the current folder, if the settings ask for dumps.
-/// [`register`] does that by itself; this is for code that runs on another device.
-pub fn dump(name: &str, code: &[u8]) {
+/// Announces a kernel for another device, which took `time` to compile from `source`: a text and its
+/// file extension. `binary` is called only if kernels are being dumped, since it can be slow.
+pub fn register_on_device(
+    name: &str,
+    (source, extension): (&str, &str),
+    binary: impl FnOnce() -> Vec<u8>,
+    time: Duration,
+) {
+    if settings::jit::dumps() {
+        dump(name, extension, source.as_bytes());
+        dump(name, "bin", &binary());
+    }
+    log::kernel_created(name, source.len(), time);
+}
+
+/// Writes `vitrum_dump_NAME.EXTENSION` in the current folder, if the settings ask for dumps.
+fn dump(name: &str, extension: &str, code: &[u8]) {
     static TROUBLE: Trouble = Trouble::new("cannot dump kernels");
     if settings::jit::dumps() {
-        let file = format!("vitrum_dump_{}.bin", plain(name));
+        let file = format!("vitrum_dump_{}.{extension}", plain(name));
         TROUBLE.check(fs::write(&file, code).map_err(about(&file)));
     }
 }

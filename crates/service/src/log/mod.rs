@@ -3,6 +3,7 @@
 //! Nothing here can fail. A record that cannot be written is dropped, with one warning.
 
 mod format;
+mod gpu;
 mod record;
 mod sink;
 mod stream;
@@ -10,6 +11,7 @@ mod stream;
 use std::fmt;
 use std::time::{Duration, Instant};
 
+pub use gpu::{Stopped, set_gpus};
 use record::Event;
 pub use record::{Cache, Call, Value};
 

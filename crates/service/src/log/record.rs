@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::gpu::{OnGpu, Stopped};
+use crate::device::Description;
 use crate::{Error, FpmathMode, Isa};
 
 /// An argument of a call, by value.
@@ -80,6 +82,8 @@ pub struct Call<'a> {
     pub(super) math: Option<(FpmathMode, &'a str)>,
     pub(super) kernel: Option<&'a str>,
     pub(super) nested: bool,
+    pub(super) gpu: Option<OnGpu<'a>>,
+    pub(super) stopped: Option<Stopped>,
 }
 
 impl<'a> Call<'a> {
@@ -102,6 +106,8 @@ impl<'a> Call<'a> {
             math: None,
             kernel: None,
             nested: false,
+            gpu: None,
+            stopped: None,
         }
     }
 
@@ -151,6 +157,7 @@ impl<'a> Call<'a> {
 
 pub(super) enum Event<'a> {
     Header,
+    Device(&'a Description),
     Call(Call<'a>, Duration),
     Kernel { kernel: &'a str, bytes: usize, time: Duration },
     Created { call: Call<'a>, cache: Cache, time: Duration },
@@ -162,16 +169,22 @@ impl Event<'_> {
     /// The name that the filter looks at.
     pub fn subject(&self) -> &str {
         match *self {
-            Self::Header => "",
+            Self::Header | Self::Device(_) => "",
             Self::Call(ref call, _) | Self::Created { ref call, .. } => call.routine,
             Self::Kernel { kernel, .. } => kernel,
             Self::Dispatch { routine, .. } | Self::Error { routine, .. } => routine,
         }
     }
 
-    /// How long the event lasted.
-    pub fn duration(&self) -> Duration {
+    /// The call's own start and thread, if it is being logged late.
+    pub fn stopped(&self) -> Option<Stopped> {
+        if let Self::Call(call, _) = self { call.stopped } else { None }
+    }
+
+    /// How long ago the event began.
+    pub fn age(&self) -> Duration {
         match *self {
+            Self::Call(Call { stopped: Some(stopped), .. }, _) => stopped.began.elapsed(),
             Self::Call(_, time) | Self::Kernel { time, .. } | Self::Created { time, .. } => time,
             _ => Duration::ZERO,
         }

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::record::{Event, Origin};
+use super::record::{Call, Event, Origin};
 use super::stream::Stream;
-use super::{format, warn};
+use super::{format, gpu, warn};
 use crate::process;
 use crate::settings::output::{self, COLLECTOR, DESTINATION, Destination, Format, TIMESTAMP};
 use crate::settings::verbose::{self, COLLECTED};
@@ -54,6 +54,8 @@ struct Opened {
     /// The format of the latest header.
     format: Format,
     stream: &'static Stream,
+    /// Whether the GPUs' lines have followed that header.
+    gpus_listed: AtomicBool,
 }
 
 impl Sink {
@@ -67,7 +69,23 @@ impl Sink {
         let reopened =
             || process::exclusive(|| self.usable(format).or_else(|| self.reopen(format)));
         if let (Some(stream), Some(event)) = (self.usable(format).or_else(reopened), event) {
+            if let Event::Call(Call { gpu: Some(_), .. }, _) = event {
+                self.list_gpus();
+            }
             self.check(write_line(stream, format, event));
+        }
+    }
+
+    fn list_gpus(&self) {
+        let unlisted = || self.opened().filter(|it| !it.gpus_listed.load(Acquire));
+        if unlisted().is_some() {
+            process::exclusive(|| {
+                let Some(opened) = unlisted() else { return };
+                for gpu in gpu::gpus() {
+                    self.check(write_line(opened.stream, opened.format, &Event::Device(gpu)));
+                }
+                opened.gpus_listed.store(true, Release);
+            });
         }
     }
 
@@ -91,10 +109,13 @@ impl Sink {
             None => (self.open)().map(|stream| &*Box::leak(Box::new(stream))),
         };
         let stream = self.check(opened.or_else(|error| inherited.ok_or(error)))?;
-        if earlier.is_none_or(|earlier| (earlier.pid, earlier.format) != (pid, format)) {
+        let same_header = earlier.filter(|earlier| (earlier.pid, earlier.format) == (pid, format));
+        if same_header.is_none() {
             self.check(write_line(stream, format, &Event::Header));
         }
-        self.current.store(Box::leak(Box::new(Opened { pid, format, stream })), Release);
+        let gpus_listed = same_header.is_some_and(|it| it.gpus_listed.load(Acquire)).into();
+        let opened = Opened { pid, format, stream, gpus_listed };
+        self.current.store(Box::leak(Box::new(opened)), Release);
         Some(stream)
     }
 
@@ -114,8 +135,9 @@ fn write_line(stream: &Stream, format: Format, event: &Event) -> io::Result<()> 
     const ROOM: usize = 1024;
 
     let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    let since_epoch = TIMESTAMP.value.then(|| now().saturating_sub(event.duration()));
-    let origin = Origin { pid: process::id(), tid: process::thread_id(), since_epoch };
+    let since_epoch = TIMESTAMP.value.then(|| now().saturating_sub(event.age()));
+    let tid = event.stopped().map_or_else(process::thread_id, |stopped| stopped.tid);
+    let origin = Origin { pid: process::id(), tid, since_epoch };
     let mut line = SPARE.try_with(Cell::take).unwrap_or_default();
     line.clear();
     line.try_reserve(ROOM)?;

@@ -2,6 +2,7 @@
 
 use std::io::{Result, Write};
 
+use crate::device::{Attribute, Description};
 use crate::log::record::{Call, Event, Origin, Value};
 use crate::settings::{self, isa_cap};
 use crate::{Isa, cpu, version};
@@ -72,6 +73,7 @@ pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Resul
         record.put("v", FORMAT_VERSION)?;
         match *event {
             Event::Header => header(record)?,
+            Event::Device(gpu) => device(record, gpu)?,
             Event::Call(ref executed, time) => call(record, executed, time.as_nanos())?,
             Event::Kernel { kernel, bytes, time } => {
                 record.put("event", "create")?;
@@ -120,12 +122,28 @@ fn header(record: &mut Object) -> Result<()> {
     })
 }
 
+fn device(record: &mut Object, gpu: &Description) -> Result<()> {
+    record.put("event", "device")?;
+    record.put("device", &*gpu.name)?;
+    record.put("kind", &*gpu.kind)?;
+    record.put("isa", &*gpu.isa)?;
+    record.put("device_id", gpu.device_id)?;
+    record.put("client_id", gpu.client_id)?;
+    record.put("process_index", gpu.process_index)?;
+    record.nest("attributes", |object| {
+        gpu.attributes.iter().try_for_each(|(name, value)| match value {
+            Attribute::Int(count) => object.put(name, *count),
+            Attribute::Text(text) => object.put(name, &**text),
+        })
+    })
+}
+
 /// What was asked for, and how it is done.
 fn method(record: &mut Object, call: &Call) -> Result<()> {
     record.put("routine", call.routine)?;
     record.nest("args", |args| call.scalars().try_for_each(|(key, arg)| args.put(key, arg)))?;
     record.put("impl", call.implementation)?;
-    record.put("isa", call.isa.name())?;
+    record.put("isa", call.isa_name())?;
     if let Some((mode, precision)) = call.math {
         record.put("fpmath", mode.name())?;
         record.put("precision", precision)?;
@@ -136,9 +154,13 @@ fn method(record: &mut Object, call: &Call) -> Result<()> {
 fn call(record: &mut Object, call: &Call, ns: u128) -> Result<()> {
     record.put("event", "call")?;
     method(record, call)?;
-    record.put("device", "cpu")?;
+    record.put("device", call.gpu.map_or("cpu", |gpu| &gpu.device.name))?;
     record.put("threads", call.threads)?;
     record.count("ns", ns)?;
+    if let Some(gpu) = call.gpu {
+        record.put("timing", gpu.timing.name())?;
+        gpu.device_time.map_or(Ok(()), |time| record.count("device_ns", time.as_nanos()))?;
+    }
     call.flops.map_or(Ok(()), |flops| record.count("flops", flops))?;
     call.bytes.map_or(Ok(()), |bytes| record.count("bytes", bytes))?;
     if call.nested { record.count("depth", 1u8) } else { Ok(()) }

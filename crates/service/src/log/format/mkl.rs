@@ -4,14 +4,17 @@ use std::io::{Result, Write};
 use std::time::Duration;
 
 use super::{joined, text};
+use crate::device::Description;
+use crate::log::gpu::{self, OnGpu};
 use crate::log::record::{Call, Event, Origin, Value};
 use crate::settings::isa_cap;
-use crate::{cpu, version};
+use crate::{GpuTiming, cpu, version};
 
 pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Result<()> {
     write!(line, "MKL_VERBOSE ")?;
     match *event {
         Event::Header => header(line),
+        Event::Device(gpu) => device(line, gpu),
         Event::Call(ref executed, time) if !executed.nested => call(line, executed, time, origin),
         // oneMKL has no line for the rest, and they must not be taken for calls.
         _ => {
@@ -37,6 +40,31 @@ fn header(line: &mut Vec<u8>) -> Result<()> {
     write!(line, "{cpu} with {isa}, {os} vitrum_thread")
 }
 
+fn device(line: &mut Vec<u8>, gpu: &Description) -> Result<()> {
+    let name = gpu.kind.replace(' ', "_");
+    write!(line, "Detected GPU{} {name} Backend:{}", gpu::number(gpu), gpu.platform.name())?;
+    for (key, name) in [("VE", "compute_units"), ("maxWGsize", "max_block_threads")] {
+        gpu.attribute(name).map_or(Ok(()), |value| write!(line, " {key}:{value}"))?;
+    }
+    Ok(())
+}
+
+/// Without timing oneMKL prints a time of zero.
+fn gpu_tail(line: &mut Vec<u8>, gpu: OnGpu, host_time: Duration) -> Result<()> {
+    if gpu.timing == GpuTiming::None {
+        write!(line, "0.00s")?;
+    } else {
+        write!(line, "host:")?;
+        duration(line, host_time)?;
+        write!(line, " device:")?;
+        match gpu.device_time {
+            Some(time) => duration(line, time)?,
+            None => write!(line, "N/A")?,
+        }
+    }
+    write!(line, " GPU{}", gpu::number(gpu.device))
+}
+
 fn call(line: &mut Vec<u8>, call: &Call, time: Duration, origin: &Origin) -> Result<()> {
     if let (Some(direction), Some(placement)) = (call.text("direction"), call.text("placement")) {
         transform(line, call, direction, placement)?;
@@ -50,6 +78,9 @@ fn call(line: &mut Vec<u8>, call: &Call, time: Duration, origin: &Origin) -> Res
         })?;
     }
     write!(line, ") ")?;
+    if let Some(gpu) = call.gpu {
+        return gpu_tail(line, gpu, time);
+    }
     duration(line, time)?;
     write!(line, " CNR:OFF Dyn:1 FastMM:1 TID:{}  NThr:{}", origin.tid, call.threads)
 }

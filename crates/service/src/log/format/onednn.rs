@@ -6,6 +6,8 @@ use std::io::{Result, Write};
 use std::time::Duration;
 
 use super::joined;
+use crate::device::Description;
+use crate::log::gpu;
 use crate::log::record::{Call, Event, Origin, Value};
 use crate::settings::{isa_cap, output};
 use crate::{FpmathMode, cpu, get_num_threads, version};
@@ -13,8 +15,10 @@ use crate::{FpmathMode, cpu, get_num_threads, version};
 const MARKER: &str = "onednn_verbose,v1";
 
 pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Result<()> {
-    if let Event::Header = event {
-        return header(line);
+    match event {
+        Event::Header => return header(line),
+        Event::Device(gpu) => return device(line, gpu),
+        _ => {}
     }
     write!(line, "{MARKER},")?;
     if let Some(time) = origin.since_epoch {
@@ -22,7 +26,7 @@ pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Resul
         line.push(b',');
     }
     match *event {
-        Event::Header => Ok(()),
+        Event::Header | Event::Device(_) => Ok(()),
         Event::Call(ref call, time) => {
             operation(line, if call.nested { "exec_nested" } else { "exec" }, call, time)
         }
@@ -53,6 +57,13 @@ fn header(line: &mut Vec<u8>) -> Result<()> {
     )
 }
 
+fn device(line: &mut Vec<u8>, gpu: &Description) -> Result<()> {
+    write!(line, "{MARKER},info,gpu,engine,{},backend:{},", gpu::number(gpu), gpu.platform.name())?;
+    field(line, |line| write!(line, "name:{}", gpu.kind))?;
+    let version = gpu.attribute("driver_version").map(ToString::to_string).unwrap_or_default();
+    write!(line, "driver_version:{}", version.replace(',', ";"))
+}
+
 fn milliseconds(line: &mut Vec<u8>, time: Duration) -> Result<()> {
     write!(line, "{}.{:06}", time.as_millis(), time.subsec_nanos() % 1_000_000)
 }
@@ -72,15 +83,18 @@ fn operation(
     time: Duration,
 ) -> Result<()> {
     let product = Product::of(call);
-    write!(line, "primitive,{operation},cpu,")?;
+    match call.gpu {
+        Some(gpu) => write!(line, "primitive,{operation},gpu:{},", gpu::number(gpu.device))?,
+        None => write!(line, "primitive,{operation},cpu,")?,
+    }
     field(line, |line| write!(line, "{}", product.map_or(call.routine, |_| "matmul")))?;
-    field(line, |line| write!(line, "{}:{}", call.implementation, call.isa))?;
+    field(line, |line| write!(line, "{}:{}", call.implementation, call.isa_name()))?;
     write!(line, "undef,")?;
     field(line, |line| product.map_or(Ok(()), |it| it.descriptors(line, call)))?;
     field(line, |line| attributes(line, call))?;
     field(line, |line| auxiliary(line, call, product))?;
     field(line, |line| product.map_or(Ok(()), |it| it.problem(line, call)))?;
-    milliseconds(line, time)
+    milliseconds(line, call.work_time(time).unwrap_or_default())
 }
 
 fn attributes(line: &mut Vec<u8>, call: &Call) -> Result<()> {
@@ -108,7 +122,10 @@ fn auxiliary(line: &mut Vec<u8>, call: &Call, product: Option<Product>) -> Resul
     if let Some(kernel) = call.kernel {
         write!(line, "kernel:{kernel} ")?;
     }
-    write!(line, "threads:{}", call.threads)
+    match call.gpu {
+        Some(gpu) => write!(line, "timing:{}", gpu.timing.name()),
+        None => write!(line, "threads:{}", call.threads),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::joined;
 use crate::log::record::{Call, Event, Origin};
 use crate::settings::{self, Source, isa_cap};
-use crate::{cpu, version};
+use crate::{GpuTiming, cpu, version};
 
 pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Result<()> {
     write!(line, "vitrum[{}:{}] ", origin.pid, origin.tid)?;
@@ -20,6 +20,7 @@ pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) -> Resul
 pub(super) fn describe(line: &mut Vec<u8>, event: &Event) -> Result<()> {
     match *event {
         Event::Header => header(line),
+        Event::Device(gpu) => write!(line, "device {}", gpu.debug_string()),
         Event::Call(ref executed, time) => call(line, executed, time),
         Event::Kernel { kernel, bytes, time } => {
             write!(line, "created {kernel} ({bytes} bytes) {time:.2?}")
@@ -56,17 +57,28 @@ fn args(line: &mut Vec<u8>, call: &Call) -> Result<()> {
 fn call(line: &mut Vec<u8>, call: &Call, time: Duration) -> Result<()> {
     write!(line, "{}{}(", if call.nested { "  within: " } else { "" }, call.routine)?;
     args(line, call)?;
-    write!(line, ") {time:.2?} ")?;
-    if let Some(flops) = call.flops {
+    write!(line, ") ")?;
+    if call.gpu.is_none() {
+        write!(line, "{time:.2?} ")?;
+    } else if call.gpu.is_some_and(|gpu| gpu.timing == GpuTiming::Sync) {
+        write!(line, "overall={time:.2?} ")?;
+    }
+    if let Some(time) = call.gpu.and_then(|gpu| gpu.device_time) {
+        write!(line, "device={time:.2?} ")?;
+    }
+    if let Some((flops, time)) = call.flops.zip(call.work_time(time)) {
         let hundredths = u128::from(flops) * 100 / time.as_nanos().max(1);
         write!(line, "{}.{:02} GFLOP/s ", hundredths / 100, hundredths % 100)?;
     }
     method(line, call)?;
-    write!(line, " threads={}", call.threads)
+    match call.gpu {
+        Some(gpu) => write!(line, " on {} timing={}", gpu.device.name, gpu.timing.name()),
+        None => write!(line, " threads={}", call.threads),
+    }
 }
 
 fn method(line: &mut Vec<u8>, call: &Call) -> Result<()> {
-    write!(line, "{} {}", call.implementation, call.isa)?;
+    write!(line, "{} {}", call.implementation, call.isa_name())?;
     if let Some((mode, precision)) = call.math {
         write!(line, " fpmath={} precision={precision}", mode.name())?;
     }
