@@ -4,4 +4,6 @@ mod guarded;
 mod programs;
 
 pub use guarded::Guarded;
-pub use programs::{Finished, clean_command, compile_c, in_child, library, records, run};
+pub use programs::{
+    Finished, clean_command, compile_c, in_child, library, records, run, skip_for_want_of,
+};

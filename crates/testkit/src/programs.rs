@@ -87,6 +87,13 @@ pub fn library() -> &'static Path {
     &LIBRARY
 }
 
+/// Says that a test is skipped for want of `what`, or fails it where `.ci/run` has installed that.
+#[track_caller]
+pub fn skip_for_want_of(what: &str) {
+    assert!(std::env::var_os("TESTKIT_NO_SKIPS").is_none(), "missing: {what}");
+    println!("skipped: {what}");
+}
+
 /// Compiles one C file into `output`.
 pub fn compile_c(source: &Path, output: &Path, flags: &[&str]) {
     let mut cc = Command::new("cc");

@@ -1,0 +1,102 @@
+//! Compiles CUDA C++. This needs no GPU.
+
+use std::ffi::{CStr, CString, c_char};
+use std::ptr::null;
+
+use super::api::nvrtc::{self as rtc, nvrtcProgram, nvrtcResult};
+use super::api::{Checked, get};
+use super::search;
+use crate::{Error, Result, Source, dump};
+
+pub(crate) struct Compiled {
+    /// A cubin, or PTX with its NUL.
+    pub image: Vec<u8>,
+    pub symbol: CString,
+}
+
+struct Unit(nvrtcProgram);
+
+impl Drop for Unit {
+    fn drop(&mut self) {
+        // SAFETY: the program is live, and is not used again.
+        unsafe { rtc::nvrtcDestroyProgram(&mut self.0) };
+    }
+}
+
+impl Unit {
+    fn output(
+        &self,
+        call: &str,
+        measure: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
+        fetch: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
+    ) -> Result<Vec<u8>> {
+        // SAFETY: the program is live, and the vector has the size that it asked for.
+        unsafe {
+            let mut bytes = vec![0u8; get(call, |size| measure(self.0, size))?];
+            if !bytes.is_empty() {
+                fetch(self.0, bytes.as_mut_ptr().cast()).check(call)?;
+            }
+            Ok(bytes)
+        }
+    }
+}
+
+/// The device's own architecture or, if NVRTC is older than the device, PTX for the driver to finish.
+pub(super) fn architecture(capability: i32) -> Result<String> {
+    rtc::load()?;
+    // SAFETY: the vector has the length that NVRTC gave.
+    let known = unsafe {
+        let count = get("nvrtcGetNumSupportedArchs", |it| rtc::nvrtcGetNumSupportedArchs(it))?;
+        let mut known = vec![0; count as usize];
+        rtc::nvrtcGetSupportedArchs(known.as_mut_ptr()).check("nvrtcGetSupportedArchs")?;
+        known
+    };
+    Ok(match known.into_iter().filter(|&it| it <= capability).max() {
+        Some(older) if older < capability => format!("compute_{older}"),
+        _ => format!("sm_{capability}"),
+    })
+}
+
+pub(crate) fn compile(source: &Source, architecture: &str) -> Result<Compiled> {
+    rtc::load()?;
+    let c_string = |text: &str| {
+        CString::new(text).map_err(|_| Error::invalid_arguments("a string holds a NUL"))
+    };
+    let chooses = |it: &String| it.starts_with("-arch") || it.starts_with("--gpu-architecture");
+    let mut options = source.options.clone();
+    if !options.iter().any(chooses) {
+        options.push(format!("-arch={architecture}"));
+    }
+    options.push(format!("-D{}", dump::TO_BUFFER));
+    options.extend(search::include_folders().iter().map(|it| format!("-I{}", it.display())));
+    let options = options.iter().map(|it| c_string(it)).collect::<Result<Vec<_>>>()?;
+    let options: Vec<_> = options.iter().map(|it| it.as_ptr()).collect();
+    let (name, text) = (c_string(&source.name)?, c_string(&source.text)?);
+
+    // SAFETY: the strings outlive the calls, and the lowered name is copied while the program lives.
+    unsafe {
+        let unit = Unit(get("nvrtcCreateProgram", |it| {
+            rtc::nvrtcCreateProgram(it, text.as_ptr(), c"kernel.cu".as_ptr(), 0, null(), null())
+        })?);
+        rtc::nvrtcAddNameExpression(unit.0, name.as_ptr()).check("nvrtcAddNameExpression")?;
+        let compiled = rtc::nvrtcCompileProgram(unit.0, options.len() as i32, options.as_ptr());
+        if let Err(error) = compiled.check("NVRTC") {
+            let log = unit.output(
+                "nvrtcGetProgramLog",
+                rtc::nvrtcGetProgramLogSize,
+                rtc::nvrtcGetProgramLog,
+            )?;
+            let log = String::from_utf8_lossy(&log);
+            let (name, log) = (&source.name, log.trim_end_matches(['\0', '\n']));
+            let message = format!("{name} does not compile ({}):\n{log}", error.message());
+            return Err(Error::new(error.status(), message));
+        }
+        let symbol =
+            get("nvrtcGetLoweredName", |it| rtc::nvrtcGetLoweredName(unit.0, name.as_ptr(), it))?;
+        let mut image = unit.output("nvrtcGetCUBIN", rtc::nvrtcGetCUBINSize, rtc::nvrtcGetCUBIN)?;
+        if image.is_empty() {
+            image = unit.output("nvrtcGetPTX", rtc::nvrtcGetPTXSize, rtc::nvrtcGetPTX)?;
+        }
+        Ok(Compiled { image, symbol: CStr::from_ptr(symbol).to_owned() })
+    }
+}

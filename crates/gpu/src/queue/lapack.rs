@@ -1,0 +1,161 @@
+//! Factorizations and their solves, in f32 and f64.
+
+use vitrum_service::log::Value;
+
+use super::blas::{address, expect_real, layout, name, transposed};
+use super::{Queue, Record, Uses};
+use crate::backend::{Op, Operand, Place};
+use crate::failure::{logged, unimplemented};
+use crate::{Buffer, DataType, Matrix, Result};
+
+/// Which half of a symmetric matrix is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Triangle {
+    /// The diagonal and below. The factor is L, in A = L Lᵀ.
+    Lower,
+    /// The diagonal and above. The factor is U, in A = Uᵀ U.
+    Upper,
+}
+
+impl Triangle {
+    /// The view whose lower triangle this is.
+    fn as_lower(self, a: Operand) -> Operand {
+        if self == Self::Lower { a } else { a.t() }
+    }
+
+    fn logged(self) -> (&'static str, Value<'static>) {
+        ("uplo", if self == Self::Lower { "L" } else { "U" }.into())
+    }
+}
+
+fn expect_columns(name: &str, operand: &Operand) -> Result<()> {
+    let by_rows = || unimplemented(format!("{name} is row-major, but must be column-major"));
+    (!operand.row_major).then_some(()).ok_or_else(by_rows)
+}
+
+#[rustfmt::skip]
+fn describe_solve(routine: &str, form: (&'static str, Value<'static>), a: &Operand, pivots: Option<Place>, b: &Operand) -> Record {
+    let args = [layout(b), form, ("n", a.rows.into()), ("nrhs", b.cols.into())].into_iter()
+        .chain([("a", address(a)), ("lda", a.leading.into())])
+        .chain(pivots.map(|it| ("ipiv", Value::Address(it.handle))))
+        .chain([("b", address(b)), ("ldb", b.leading.into())]);
+    Record::new(routine, args).work(2.0 * (a.rows as f64).powi(2) * b.cols as f64, a.bytes() + b.bytes())
+}
+
+impl Queue {
+    fn factor(&self, a: Matrix) -> Result<Operand> {
+        let a = a.check("a", self.device)?;
+        expect_real("a", a.data_type).map(|()| a)
+    }
+
+    fn integers(&self, name: &str, buffer: &Buffer, count: usize) -> Result<Place> {
+        buffer.expect_device(name, self.device)?;
+        buffer.expect_type(name, DataType::I32)?;
+        buffer.range(name, 0, count)
+    }
+
+    /// Checks the operands of a solve.
+    fn system(&self, a: Matrix, b: Matrix) -> Result<(Operand, Operand)> {
+        let (factor, mut sides) = (self.factor(a)?, b.check("b", self.device)?);
+        b.buffer.expect_type("b", factor.data_type)?;
+        factor.expect_size("a", factor.rows, factor.rows)?;
+        sides.expect_size("b", factor.rows, sides.cols)?;
+        if (sides.row_major, sides.cols, sides.leading) == (true, 1, 1) {
+            sides = Operand { row_major: false, leading: sides.rows.max(1), ..sides };
+        }
+        expect_columns("b", &sides).map(|()| (factor, sides))
+    }
+
+    /// An empty matrix needs no work, but `info` must still say so.
+    fn factorize(
+        &self,
+        writes: &[&Buffer],
+        op: Op,
+        describe: impl FnOnce() -> Record,
+    ) -> Result<()> {
+        match op.is_empty() {
+            true => self.zero(writes[0], size_of::<i32>(), describe),
+            false => self.submit(Uses(&[], writes), op, describe),
+        }
+    }
+
+    /// Overwrites the column-major `a` with L and U, as LAPACK's `getrf` does.
+    ///
+    /// `pivots` gets an `i32` for each element of the diagonal: the row, from 1, that was swapped
+    /// with that one. `info` gets one `i32`: 0, or the place from 1 of U's first zero on the diagonal.
+    pub fn lu(&self, a: Matrix, pivots: &Buffer, info: &Buffer) -> Result<()> {
+        let (writes, routine) =
+            ([info, a.buffer, pivots], name(a.buffer.data_type(), ["sgetrf", "dgetrf"]));
+        logged(routine, || {
+            let a = self.factor(a)?;
+            expect_columns("a", &a)?;
+            let pivots = self.integers("pivots", pivots, a.rows.min(a.cols))?;
+            let op = Op::Lu { a, pivots, info: self.integers("info", info, 1)? };
+            self.factorize(&writes, op, || {
+                let [short, long] = [a.rows.min(a.cols), a.rows.max(a.cols)].map(|it| it as f64);
+                let sizes = [layout(&a), ("m", a.rows.into()), ("n", a.cols.into())];
+                let arrays = [
+                    ("a", address(&a)),
+                    ("lda", a.leading.into()),
+                    ("ipiv", Value::Address(pivots.handle)),
+                ];
+                Record::new(routine, sizes.into_iter().chain(arrays))
+                    .work(short * short * (long - short / 3.0), a.bytes())
+            })
+        })
+    }
+
+    /// Overwrites the column-major `b` with the solution of A X = B, given what [`Self::lu`] made.
+    /// Pass `a.t()` to solve with A's transpose.
+    pub fn lu_solve(&self, a: Matrix, pivots: &Buffer, b: Matrix) -> Result<()> {
+        let (reads, writes) = ([a.buffer, pivots], [b.buffer]);
+        let routine = name(a.buffer.data_type(), ["sgetrs", "dgetrs"]);
+        logged(routine, || {
+            let (a, b) = self.system(a, b)?;
+            let pivots = self.integers("pivots", pivots, a.rows)?;
+            let describe =
+                || describe_solve(routine, ("trans", transposed(&a, false)), &a, Some(pivots), &b);
+            self.submit(Uses(&reads, &writes), Op::LuSolve { a, pivots, b }, describe)
+        })
+    }
+
+    /// Overwrites one triangle of the positive definite `a` with its Cholesky factor.
+    ///
+    /// `info` gets one `i32`: 0, or the order of the first leading minor that is not positive
+    /// definite, in which case the triangle is left meaningless.
+    pub fn cholesky(&self, triangle: Triangle, a: Matrix, info: &Buffer) -> Result<()> {
+        let (writes, routine) =
+            ([info, a.buffer], name(a.buffer.data_type(), ["spotrf", "dpotrf"]));
+        logged(routine, || {
+            let a = self.factor(a)?;
+            a.expect_size("a", a.rows, a.rows)?;
+            let op =
+                Op::Cholesky { a: triangle.as_lower(a), info: self.integers("info", info, 1)? };
+            self.factorize(&writes, op, || {
+                let args = [
+                    layout(&a),
+                    triangle.logged(),
+                    ("n", a.rows.into()),
+                    ("a", address(&a)),
+                    ("lda", a.leading.into()),
+                ];
+                Record::new(routine, args).work((a.rows as f64).powi(3) / 3.0, a.bytes())
+            })
+        })
+    }
+
+    /// Overwrites the column-major `b` with the solution of A X = B, given what
+    /// [`Self::cholesky`] made.
+    pub fn cholesky_solve(&self, triangle: Triangle, a: Matrix, b: Matrix) -> Result<()> {
+        let (reads, writes) = ([a.buffer], [b.buffer]);
+        let routine = name(a.buffer.data_type(), ["spotrs", "dpotrs"]);
+        logged(routine, || {
+            let (a, b) = self.system(a, b)?;
+            let a = triangle.as_lower(a);
+            // The log gives one layout, which is b's.
+            let stored = if a.row_major { Triangle::Upper } else { Triangle::Lower };
+            let describe = || describe_solve(routine, stored.logged(), &a, None, &b);
+            self.submit(Uses(&reads, &writes), Op::CholeskySolve { a, b }, describe)
+        })
+    }
+}

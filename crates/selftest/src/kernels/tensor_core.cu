@@ -1,0 +1,1 @@
+../../../gpu/examples/tensor_core.cu
