@@ -14,9 +14,7 @@ pub trait Element: sealed::Plain + Copy + Default + Send + Sync + 'static {
 
 mod sealed {
     /// It has no padding, and any bits are a value.
-    pub trait Plain {
-        fn logged(self) -> super::Value<'static>;
-    }
+    pub trait Plain {}
 }
 
 macro_rules! data_types {
@@ -38,15 +36,20 @@ macro_rules! data_types {
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
             }
+
+            /// How the log shows the element with these bytes.
+            pub(crate) fn logged(self, bytes: &[u8]) -> Value<'static> {
+                fn read<T: Element>(bytes: &[u8], show: fn(T) -> Value<'static>) -> Value<'static> {
+                    let mut value = [T::default()];
+                    bytes_of_mut(&mut value).copy_from_slice(bytes);
+                    show(value[0])
+                }
+                match self { $(Self::$variant => read::<$rust>(bytes, $logged),)* }
+            }
         }
 
         $(
-            impl sealed::Plain for $rust {
-                fn logged(self) -> Value<'static> {
-                    let logged: fn(Self) -> Value<'static> = $logged;
-                    logged(self)
-                }
-            }
+            impl sealed::Plain for $rust {}
             impl Element for $rust {
                 const TYPE: DataType = DataType::$variant;
             }

@@ -147,6 +147,16 @@ impl Arg<'_> {
         Self(Given::Value(bytes.to_vec(), None))
     }
 
+    /// One number of a type that is known only at run time. Unlike [`Self::bytes`], it is logged.
+    ///
+    /// # Errors
+    /// `InvalidArguments` unless there are as many bytes as the type has.
+    pub fn number(data_type: DataType, bytes: &[u8]) -> Result<Self> {
+        let (len, size) = (bytes.len(), data_type.size());
+        require!(len == size, "there are {len} bytes, but {data_type} has {size}");
+        Ok(Self(Given::Value(bytes.to_vec(), Some(data_type.logged(bytes)))))
+    }
+
     /// Shared memory of a size chosen at the launch. On OpenCL it stands for a `local` pointer
     /// parameter. On CUDA it stands for no parameter, and sizes the `extern __shared__` array.
     pub fn shared(bytes: usize) -> Self {
@@ -162,6 +172,7 @@ impl<'a> From<&'a Buffer> for Arg<'a> {
 
 impl<T: Element> From<T> for Arg<'_> {
     fn from(value: T) -> Self {
-        Self(Given::Value(bytes_of(&[value]).to_vec(), Some(value.logged())))
+        let bytes = bytes_of(std::slice::from_ref(&value));
+        Self(Given::Value(bytes.to_vec(), Some(T::TYPE.logged(bytes))))
     }
 }

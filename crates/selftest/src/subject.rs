@@ -42,7 +42,7 @@ impl Subject {
         let mut subject = Self { device, queue: Queue::new(device)?, order: 131 };
         if subject.is_simulated() {
             subject.order = 35;
-        } else if subject.is_gpu() {
+        } else if subject.is_gpu() && subject.compute_units() >= 8 {
             subject.order = 387;
         }
         Ok(subject)
@@ -60,6 +60,13 @@ impl Subject {
     /// Oclgrind interprets kernels, thousands of times more slowly than a CPU runs them.
     pub fn is_simulated(&self) -> bool {
         self.device.description().kind.contains("Oclgrind")
+    }
+
+    pub fn compute_units(&self) -> usize {
+        match self.device.description().attribute("compute_units") {
+            Some(&Attribute::Int(units)) => units as usize,
+            _ => 1,
+        }
     }
 
     pub fn has_doubles(&self) -> bool {

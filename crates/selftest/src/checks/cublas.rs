@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use cudarc::cublas::sys::cublasOperation_t::CUBLAS_OP_N;
 use cudarc::cublas::{CudaBlas, Gemm, GemmConfig};
 use cudarc::driver::{CudaContext, DeviceRepr};
-use vitrum_gpu::{Attribute, Element, Matrix};
+use vitrum_gpu::{Element, Matrix};
 
 use super::timing::{judge, ratio};
 use crate::reference::{self, random};
@@ -21,10 +21,7 @@ where
     CudaBlas: Gemm<T>,
 {
     // Enough tiles for every multiprocessor, several times over.
-    let n = match subject.device.description().attribute("compute_units") {
-        Some(&Attribute::Int(units)) => (units as usize * 64).next_power_of_two().min(4096),
-        _ => 4096,
-    };
+    let n = (subject.compute_units() * 32).next_power_of_two().min(4096);
     let (queue, values) =
         (&subject.queue, || (0..n * n).map(|_| from(random())).collect::<Vec<_>>());
     let (a, b) = (values(), values());
