@@ -1,0 +1,162 @@
+//! Where each argument of a symbol is passed, and where it is kept in a record.
+
+use std::borrow::Cow;
+
+use crate::{Interface, Routine, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Integer,
+    Letter,
+    /// Column-major, unless CBLAS says otherwise.
+    Layout,
+    Real,
+    Complex,
+    /// An element of a ScaLAPACK descriptor.
+    Described(usize),
+    Info,
+    /// Not logged.
+    Opaque,
+}
+
+/// How an argument arrives. Words count through the integer registers and on up the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Value(usize),
+    Address(usize),
+    FloatRegister(usize),
+    Nowhere,
+}
+
+#[derive(Debug)]
+pub(crate) struct Argument {
+    pub name: Cow<'static, str>,
+    pub kind: Kind,
+    pub place: Place,
+    /// Its first word in a record.
+    pub offset: usize,
+}
+
+/// A symbol's arguments.
+#[derive(Debug)]
+pub struct Signature {
+    /// The routine's standard name.
+    pub name: String,
+    /// The routine.
+    pub routine: Routine,
+    /// Whether this is its CBLAS form.
+    pub cblas: bool,
+    /// How many words a caller may pass, with Fortran's hidden lengths.
+    pub passed_words: usize,
+    /// How many words its arguments take in a record.
+    pub record_words: usize,
+    pub(crate) family: &'static str,
+    pub(crate) logged: Vec<Argument>,
+    pub(crate) opaque: Vec<Argument>,
+}
+
+/// Elements of a ScaLAPACK descriptor.
+pub(crate) mod descriptor {
+    pub const CONTEXT: usize = 1;
+    pub const ROWS: usize = 2;
+    pub const BLOCK: usize = 4;
+    pub const SOURCE: usize = 6;
+    pub const LEADING: usize = 8;
+}
+
+impl Signature {
+    /// Reads the symbol's line of the table.
+    pub fn new(symbol: &Symbol) -> Self {
+        let (routine, cblas) = (symbol.routine, symbol.spelling.is_cblas());
+        let mut this = Self {
+            name: routine.name(),
+            routine,
+            cblas,
+            passed_words: 0,
+            record_words: crate::args::HEADER_WORDS,
+            family: routine.family(),
+            logged: Vec::new(),
+            opaque: Vec::new(),
+        };
+        let arguments =
+            routine.arguments.split(' ').map(|it| it.split_once(':').unwrap_or((it, "")));
+        if routine.interface == Interface::Fftw {
+            arguments.for_each(|(name, _)| this.pass(name, Kind::Opaque, true));
+            this.record_words += crate::fftw::WORDS;
+            return this;
+        }
+        let has_matrix = |(name, _): (&str, _)| name.starts_with("ld") || name == "uplo";
+        if routine.interface == Interface::Lapack && arguments.clone().any(has_matrix) {
+            this.add("layout", Kind::Layout, Place::Nowhere);
+        }
+        arguments.clone().for_each(|(name, mark)| this.declare(name, mark));
+        if !cblas {
+            this.passed_words += arguments.filter(|(_, mark)| matches!(*mark, "c" | "s")).count();
+        } else if routine.returns_complex() {
+            this.pass("result", Kind::Opaque, false);
+        }
+        if this.family == "gemm_batch" {
+            this.record_words += crate::cost::BATCH_WORDS;
+        }
+        this
+    }
+
+    fn declare(&mut self, name: &'static str, mark: &str) {
+        let cblas = self.cblas;
+        match (name, mark) {
+            ("layout", _) if cblas => self.pass(name, Kind::Layout, true),
+            ("layout", _) => self.add(name, Kind::Layout, Place::Nowhere),
+            ("order", "c") if self.family == "omatcopy" => {
+                let word = self.passed_words;
+                let place = if cblas { Place::Value(word) } else { Place::Address(word) };
+                self.add("layout", Kind::Layout, place);
+                self.pass(name, Kind::Letter, cblas);
+            }
+            ("info", "") => self.pass(name, Kind::Info, false),
+            (_, "") => self.pass(name, Kind::Integer, cblas),
+            (_, "c") => self.pass(name, Kind::Letter, cblas),
+            (_, "t") if self.routine.is_complex() => self.pass(name, Kind::Complex, false),
+            (_, "t" | "r") if cblas => {
+                let floats = self.logged.iter().filter(|it| it.kind == Kind::Real).count();
+                self.add(name, Kind::Real, Place::FloatRegister(floats));
+            }
+            (_, "t" | "r") => self.pass(name, Kind::Real, false),
+            (_, "d") => {
+                self.pass(name, Kind::Opaque, false);
+                self.pass(format!("i{name}"), Kind::Integer, false);
+                self.pass(format!("j{name}"), Kind::Integer, false);
+                let place = Place::Address(self.passed_words);
+                self.add(format!("mb_{name}"), Kind::Described(descriptor::BLOCK), place);
+                self.add(format!("nb_{name}"), Kind::Described(descriptor::BLOCK + 1), place);
+                self.pass(format!("desc{name}"), Kind::Opaque, false);
+            }
+            _ => self.pass(name, Kind::Opaque, false),
+        }
+    }
+
+    /// Adds an argument that takes the next word.
+    fn pass(&mut self, name: impl Into<Cow<'static, str>>, kind: Kind, by_value: bool) {
+        let word = self.passed_words;
+        self.add(name, kind, if by_value { Place::Value(word) } else { Place::Address(word) });
+        self.passed_words += 1;
+    }
+
+    fn add(&mut self, name: impl Into<Cow<'static, str>>, kind: Kind, place: Place) {
+        let argument = Argument { name: name.into(), kind, place, offset: self.record_words };
+        let (list, words) = match kind {
+            Kind::Opaque => (&mut self.opaque, 0),
+            Kind::Complex => (&mut self.logged, 2),
+            _ => (&mut self.logged, 1),
+        };
+        list.push(argument);
+        self.record_words += words;
+    }
+
+    /// The word that holds the unlogged argument `prefix` + `name`.
+    pub(crate) fn word_of(&self, prefix: &str, name: &str) -> Option<usize> {
+        match self.opaque.iter().find(|it| it.name.strip_prefix(prefix) == Some(name))?.place {
+            Place::Value(word) | Place::Address(word) => Some(word),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The names under which libraries export a routine.
+
+use crate::{Interface, Routine};
+
+/// The size of the integers that a name takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    /// 32 bits.
+    Narrow,
+    /// 64 bits.
+    Wide,
+    /// It depends on how the library was built.
+    Either,
+}
+
+/// One way to decorate a routine's name.
+#[derive(Clone, Copy, Debug)]
+pub struct Spelling {
+    prefix: &'static str,
+    suffix: &'static str,
+    upper_case: bool,
+    /// What the name says of the integers.
+    pub width: Width,
+}
+
+impl Spelling {
+    const fn new(prefix: &'static str, suffix: &'static str, width: Width) -> Self {
+        Self { prefix, suffix, upper_case: false, width }
+    }
+
+    /// Whether it is CBLAS's, which passes options as numbers and real scalars by value.
+    pub fn is_cblas(&self) -> bool {
+        self.prefix.ends_with("cblas_")
+    }
+
+    /// The usual spelling with this calling convention and width, which libvitrum.so exports.
+    pub fn usual(cblas: bool, wide: bool) -> Self {
+        SPELLINGS[if cblas { FORTRAN_SPELLINGS } else { 0 } + if wide { 2 } else { 0 }]
+    }
+
+    fn spell(&self, name: &str) -> String {
+        let name = if self.upper_case { name.to_ascii_uppercase() } else { name.to_owned() };
+        [self.prefix, &name, self.suffix].concat()
+    }
+}
+
+/// `scipy_` is the prefix in pip's NumPy (64-bit) and SciPy (32-bit). `64_` is OpenBLAS's suffix and
+/// `_64` the reference BLAS's. oneMKL's headers declare the names without an underscore.
+const SPELLINGS: [Spelling; 12] = [
+    Spelling::new("", "_", Width::Either),
+    Spelling::new("", "", Width::Either),
+    Spelling::new("", "_64_", Width::Wide),
+    Spelling::new("", "_64", Width::Wide),
+    Spelling { upper_case: true, ..Spelling::new("", "", Width::Either) },
+    Spelling::new("scipy_", "_", Width::Narrow),
+    Spelling::new("scipy_", "_64_", Width::Wide),
+    Spelling::new("cblas_", "", Width::Either),
+    Spelling::new("cblas_", "64_", Width::Wide),
+    Spelling::new("cblas_", "_64", Width::Wide),
+    Spelling::new("scipy_cblas_", "", Width::Narrow),
+    Spelling::new("scipy_cblas_", "64_", Width::Wide),
+];
+const FORTRAN_SPELLINGS: usize = 7;
+
+/// A routine under one of its names.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    /// Stands for it within one build of vitrum.
+    pub id: u32,
+    /// The routine.
+    pub routine: Routine,
+    /// How its name is decorated.
+    pub spelling: Spelling,
+}
+
+impl Symbol {
+    fn of((index, routine): (usize, Routine)) -> impl Iterator<Item = Self> {
+        let spellings = match routine.interface {
+            Interface::Blas => 0..SPELLINGS.len(),
+            Interface::Lapack => 0..FORTRAN_SPELLINGS,
+            Interface::Scalapack => 0..2,
+            Interface::Fftw if routine.pattern.ends_with('_') => 0..1,
+            Interface::Fftw => 1..2,
+        };
+        spellings.map(move |spelling| Self {
+            id: (index * SPELLINGS.len() + spelling) as u32,
+            routine,
+            spelling: SPELLINGS[spelling],
+        })
+    }
+
+    /// Every symbol that the tap exports.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Routine::all().enumerate().flat_map(Self::of)
+    }
+
+    /// The symbol with this id.
+    pub fn find(id: u32) -> Option<Self> {
+        let routine = Routine::all().enumerate().nth(id as usize / SPELLINGS.len())?;
+        Self::of(routine).find(|symbol| symbol.id == id)
+    }
+
+    /// The name that the loader sees.
+    pub fn name(&self) -> String {
+        let by_address = self.spelling.is_cblas() && self.routine.returns_complex();
+        self.spelling.spell(&(self.routine.name() + if by_address { "_sub" } else { "" }))
+    }
+
+    /// Whether the name is so plain, like `ddot`, that an unrelated function could have it.
+    pub fn is_undecorated(&self) -> bool {
+        self.routine.interface != Interface::Fftw
+            && self.spelling.prefix.is_empty()
+            && self.spelling.suffix.is_empty()
+    }
+}
