@@ -40,3 +40,16 @@ def on_vitrum(drop_in, cap, tmp_path):
         return done.stdout
 
     return run
+
+
+def on_four_ranks(program, folder):
+    """The command that runs an MPI program on this machine alone."""
+    # The ranks share memory. mpirun also listens on TCP, so it gets a network of its own.
+    private = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c"]
+    options = "plm isolated, pml ob1, btl self,vader, oob_tcp_if_include lo, mpi_yield_when_idle 1"
+    options += ", btl_vader_single_copy_mechanism none"
+    mpirun = "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -H localhost:4 -n 4"
+    mpirun += "".join(f" --mca {option}" for option in options.split(", "))
+    # hwloc's plug-ins would look for X displays.
+    quiet = ["env", f"HWLOC_PLUGINS_PATH={folder}/none", "OMP_NUM_THREADS=1"]
+    return [*quiet, *private, f"ip link set lo up && exec {mpirun} {program}"]

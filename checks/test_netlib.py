@@ -1,12 +1,11 @@
 """Netlib's BLAS, CBLAS, LAPACK and ScaLAPACK testers and NumPy's own tests, on vitrum."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import RELEASE, SYSTEM
+from conftest import RELEASE, SYSTEM, on_four_ranks
 
 
 def symbols(library):
@@ -74,16 +73,7 @@ def test_scalapack(on_vitrum, tmp_path, program, settings):
     # With condition estimation on, xdllt 2.2.1 often hangs, on the reference BLAS too.
     text = re.sub(r"(?m)^T(\s.*Cond. Est)", r"F\1", text) if program == "xdllt" else text
     (tmp_path / settings).write_text(text)
-    # The ranks share memory. mpirun also listens on TCP, so it gets a network of its own.
-    private = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c"]
-    options = "plm isolated, pml ob1, btl self,vader, oob_tcp_if_include lo, mpi_yield_when_idle 1"
-    options += ", btl_vader_single_copy_mechanism none"
-    mpirun = "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -H localhost:4 -n 4"
-    mpirun += "".join(f" --mca {option}" for option in options.split(", "))
-    script = f"ip link set lo up && exec {mpirun} {SYSTEM}/scalapack/openmpi-tests/{program}"
-    # hwloc's plug-ins would look for X displays.
-    quiet = {"HWLOC_PLUGINS_PATH": str(tmp_path / "none"), "OMP_NUM_THREADS": "1"}
-    output = on_vitrum(*private, script, **quiet)
+    output = on_vitrum(*on_four_ranks(f"{SYSTEM}/scalapack/openmpi-tests/{program}", tmp_path))
     assert int(re.search(r"(\d+) tests completed and passed", output)[1]) >= 240
     assert re.search(r"\b0 tests completed and failed", output)
 

@@ -16,7 +16,16 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "vitrum", version)]
 enum Command {
+    /// Run a program with its BLAS calls and factorizations on vitrum's kernels, then report on them
+    ///
+    /// Routines that vitrum lacks stay on the program's own library, and are logged too. The program
+    /// keeps its input, output and exit status. The report goes to standard error.
     Run(run::Options),
+    /// Log a program's BLAS, LAPACK, ScaLAPACK and FFTW calls, then report on them
+    ///
+    /// Every call stays on the program's own library. The program keeps its input, output and exit
+    /// status. The report goes to standard error.
+    Trace(run::Options),
     Bench(bench::Options),
     Info(info::Options),
     Path(path::Options),
@@ -27,7 +36,8 @@ enum Command {
 fn main() -> ExitCode {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     let outcome = match Command::parse() {
-        Command::Run(options) => run::run(&options),
+        Command::Run(options) => run::run(&options, run::Kernels::Vitrums),
+        Command::Trace(options) => run::run(&options, run::Kernels::Own),
         Command::Bench(options) => done(bench::run(&options)),
         Command::Info(options) => done(info::run(&options)),
         Command::Path(options) => done(path::run(&options)),

@@ -16,18 +16,29 @@ pub struct Options {
 enum Part {
     /// The BLAS library, to link against or to preload
     Lib,
+    /// The library that logs calls to any other, to preload
+    Tap,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let path = match options.part {
         Part::Lib => library()?,
+        Part::Tap => tap()?,
     };
     crate::print([path.as_os_str().as_bytes(), b"\n"].concat())
 }
 
-/// The library is beside the command in a build folder, and in `lib` under an installed prefix.
 pub fn library() -> Result<PathBuf> {
-    let name = format!("{DLL_PREFIX}vitrum{DLL_SUFFIX}");
+    find("vitrum")
+}
+
+pub fn tap() -> Result<PathBuf> {
+    find("vitrum_tap")
+}
+
+/// A library is beside the command in a build folder, and in `lib` under an installed prefix.
+fn find(stem: &str) -> Result<PathBuf> {
+    let name = format!("{DLL_PREFIX}{stem}{DLL_SUFFIX}");
     let command = std::env::current_exe().context("cannot find this command's own file")?;
     let folder = command.parent().unwrap_or(&command);
     let places = [folder.join(&name), folder.join("../lib").join(&name)];

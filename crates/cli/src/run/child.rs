@@ -6,6 +6,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread::{Scope, ScopedJoinHandle};
 
 use libc::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
@@ -25,6 +26,23 @@ static NOTE_SIGPIPE: extern "C" fn() = {
     }
     note
 };
+
+/// Runs `work` on a thread that takes no signal, so that all of them reach [`run`]. A log that has
+/// reached the limit on file sizes then gives an error, and not SIGXFSZ.
+pub fn spawn_deaf<'scope, R: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> R + Send + 'scope,
+) -> io::Result<ScopedJoinHandle<'scope, R>> {
+    // SAFETY: the sets are valid locals, and this thread's mask is put back.
+    unsafe {
+        let [mut all, mut before]: [libc::sigset_t; 2] = std::mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
+        let thread = std::thread::Builder::new().spawn_scoped(scope, work);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+        thread
+    }
+}
 
 /// Runs the command to its end, passing signals on to it.
 pub fn run(command: &mut Command) -> io::Result<ExitStatus> {

@@ -1,16 +1,16 @@
 //! The file in which a run's records collect.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use vitrum_report::{Machine, Summary};
+use vitrum_report::Machine;
 
 pub struct Log {
-    collector: PathBuf,
+    file: File,
     /// The user's log, if it cannot be read back: a pipe, a device, or where the program prints.
     copy: Option<File>,
 }
@@ -24,40 +24,55 @@ fn standard_stream(path: &Path) -> Option<File> {
     streams.into_iter().flatten().map(File::from).find(|file| file.metadata().is_ok_and(same))
 }
 
+/// Lets each rank of `mpirun vitrum trace` have a log of its own.
+fn with_rank(path: &Path) -> PathBuf {
+    let rank = vitrum_collector::rank().unwrap_or(0).to_string();
+    path.to_str().map_or_else(|| path.to_owned(), |path| path.replace("%r", &rank).into())
+}
+
 impl Log {
     /// Records go straight to the user's file where they can, so they outlive even this command.
-    pub fn create(wanted: Option<&Path>, folder: &Path) -> Result<Self> {
-        let create = |path: &Path| {
-            File::create(path).with_context(|| format!("cannot write the log {}", path.display()))
-        };
-        let shared = wanted.and_then(standard_stream);
-        let is_shared = shared.is_some();
-        let copy = shared.map(Ok).or_else(|| wanted.map(create)).transpose()?;
-        if let (Some(path), Some(file), false) = (wanted, &copy, is_shared)
-            && file.metadata()?.is_file()
-        {
-            // Resolved now: the program may change its directory, and `/dev/fd/N` means another
-            // file to it.
-            return Ok(Self { collector: path.canonicalize()?, copy: None });
+    pub fn create(wanted: Option<&Path>) -> Result<Self> {
+        let mut copy = None;
+        if let Some(path) = wanted.map(with_rank) {
+            let unwritable = || format!("cannot write the log {}", path.display());
+            copy = standard_stream(&path);
+            if copy.is_none() {
+                let file = File::create(&path).with_context(unwritable)?;
+                // Appending keeps lines whole even if several commands were given one file.
+                let reopen = || File::options().read(true).append(true).open(&path).ok();
+                match file.metadata()?.is_file().then(reopen).flatten() {
+                    Some(file) => return Ok(Self { file, copy: None }),
+                    None => copy = Some(file),
+                }
+            }
         }
-        let collector = std::path::absolute(folder.join("log.jsonl"))?;
-        create(&collector)?;
-        Ok(Self { collector, copy })
+        Ok(Self { file: tempfile::tempfile().context("cannot make a temporary file")?, copy })
     }
 
-    pub fn collector(&self) -> &Path {
-        &self.collector
+    pub fn file(&self) -> &File {
+        &self.file
     }
 
-    pub fn finish(self, machine: &Machine) -> Result<Summary> {
-        let log = File::options().append(true).open(&self.collector);
-        log.and_then(|mut log| log.write_all(machine.record().as_bytes()))
-            .context("cannot write the log")?;
-        let unreadable = || format!("cannot read the log {}", self.collector.display());
-        let open = || File::open(&self.collector).with_context(unreadable);
-        if let Some(mut copy) = self.copy.as_ref() {
-            io::copy(&mut open()?, &mut copy).context("cannot write the log")?;
-        }
-        vitrum_report::read_log(open()?).with_context(unreadable)
+    /// Under `trace` no process has vitrum's kernels, whose log would begin with a header.
+    pub fn write_header(&self) -> Result<()> {
+        let (version, pid) = (vitrum_service::version(), std::process::id());
+        let cpu = serde_json::to_string(&vitrum_service::cpu::host().name)?;
+        let header = format!(
+            r#"{{"v":1,"event":"header","library":"vitrum_tap","version":"{version}","hash":"{}","cpu":{cpu},"settings":{{}},"pid":{pid},"tid":{pid}}}"#,
+            version.hash
+        );
+        self.file().write_all((header + "\n").as_bytes()).context("cannot write the log")
+    }
+
+    pub fn finish(&self, machine: &Machine) -> io::Result<()> {
+        self.file().write_all(machine.record().as_bytes())?;
+        self.copy
+            .as_ref()
+            .map_or(Ok(()), |mut copy| io::copy(&mut self.read()?, &mut copy).map(drop))
+    }
+
+    pub fn read(&self) -> io::Result<impl Read> {
+        self.file().rewind().map(|()| self.file())
     }
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod info;
 mod run;
+mod tap;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

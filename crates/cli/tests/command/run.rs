@@ -45,7 +45,9 @@ fn the_programs_own_verbose_setting_is_kept_and_a_log_may_be_a_pipe() {
 fn a_path_that_the_loader_would_split_still_works() {
     let folder = tempfile::Builder::new().prefix("a b:").tempdir_in(library().parent().unwrap());
     let (folder, programs) = (folder.unwrap(), tempfile::tempdir().unwrap());
-    std::fs::hard_link(library(), folder.path().join("libvitrum.so")).unwrap();
+    for name in ["libvitrum.so", "libvitrum_tap.so"] {
+        std::fs::hard_link(library().with_file_name(name), folder.path().join(name)).unwrap();
+    }
     std::fs::hard_link(env!("CARGO_BIN_EXE_vitrum"), folder.path().join("vitrum")).unwrap();
     let mut command = Command::new(folder.path().join("vitrum"));
     assert_eq!(run(command.args(["run", &program(programs.path())])).ok().stdout, "12\n");

@@ -47,7 +47,8 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn isa_name(&self) -> &'a str {
-        self.gpu.map_or(self.isa.name(), |gpu| &gpu.device.isa)
+        let own = if self.forwarded { "unknown" } else { self.isa.name() };
+        self.gpu.map_or(own, |gpu| &gpu.device.isa)
     }
 
     /// How long the work took, if that is known, given the time that the caller spent.

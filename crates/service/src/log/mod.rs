@@ -7,6 +7,8 @@ mod gpu;
 mod record;
 mod sink;
 mod stream;
+#[doc(hidden)]
+pub mod tap;
 
 use std::fmt;
 use std::time::{Duration, Instant};

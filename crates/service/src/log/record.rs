@@ -76,6 +76,8 @@ pub struct Call<'a> {
     pub(super) args: &'a [(&'a str, Value<'a>)],
     pub(super) implementation: &'a str,
     pub(super) isa: Isa,
+    /// Another library did the work, on instructions that are not known.
+    pub(super) forwarded: bool,
     pub(super) threads: usize,
     pub(super) flops: Option<u64>,
     pub(super) bytes: Option<u64>,
@@ -100,6 +102,7 @@ impl<'a> Call<'a> {
             args,
             implementation,
             isa,
+            forwarded: false,
             threads: 1,
             flops: None,
             bytes: None,

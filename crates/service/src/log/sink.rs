@@ -9,9 +9,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::record::{Call, Event, Origin};
 use super::stream::Stream;
-use super::{format, gpu, warn};
+use super::{format, gpu, tap, warn};
 use crate::process;
-use crate::settings::output::{self, COLLECTOR, DESTINATION, Destination, Format, TIMESTAMP};
+use crate::settings::output::{self, DESTINATION, Destination, Format, TIMESTAMP};
 use crate::settings::verbose::{self, COLLECTED};
 
 static VERBOSE: Sink = Sink::new(|| match &DESTINATION.value {
@@ -20,7 +20,7 @@ static VERBOSE: Sink = Sink::new(|| match &DESTINATION.value {
     Destination::File(pattern) => Stream::append(&with_pid(pattern)),
 });
 
-static COLLECTING: Sink = Sink::new(|| Stream::append(COLLECTOR.as_deref().unwrap_or("".as_ref())));
+static COLLECTING: Sink = Sink::new(|| Ok(Stream::Tap));
 
 fn with_pid(pattern: &Path) -> PathBuf {
     match pattern.to_str() {
@@ -32,13 +32,17 @@ fn with_pid(pattern: &Path) -> PathBuf {
 pub(super) fn publish(kind: u32, event: &Event) {
     let flags = verbose::flags();
     if flags & kind != 0 {
-        // The header is written even so, and shows the filter to someone who wonders at the silence.
-        let event = verbose::passes_filter(event.subject()).then_some(event);
-        VERBOSE.write(output::format(flags), event);
+        print(flags, event);
     }
     if flags & COLLECTED != 0 {
-        COLLECTING.write(Format::Json, Some(event));
+        COLLECTING.write(Format::Json, Some(event).filter(|event| !tap::claims(event)));
     }
+}
+
+pub(super) fn print(flags: u32, event: &Event) {
+    // The header is written even so, and shows the filter to someone who wonders at the silence.
+    let event = verbose::passes_filter(event.subject()).then_some(event);
+    VERBOSE.write(output::format(flags), event);
 }
 
 struct Sink {
@@ -135,7 +139,8 @@ fn write_line(stream: &Stream, format: Format, event: &Event) -> io::Result<()> 
     const ROOM: usize = 1024;
 
     let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    let since_epoch = TIMESTAMP.value.then(|| now().saturating_sub(event.age()));
+    let stamped = matches!(stream, Stream::Tap) || TIMESTAMP.value;
+    let since_epoch = stamped.then(|| now().saturating_sub(event.age()));
     let tid = event.stopped().map_or_else(process::thread_id, |stopped| stopped.tid);
     let origin = Origin { pid: process::id(), tid, since_epoch };
     let mut line = SPARE.try_with(Cell::take).unwrap_or_default();

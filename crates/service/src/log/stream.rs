@@ -6,7 +6,40 @@ use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::Path;
 
-pub(super) use platform::Stream;
+pub(super) enum Stream {
+    File(platform::Stream),
+    /// The tap, which passes lines on to the command.
+    Tap,
+}
+
+impl Stream {
+    pub fn stdout() -> Self {
+        Self::File(platform::Stream::stdout())
+    }
+
+    pub fn stderr() -> Self {
+        Self::File(platform::Stream::stderr())
+    }
+
+    pub fn append(path: &Path) -> io::Result<Self> {
+        platform::Stream::append(path).map(Self::File)
+    }
+
+    pub fn is_intact(&self) -> bool {
+        match self {
+            Self::File(file) => file.is_intact(),
+            Self::Tap => true,
+        }
+    }
+
+    pub fn write(&self, line: &[u8]) -> io::Result<()> {
+        match self {
+            Self::File(file) => return file.write(line),
+            Self::Tap => super::tap::record(line),
+        }
+        Ok(())
+    }
+}
 
 fn open_for_append(path: &Path) -> io::Result<File> {
     (OpenOptions::new().create(true).append(true).open(path))

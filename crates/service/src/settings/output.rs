@@ -61,11 +61,6 @@ pub(crate) static DESTINATION: Lazy<Sourced<Destination>> = Lazy::new(|| {
         .unwrap_or(Sourced::by_default(Destination::Stdout))
 });
 
-/// The file in which `vitrum run` collects JSON records. It is a sink of its own, so that the
-/// program's verbose settings neither hide calls from the report nor lose their own output.
-pub(crate) static COLLECTOR: Lazy<Option<PathBuf>> =
-    Lazy::new(|| std::env::var_os("VITRUM_INTERNAL_COLLECTOR").map(PathBuf::from));
-
 pub(super) fn describe_format() -> Sourced<String> {
     let implied = || match format(verbose::flags()) {
         Format::Text => Sourced::by_default(Format::Text),

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::filter::Filter;
 use super::gpu_timing::{GpuTiming, set_gpu_timing};
-use super::{Source, Sourced, env, output};
+use super::{Source, Sourced, env};
 use crate::process::Lazy;
 use crate::{Error, Result};
 
@@ -19,7 +19,7 @@ pub(crate) const DISPATCH: u32 = 1 << 3;
 pub(crate) const NESTED: u32 = 1 << 4;
 const ALL: u32 = CALLS | CREATION | ERRORS | DISPATCH;
 const EVENTS: u32 = ALL | NESTED;
-/// `vitrum run` is collecting every event, whatever the verbose setting says.
+/// The command is collecting every event, whatever the verbose setting says.
 pub(crate) const COLLECTED: u32 = 1 << 5;
 const SET_BY_CALL: u32 = 1 << 6;
 const UNREAD: u32 = 1 << 7;
@@ -104,7 +104,7 @@ pub(crate) fn passes_filter(name: &str) -> bool {
 }
 
 fn collected() -> u32 {
-    if output::COLLECTOR.is_some() { COLLECTED } else { 0 }
+    if crate::log::tap::connect() { COLLECTED } else { 0 }
 }
 
 /// Whether any sink wants `event`. When none does, this is one relaxed load.

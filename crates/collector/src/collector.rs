@@ -1,0 +1,199 @@
+//! The command's side of a run: finds the lanes, drains them, and writes the log.
+
+use std::collections::BTreeMap;
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::channel::reader::Reader;
+use crate::records::{Catalog, Transcript};
+use crate::{Hub, Wishes};
+
+const PREFIX: &str = "vitrum-lanes-";
+/// The longest that a record waits for the log, and an ended process for its lanes' removal.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// Collects one run's records.
+pub struct Collector {
+    hub: Hub,
+    _lock: File,
+    _folder: TempDir,
+}
+
+/// How the collecting went.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Calls that returned or were cut short.
+    pub calls: u64,
+    /// At least this many records never arrived.
+    pub lost: u64,
+    /// Why the log is incomplete, if it could not be written to its end.
+    pub error: Option<io::Error>,
+}
+
+impl Collector {
+    /// Makes the run's folder.
+    ///
+    /// # Errors
+    /// If there is no place for it.
+    pub fn new(wishes: Wishes) -> io::Result<Self> {
+        let within = |place: &Path| {
+            let mut builder = tempfile::Builder::new();
+            let outer = builder
+                .prefix(PREFIX)
+                .permissions(Permissions::from_mode(0o700))
+                .tempdir_in(place)?;
+            let inner = builder.prefix("").rand_bytes(24).tempdir_in(outer.path())?.keep();
+            let owner = inner.metadata()?.uid();
+            // Root's programs may give up their privileges. They then get in by knowing the name.
+            if owner == 0 {
+                std::fs::set_permissions(outer.path(), Permissions::from_mode(0o711))?;
+                std::fs::set_permissions(&inner, Permissions::from_mode(0o1733))?;
+            }
+            let (hub, lock) = Hub::create(&inner, wishes)?;
+            remove_leftovers(place, owner);
+            Ok(Self { hub, _lock: lock, _folder: outer })
+        };
+        roomy_shared_memory()
+            .and_then(|place| within(place).ok())
+            .map_or_else(|| within(&std::path::absolute(std::env::temp_dir())?), Ok)
+    }
+
+    /// What the program needs as [`FOLDER_VARIABLE`](crate::FOLDER_VARIABLE).
+    pub fn folder(&self) -> &Path {
+        self.hub.folder()
+    }
+
+    /// Makes [`Self::drain`] take what is left and return.
+    pub fn close(&self) {
+        self.hub.close();
+    }
+
+    /// Writes records to `log`, in whole lines, until the collector is closed. It goes on draining
+    /// when the log fails, so that the program is not held up.
+    pub fn drain(&self, log: impl Write) -> Outcome {
+        let mut drain = Drain {
+            hub: &self.hub,
+            lanes: BTreeMap::new(),
+            known: 0,
+            catalog: Catalog::default(),
+            log,
+            outcome: Outcome::default(),
+        };
+        let mut swept = Instant::now();
+        loop {
+            let (rings, closed) = (self.hub.rings(), self.hub.is_closed());
+            let unopened = drain.find_lanes();
+            let sweep = swept.elapsed() > PATIENCE;
+            drain.visit_lanes(closed, sweep);
+            if sweep {
+                swept = Instant::now();
+            }
+            if closed {
+                drain.outcome.lost += self.hub.lost() + unopened;
+                drain.outcome.calls = drain.catalog.calls;
+                return std::mem::take(&mut drain.outcome);
+            }
+            self.hub.beat();
+            self.hub.wait(rings, PATIENCE);
+        }
+    }
+}
+
+/// After a panic too, the program must not be left waiting.
+impl<Log> Drop for Drain<'_, Log> {
+    fn drop(&mut self) {
+        self.hub.close();
+    }
+}
+
+struct Drain<'a, Log> {
+    hub: &'a Hub,
+    lanes: BTreeMap<u64, (Reader, Transcript)>,
+    known: u64,
+    catalog: Catalog,
+    log: Log,
+    outcome: Outcome,
+}
+
+impl<Log: Write> Drain<'_, Log> {
+    /// Opens the new lanes, and says how many it could not. Those are tried again next time.
+    fn find_lanes(&mut self) -> u64 {
+        let ready = self.hub.lanes_ready();
+        if ready == self.known {
+            return 0;
+        }
+        let Ok(entries) = self.hub.folder().read_dir() else {
+            return ready.wrapping_sub(self.known);
+        };
+        let mut unopened = 0;
+        for entry in entries.flatten() {
+            let number = entry.file_name().to_str().and_then(|name| name.parse().ok());
+            if let Some(number) = number.filter(|number| !self.lanes.contains_key(number)) {
+                match Reader::open(entry.path()) {
+                    Ok(reader) => _ = self.lanes.insert(number, (reader, Transcript::default())),
+                    Err(_) => unopened += 1,
+                }
+            }
+        }
+        if unopened == 0 {
+            self.known = ready;
+        }
+        unopened
+    }
+
+    fn visit_lanes(&mut self, closed: bool, sweep: bool) {
+        let Self { lanes, catalog, log, outcome, .. } = self;
+        lanes.retain(|_, (reader, transcript)| {
+            reader.drain(|message| transcript.add(message, catalog));
+            // Some file systems drop the lock early, and a pid may be from another namespace.
+            let ended =
+                closed || sweep && !transcript.pid().is_none_or(exists) && !reader.is_owned();
+            if ended {
+                reader.finish(|message| transcript.add(message, catalog));
+                outcome.lost += reader.damaged + transcript.damaged;
+            }
+            if outcome.error.is_none() && !catalog.lines.is_empty() {
+                outcome.error = log.write_all(&catalog.lines).err();
+            }
+            catalog.lines.clear();
+            !ended
+        });
+    }
+}
+
+fn exists(pid: u32) -> bool {
+    // SAFETY: signal 0 is never delivered.
+    let found = unsafe { libc::kill(pid as libc::pid_t, 0) } == 0;
+    found || io::Error::last_os_error().raw_os_error() != Some(libc::ESRCH)
+}
+
+/// Memory that is never written to a disk. A container's is often tiny, and MPI needs it more.
+fn roomy_shared_memory() -> Option<&'static Path> {
+    // SAFETY: this fills in a local.
+    let free = unsafe {
+        let mut space: libc::statvfs = std::mem::zeroed();
+        libc::statvfs(c"/dev/shm".as_ptr(), &mut space);
+        space.f_bavail.saturating_mul(space.f_frsize)
+    };
+    (free >= 1 << 30).then_some(Path::new("/dev/shm"))
+}
+
+/// Removes the folders of this user's commands that were killed.
+fn remove_leftovers(place: &Path, owner: u32) {
+    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
+    let ours = entries(place).filter(|entry| {
+        entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
+            && entry.metadata().is_ok_and(|it| it.is_dir() && it.uid() == owner)
+    });
+    let unattended = |outer: &PathBuf| {
+        entries(outer).any(|inner| matches!(Hub::is_attended(&inner.path()), Ok(false)))
+    };
+    ours.map(|entry| entry.path())
+        .filter(unattended)
+        .for_each(|outer| _ = std::fs::remove_dir_all(outer));
+}
