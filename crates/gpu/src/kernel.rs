@@ -43,8 +43,8 @@ impl Source {
         Self { dump_bytes, ..self }
     }
 
-    /// Compiles it as CUDA C++ for an architecture such as `sm_90`, and returns the cubin. This
-    /// needs NVRTC, but no GPU and no driver.
+    /// Compiles it as CUDA C++ for an architecture such as `sm_90`, and returns the cubin, or PTX
+    /// for one such as `compute_90`. This needs NVRTC, but no GPU and no driver.
     ///
     /// # Errors
     /// `InvalidArguments` with the compiler's log, or `Unimplemented` if NVRTC is not found.

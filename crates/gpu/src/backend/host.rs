@@ -3,16 +3,14 @@
 use std::alloc::{self, Layout};
 use std::any::Any;
 use std::ptr;
-use std::sync::Mutex;
+
+use vitrum_service::process;
 
 use super::{Driver, Found, Op, Program, Started, Stream};
 use crate::failure::unimplemented;
-use crate::{Description, Error, Result, Source, Status, lock};
+use crate::{Description, Error, Result, Source, Status};
 
 struct Host;
-
-/// Threads share buffers, so two copies at once could be a data race.
-static COPYING: Mutex<()> = Mutex::new(());
 
 pub(crate) fn find() -> Found {
     Found { description: Description::host(), open: Box::new(|| Ok(&Host)) }
@@ -51,9 +49,9 @@ impl Driver for Host {
 
 impl Stream for Host {
     unsafe fn run(&self, op: Op<'_>, _: bool) -> Result<Started> {
-        let _alone = lock(&COPYING);
+        // Threads share buffers, so two copies at once could be a data race.
         // SAFETY: the caller vouches for the places, and the lock keeps other threads off them.
-        unsafe {
+        process::exclusive(|| unsafe {
             match op {
                 Op::Zero { to, bytes } => ptr::write_bytes(to.pointer::<u8>(), 0, bytes),
                 Op::Write { from, to } => ptr::copy(from.as_ptr(), to.pointer(), from.len()),
@@ -63,8 +61,8 @@ impl Stream for Host {
                 }
                 _ => return Err(computes_nothing()),
             }
-        }
-        Ok(Started::untimed("memcpy"))
+            Ok(Started::untimed("memcpy"))
+        })
     }
 
     fn wait_for(&self, _: &dyn Any) -> Result<()> {

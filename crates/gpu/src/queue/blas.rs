@@ -50,10 +50,13 @@ fn gemm_name(input: DataType, output: DataType) -> Option<&'static str> {
 }
 
 impl Gemm {
-    /// The same product, with a column-major `c`.
-    fn by_columns(self) -> Self {
-        let Self { a, b, c, .. } = self;
-        if c.row_major { Self { a: b.t(), b: a.t(), c: c.t(), ..self } } else { self }
+    /// The same product with a column-major `c`, and with nothing to read if `alpha` is 0.
+    fn for_backend(self) -> Self {
+        let depth = if self.alpha == 0.0 { 0 } else { self.a.cols };
+        let (a, b, c) =
+            (Operand { cols: depth, ..self.a }, Operand { rows: depth, ..self.b }, self.c);
+        let (a, b, c) = if c.row_major { (b.t(), a.t(), c.t()) } else { (a, b, c) };
+        Self { a, b, c, ..self }
     }
 
     fn scalar(&self, value: f64) -> Value<'static> {
@@ -132,7 +135,7 @@ impl Queue {
             let math_mode = self.options.fpmath_mode.unwrap_or_else(get_default_fpmath_mode);
             let gemm = Gemm { alpha, a, b, beta, c, math_mode };
             let uses = Uses(&buffers[..2], &buffers[2..]);
-            self.submit(uses, Op::Gemm(gemm.by_columns()), || gemm.describe(routine))
+            self.submit(uses, Op::Gemm(gemm.for_backend()), || gemm.describe(routine))
         })
     }
 
@@ -152,7 +155,8 @@ impl Queue {
             y.expect_size("y", a.rows, 1)?;
             let gemv = Gemm { alpha, a, b: x, beta, c: y, math_mode: FpmathMode::Strict };
             // With no columns BLAS's gemv returns at once, and y must still be scaled.
-            let op = if a.cols == 0 { Op::Gemm(gemv.by_columns()) } else { Op::Gemv(gemv) };
+            let only_scales = a.cols == 0 || alpha == 0.0;
+            let op = if only_scales { Op::Gemm(gemv.for_backend()) } else { Op::Gemv(gemv) };
             self.submit(Uses(&buffers[..2], &buffers[2..]), op, || gemv.describe_gemv(routine))
         })
     }

@@ -10,6 +10,7 @@ use vitrum_service::log::{self, Call, Stopped, Value};
 use vitrum_service::{GpuTiming, Isa, get_gpu_timing};
 
 use super::Queue;
+use super::transfer::STAGED;
 use crate::backend::Started;
 use crate::{DataType, Device, FpmathMode, Platform, Result, lock};
 
@@ -134,6 +135,9 @@ impl Queue {
             self.lane.stream.finish()?;
         }
         if let Some(clock) = timer.map(log::Timer::stop) {
+            // A staged copy has no events to time it by, but it has waited.
+            let has_waited = started.implementation == STAGED && timing == GpuTiming::Events;
+            let timing = if has_waited { GpuTiming::Sync } else { timing };
             let entry = Entry { record: describe(), clock, timing, started };
             if self.device.description().platform == Platform::Cpu {
                 // With no lock, since this queue works on after a fork.

@@ -8,6 +8,8 @@ use crate::element::{bytes_of, bytes_of_mut};
 use crate::failure::{host_vector, logged, require};
 use crate::{Buffer, DataType, Element, Result};
 
+/// The implementation of a copy between devices.
+pub(super) const STAGED: &str = "staged";
 /// The most host memory that a copy between devices takes.
 const STAGING_BYTES: usize = 64 << 20;
 
@@ -149,7 +151,7 @@ impl Queue {
                 start(reader, Op::Read { from: from.start().after(done), to: part }, false)?;
                 start(writer, Op::Write { from: part, to: to.start().after(done) }, false)?;
             }
-            Ok(Started::untimed("staged"))
+            Ok(Started::untimed(STAGED))
         };
         self.timed(copy, describe)
     }

@@ -91,6 +91,7 @@ fn nvrtc_compiles_the_examples_and_every_form_of_fragment_for_sm_90() {
 
     let gemm = Source::new("tiled_gemm", include_str!("../../examples/find_the_bug.cl"));
     let tensor_core = Source::new("tensor_core", include_str!("../../examples/tensor_core.cu"));
+    assert!(holds(&tensor_core.to_cubin("compute_90").unwrap(), b"mma.sync"));
     for source in [gemm.clone(), gemm.option("-DFIXED"), tensor_core] {
         source.to_cubin("sm_90").unwrap_or_else(|error| panic!("{error}"));
     }

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use vitrum_gpu::{DataType, Matrix, Queue, QueueOptions};
+use vitrum_gpu::{DataType, Grid, Matrix, Queue, QueueOptions};
 use vitrum_testkit::records;
 
 use crate::{FILL, ONE, compile, on_pocl};
@@ -99,6 +99,19 @@ fn events_add_no_wait_and_calls_still_running_at_exit_are_logged() {
     let Some(child) = child else { return };
     let spins = records(&child.stdout, "call").into_iter().filter(|it| it["routine"] == "spin");
     assert_eq!(spins.map(|it| it["device_ns"].is_u64()).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn a_call_is_logged_even_if_logging_is_switched_off_before_its_work_ends() {
+    let child = on_pocl(&JSON, |queue, _| {
+        let (kernel, x) =
+            (compile(&queue, "fill", FILL), queue.zeros(DataType::I32, 1 << 22).unwrap());
+        // SAFETY: each thread writes one integer.
+        unsafe { queue.launch(&kernel, Grid::linear(1 << 22, 1), &[(&x).into(), 7.into()]) }
+            .unwrap();
+        vitrum_service::set_verbose(0).unwrap();
+    });
+    child.inspect(|child| assert_eq!(records(&child.stdout, "call").len(), 2));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::record::{Call, Event};
 use super::{Timer, sink};
 use crate::device::Description;
-use crate::settings::verbose::CALLS;
+use crate::settings::verbose::{self, CALLS};
 use crate::{GpuTiming, process};
 
 static GPUS: OnceLock<Vec<Description>> = OnceLock::new();
@@ -64,18 +64,21 @@ impl<'a> Call<'a> {
 pub struct Stopped {
     pub(super) began: Instant,
     pub(super) tid: u32,
+    /// The verbose setting at the call, which may have been switched off since.
+    pub(super) flags: u32,
     time: Duration,
 }
 
 impl Timer {
     /// Stops the clock, and leaves the logging for later.
     pub fn stop(self) -> Stopped {
-        Stopped { began: self.began, tid: process::thread_id(), time: self.began.elapsed() }
+        let (time, tid) = (self.began.elapsed(), process::thread_id());
+        Stopped { began: self.began, tid, flags: verbose::flags(), time }
     }
 }
 
 impl Stopped {
-    /// Logs the call, from any thread, with the start and the thread that it had.
+    /// Logs the call, from any thread, with the start, thread and verbose setting that it had.
     pub fn finish(self, call: Call<'_>) {
         sink::publish(CALLS, &Event::Call(Call { stopped: Some(self), ..call }, self.time));
     }

@@ -30,7 +30,7 @@ fn with_pid(pattern: &Path) -> PathBuf {
 }
 
 pub(super) fn publish(kind: u32, event: &Event) {
-    let flags = verbose::flags();
+    let flags = event.stopped().map_or_else(verbose::flags, |stopped| stopped.flags);
     if flags & kind != 0 {
         print(flags, event);
     }

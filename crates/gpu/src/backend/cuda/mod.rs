@@ -16,7 +16,7 @@ use api::driver::{self as cu, CUdevice_attribute as Attribute};
 use api::{Checked, get};
 
 use super::{Driver, Found, Program, Stream};
-use crate::{Description, Platform, Result, Source};
+use crate::{Description, Error, Platform, Result, Source, Status};
 
 struct Gpu {
     /// The primary context, which the libraries and the rest of the process share.
@@ -126,7 +126,11 @@ impl Driver for Gpu {
         // SAFETY: this fills in a local.
         let address =
             self.within(|| unsafe { get("cuMemAlloc", |it| cu::cuMemAlloc_v2(it, bytes)) });
-        Ok(address? as usize)
+        // The only value that can be invalid is too large a size.
+        address.map(|it| it as usize).map_err(|error| match error.status() {
+            Status::InvalidArguments => Error::new(Status::OutOfMemory, error.message().to_owned()),
+            _ => error,
+        })
     }
 
     unsafe fn free(&self, handle: usize, _: usize) {

@@ -17,8 +17,6 @@ use crate::{DataType, Direction, Error, FpmathMode, Platform, Result, Status, lo
 
 /// Each work-item of the product holds a square of C with this side.
 const PER_ITEM: usize = 4;
-/// The columns that one work-group factorizes between two products.
-const PANEL: usize = 32;
 
 /// A file's name and text.
 type File = (&'static str, &'static str);
@@ -125,8 +123,7 @@ impl<'a, 'q> Routines<'a, 'q> {
     fn product_arguments(Gemm { alpha, a, b, beta, c, .. }: &Gemm) -> Vec<Argument<'static>> {
         let real =
             |value| if c.data_type.is_double() { Double(value) } else { Float(value as f32) };
-        let depth = if *alpha == 0.0 { 0 } else { a.cols };
-        let scalars = [int(c.rows), int(c.cols), int(depth), real(*alpha), real(*beta)];
+        let scalars = [int(c.rows), int(c.cols), int(a.cols), real(*alpha), real(*beta)];
         scalars.into_iter().chain([a, b, c].into_iter().flat_map(matrix)).collect()
     }
 
@@ -146,13 +143,15 @@ impl<'a, 'q> Routines<'a, 'q> {
     /// LU with pivots, and Cholesky without: a panel, then a product that updates the rest.
     fn factorize(&mut self, a: Operand, pivots: Option<Place>, info: Place) -> Result<()> {
         let (steps, types) = (a.rows.min(a.cols), [a.data_type; 2]);
-        if steps > PANEL {
+        // The columns that one work-group factorizes between two products.
+        let panel = 2 * self.gpu.side;
+        if steps > panel {
             // Compiling between two launches would count as the device's time.
             self.program(PRODUCT, types)?;
         }
         let name = if pivots.is_some() { "lu_panel" } else { "cholesky_panel" };
-        for first in (0..steps).step_by(PANEL) {
-            let end = steps.min(first + PANEL);
+        for first in (0..steps).step_by(panel) {
+            let end = steps.min(first + panel);
             let mut arguments = vec![int(a.rows), int(a.cols), int(first), int(end)];
             arguments.extend(matrix(&a));
             arguments.extend([Some(info), pivots].iter().flatten().map(|it| Memory(it.handle)));
