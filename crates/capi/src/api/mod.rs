@@ -3,15 +3,15 @@
 //! `include/vitrum.h` is generated from `types`, `service` and `matmul`, comments and all.
 
 mod fft;
-mod service;
-mod types;
+pub(crate) mod service;
+pub(crate) mod types;
 
 use std::fmt::Display;
 
 use vitrum_service::{Error, Result};
 
 #[cold]
-fn bad(name: impl Display, value: impl Display, rule: impl Display) -> Error {
+pub(crate) fn bad(name: impl Display, value: impl Display, rule: impl Display) -> Error {
     Error::invalid_arguments(format!("{name} is {value}, but must be {rule}"))
 }
 
@@ -20,6 +20,6 @@ fn at_least(least: usize, name: impl Display, value: i64) -> Result<usize> {
     size.ok_or_else(|| bad(name, value, format_args!("at least {least}")))
 }
 
-fn not_null<T>(name: &str, reference: Option<T>) -> Result<T> {
+pub(crate) fn not_null<T>(name: &str, reference: Option<T>) -> Result<T> {
     reference.ok_or_else(|| bad(name, "null", "a valid pointer"))
 }

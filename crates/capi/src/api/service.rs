@@ -11,7 +11,7 @@ use super::types::*;
 use super::{at_least, bad, not_null};
 use crate::status::{self, guard};
 
-pub(super) fn fpmath_mode(name: &str, number: c_uint) -> Result<FpmathMode> {
+pub(crate) fn fpmath_mode(name: &str, number: c_uint) -> Result<FpmathMode> {
     use FpmathMode::*;
     let mode = [Strict, Bf16, F16, Any, Tf32].into_iter().find(|&it| it as c_uint == number);
     mode.ok_or_else(|| bad(name, number as c_int, "a vitrum_fpmath_mode_t, 0 to 4"))
@@ -39,7 +39,7 @@ pub extern "C" fn vitrum_status_name(status: MaybeUninit<vitrum_status_t>) -> *c
         c"runtime_error",
         c"not_required",
     ];
-    NAMES.get(number(status) as usize).unwrap_or(&c"unknown status").as_ptr()
+    NAMES.get(number(&status) as usize).unwrap_or(&c"unknown status").as_ptr()
 }
 
 #[unsafe(no_mangle)]
@@ -87,7 +87,7 @@ pub extern "C" fn vitrum_set_default_fpmath_mode(
     mode: MaybeUninit<vitrum_fpmath_mode_t>,
 ) -> Status {
     guard("set_default_fpmath_mode", || {
-        fpmath_mode("mode", number(mode)).map(service::set_default_fpmath_mode)
+        fpmath_mode("mode", number(&mode)).map(service::set_default_fpmath_mode)
     })
 }
 
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn vitrum_set_jit_profiling_jitdumpdir(dir: *const c_char)
 #[unsafe(no_mangle)]
 pub extern "C" fn vitrum_set_max_cpu_isa(isa: MaybeUninit<vitrum_cpu_isa_t>) -> Status {
     guard("set_max_cpu_isa", || {
-        let number = number(isa);
+        let number = number(&isa);
         let cap = Isa::all().find(|&it| it as c_uint == number);
         let cap = cap.ok_or_else(|| bad("isa", format!("{number:#x}"), "a vitrum_cpu_isa_t"))?;
         service::set_max_cpu_isa((number != 0).then_some(cap))
@@ -151,7 +151,7 @@ pub extern "C" fn vitrum_get_effective_cpu_isa() -> MaybeUninit<vitrum_cpu_isa_t
 /// Succeeds once, and only before the hints are first used or read. Later: runtime_error.
 #[unsafe(no_mangle)]
 pub extern "C" fn vitrum_set_cpu_isa_hints(hints: MaybeUninit<vitrum_cpu_isa_hints_t>) -> Status {
-    guard("set_cpu_isa_hints", || match number(hints) {
+    guard("set_cpu_isa_hints", || match number(&hints) {
         0 => service::set_cpu_isa_hints(IsaHints::NoHints),
         1 => service::set_cpu_isa_hints(IsaHints::PreferYmm),
         other => Err(bad("hints", other as c_int, "a vitrum_cpu_isa_hints_t, 0 or 1")),

@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_int, c_uint};
 use std::mem::MaybeUninit;
 
 /// The number that C passed for an enum.
-pub(super) fn number<Enum>(passed: MaybeUninit<Enum>) -> c_uint {
+pub(crate) fn number<Enum>(passed: &MaybeUninit<Enum>) -> c_uint {
     const { assert!(size_of::<Enum>() == size_of::<c_uint>()) };
     // SAFETY: the sizes are equal, and C passed an integer.
     unsafe { passed.as_ptr().cast::<c_uint>().read() }
