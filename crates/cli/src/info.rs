@@ -6,22 +6,35 @@ use vitrum_report::table;
 use vitrum_service::settings::{self, Setting};
 use vitrum_service::{cpu, get_effective_cpu_isa, get_num_threads, version};
 
-/// Show the version, the machine, and each setting with where its value came from
+use crate::devices;
+
+/// Show the version, the machine, its devices, and each setting with where its value came from
 #[derive(clap::Args)]
 pub struct Options {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Verify and time every GPU operation, timing mode and dump, on every device or on these
+    #[arg(long, num_args = 0.., value_name = "DEVICE")]
+    check: Option<Vec<String>>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let settings = settings::all();
     warn_of_unknown_variables();
-    crate::print(if options.json {
-        format!("{:#}\n", as_json(&settings))
-    } else {
-        as_text(&settings)
-    })
+    if !options.json {
+        crate::print(as_text(&settings))?;
+    }
+    let check = |names| devices::check(names, !options.json);
+    let outcomes = options.check.as_deref().map(check).transpose()?;
+    if options.json {
+        let mut all = as_json(&settings);
+        if let Some(outcomes) = &outcomes {
+            all["checks"] = json!(outcomes);
+        }
+        crate::print(format!("{all:#}\n"))?;
+    }
+    devices::expect_no_failure(&outcomes.unwrap_or_default())
 }
 
 /// A misspelt name would otherwise do nothing, in silence.
@@ -54,7 +67,8 @@ fn as_json(settings: &[Setting]) -> Value {
         "effective_isa": get_effective_cpu_isa().name(),
         "caches": {"l1": cpu.caches.l1, "l2": cpu.caches.l2, "l3": cpu.caches.l3},
         "threads": get_num_threads(),
-        "devices": [{"kind": "cpu", "name": cpu.name}],
+        "devices": devices::as_json(),
+        "absent": devices::absent().collect::<Value>(),
         "settings": settings.iter().map(setting).collect::<Value>(),
     })
 }
@@ -66,7 +80,7 @@ fn as_text(settings: &[Setting]) -> String {
     let [l1, l2, l3] = [cpu.caches.l1, cpu.caches.l2, cpu.caches.l3].map(size);
     let facts = [
         ("version", format!("{} ({})", version(), version().hash)),
-        ("device", format!("cpu: {}", cpu.name)),
+        ("CPU", cpu.name.clone()),
         ("ISAs", isa_names().join(" ")),
         ("ISA in use", get_effective_cpu_isa().to_string()),
         ("caches", format!("L1 {l1}, L2 {l2}, L3 {l3}")),
@@ -75,5 +89,5 @@ fn as_text(settings: &[Setting]) -> String {
     let facts = facts.map(|(name, value)| format!("{name:12}{value}\n")).concat();
     let rows =
         settings.iter().map(|it| vec![it.name.into(), it.value.clone(), it.source.to_string()]);
-    format!("{facts}\n{}\n", table(&["setting", "value", "from"], rows))
+    format!("{facts}\n{}\n{}\n", devices::as_text(), table(&["setting", "value", "from"], rows))
 }

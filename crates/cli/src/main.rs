@@ -1,6 +1,7 @@
 //! The `vitrum` command.
 
 mod bench;
+mod devices;
 mod info;
 mod path;
 mod run;
@@ -31,6 +32,10 @@ enum Command {
     Path(path::Options),
     #[command(hide = true)]
     BenchWorker,
+    #[command(hide = true)]
+    CheckWorker {
+        device: String,
+    },
 }
 
 fn main() -> ExitCode {
@@ -42,6 +47,7 @@ fn main() -> ExitCode {
         Command::Info(options) => done(info::run(&options)),
         Command::Path(options) => done(path::run(&options)),
         Command::BenchWorker => done(bench::serve()),
+        Command::CheckWorker { device } => done(vitrum_selftest::serve(&device)),
     };
     outcome.unwrap_or_else(|error| {
         tell(&format!("vitrum: {error:#}\n"));

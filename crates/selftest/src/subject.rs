@@ -41,7 +41,7 @@ impl Subject {
     pub fn new(device: &'static Device) -> Result<Self> {
         let mut subject = Self { device, queue: Queue::new(device)?, order: 131 };
         if subject.is_simulated() {
-            subject.order = 35;
+            subject.order = 19;
         } else if subject.is_gpu() && subject.compute_units() >= 8 {
             subject.order = 387;
         }
@@ -107,7 +107,7 @@ impl Subject {
     }
 
     /// Runs a case that returns its error and time, and describes the worst of `cases` and the time
-    /// of the first. That one runs again at the end, so that compiling does not count.
+    /// of the first. That one also runs beforehand, so that compiling does not count.
     pub fn cases<C: Copy + fmt::Debug>(
         &self,
         shape: &str,
@@ -116,7 +116,8 @@ impl Subject {
         run: impl Fn(C) -> Result<(f64, Duration)>,
     ) -> Result<String> {
         let (mut worst, mut last_time) = (0f64, Duration::ZERO);
-        for &case in cases.iter().chain(cases.first().filter(|_| !self.is_simulated())) {
+        let warm_up = cases.first().filter(|_| !self.is_simulated());
+        for &case in warm_up.into_iter().chain(cases.iter().rev()) {
             let (error, time) = run(case).with_context(|| format!("{shape}, {case:?}"))?;
             ensure!(
                 error <= tolerance,
@@ -137,10 +138,11 @@ pub fn logging<T>(timing: GpuTiming, work: impl FnOnce() -> Result<T>) -> Result
     result
 }
 
-/// The records that have been logged since this was last called.
+/// The calls that have been logged since this was last called.
 pub fn take_records() -> Result<Vec<Value>> {
     let path = std::env::var_os("VITRUM_VERBOSE_OUTPUT").context("the log has no file")?;
     let text = std::fs::read_to_string(&path)?;
     std::fs::write(&path, "")?;
-    Ok(text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    let records: Vec<Value> = text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    Ok(records.into_iter().filter(|it| it["event"] == "call").collect())
 }

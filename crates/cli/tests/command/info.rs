@@ -19,6 +19,19 @@ fn info_says_where_each_setting_came_from() {
 }
 
 #[test]
+fn info_lists_devices_says_why_others_are_absent_and_checks_one() {
+    let empty = tempfile::tempdir().unwrap();
+    let text =
+        run(vitrum(&["info", "--check", "cpu"]).env("OCL_ICD_VENDORS", empty.path())).ok().stdout;
+    let words =
+        ["\ncpu ", "\nno opencl device: libOpenCL", "ok       upload and download", " 0 failed"];
+    assert!(words.iter().all(|it| text.contains(it)), "{text}");
+
+    let unknown = run(&mut vitrum(&["info", "--check", "tpu:0"]));
+    assert!(!unknown.status.success() && unknown.stderr.contains("must be one of cpu"));
+}
+
+#[test]
 fn an_unknown_setting_is_pointed_out() {
     let stderr = run(vitrum(&["info"]).env("VITRUM_THREADS", "2")).ok().stderr;
     assert!(

@@ -57,7 +57,7 @@ fn run(queue: &Queue, case: Case) -> Result<(f64, Duration)> {
 }
 
 pub fn check(subject: &Subject) {
-    let (m, n, k) = (subject.order, subject.order / 2 + 1, subject.order / 2);
+    let (m, n, k) = (subject.order, subject.order / 2 + 1, subject.order - 2);
     let (types, row_major, batches) = ([F32; 2], [false; 3], [1; 3]);
     let plain = Case {
         types,

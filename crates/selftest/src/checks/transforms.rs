@@ -41,7 +41,7 @@ fn run(
 }
 
 pub fn check(subject: &Subject) {
-    let long = if subject.is_simulated() { 32 } else { 2048 };
+    let long = subject.order.pow(2).div_ceil(64).next_power_of_two().min(2048);
     let shapes: [&[usize]; 7] = [&[long], &[90], &[17], &[2], &[1], &[6, 5], &[3, 5, 4]];
     for types @ [signal, _] in [[C32; 2], [C64; 2], [F32, C32], [F64, C64]] {
         subject.check(&format!("fft {signal}"), || {

@@ -35,12 +35,12 @@ KERNEL reverse(GLOBAL float *x, float scale AND_DYNAMIC) {
     x[BLOCK * THREADS + THREAD] = scale * dynamic[THREADS - 1 - THREAD];
 }
 
-// Takes a time in proportion to `steps`, and adds 1 to x[0].
-KERNEL spin(GLOBAL float *x, int steps) {
-    float value = x[1];
+// Takes a time in proportion to `steps` to add 1 to x[0], so two that overlap lose a count.
+KERNEL spin(volatile GLOBAL float *x, int steps) {
+    float count = x[0], value = x[1];
     for (int step = 0; step < steps; step++) value = value * 0.5f + 1;
     x[1] = value;
-    x[0] += 1;
+    x[0] = count + 1;
 }
 
 #else
