@@ -27,6 +27,8 @@
 // Acts only together with VITRUM_JIT_PROFILE_LINUX_JITDUMP.
 #define VITRUM_JIT_PROFILE_LINUX_JITDUMP_USE_TSC 8
 
+#define VITRUM_MAX_RANK 6
+
 // How a call ended. After a failure, vitrum_last_error() says why.
 typedef enum {
     vitrum_success = 0,
@@ -74,6 +76,54 @@ typedef enum {
     vitrum_cpu_isa_prefer_ymm = 1,
 } vitrum_cpu_isa_hints_t;
 
+typedef enum {
+    vitrum_f16 = 1,
+    vitrum_bf16 = 2,
+    vitrum_f32 = 3,
+    vitrum_s32 = 4,
+    vitrum_s8 = 5,
+    vitrum_u8 = 6,
+} vitrum_data_type_t;
+
+// An operation on each element x of the result, with the numbers alpha and beta.
+typedef enum {
+    // x plus alpha times what the destination held.
+    vitrum_post_op_sum = 1,
+    // x if it is positive, and otherwise alpha times x.
+    vitrum_post_op_relu = 2,
+    vitrum_post_op_gelu = 3,
+    // GELU as it is approximated with tanh.
+    vitrum_post_op_gelu_tanh = 4,
+    vitrum_post_op_silu = 5,
+    // x limited to the range from alpha to beta.
+    vitrum_post_op_clamp = 6,
+} vitrum_post_op_t;
+
+// What can be asked of a matmul, and the type of the answer. Strings last as long as the matmul.
+typedef enum {
+    // const char *, such as "jit:bf16".
+    vitrum_query_implementation = 1,
+    // vitrum_cpu_isa_t: the instructions that do the arithmetic.
+    vitrum_query_isa = 2,
+    // const char *: the type in which products are formed, "f32", "bf16", "int8" or "int16".
+    vitrum_query_precision = 3,
+    // const char *: the kernel for most tiles. not_required if no code is generated.
+    vitrum_query_kernel = 4,
+    // size_t: each thread's working memory, with packed weights. not_required if there is none.
+    vitrum_query_scratch_bytes = 5,
+    // size_t
+    vitrum_query_packed_weights_bytes = 6,
+} vitrum_query_t;
+
+// A description, which is checked when a matmul is created from it.
+typedef struct vitrum_matmul_desc_t vitrum_matmul_desc_t;
+
+// It never changes, so any number of threads may use it at once.
+typedef struct vitrum_matmul_t vitrum_matmul_t;
+
+// It serves every matmul that has weights of the same type and sizes, and the same implementation.
+typedef struct vitrum_packed_weights_t vitrum_packed_weights_t;
+
 typedef struct {
     int major;
     int minor;
@@ -85,6 +135,42 @@ typedef struct {
     // By oneDNN's numbers: 256, OpenCL. It has no number for CUDA.
     unsigned int gpu_runtime;
 } vitrum_version_t;
+
+// An operand's type and layout. Its last two dimensions are a matrix, and any before them a batch.
+typedef struct {
+    vitrum_data_type_t data_type;
+    // From 2 to VITRUM_MAX_RANK.
+    int rank;
+    int64_t dims[VITRUM_MAX_RANK];
+    // In elements. If all are 0, the tensor is row-major with no gaps.
+    int64_t strides[VITRUM_MAX_RANK];
+} vitrum_tensor_t;
+
+// What one execution works on. Start from all zeros, which means no bias, scale or zero point.
+//
+// sum = the sum of (src - src_zero_point) * (weights - weights_zero_point)
+// dst = post_ops(sum * src_scale * weights_scale + bias) / dst_scale + dst_zero_point
+typedef struct {
+    const void *src;
+    // Not read if packed_weights is given.
+    const void *weights;
+    const vitrum_packed_weights_t *packed_weights;
+    // It must overlap no other array.
+    void *dst;
+    // One element for each column.
+    const void *bias;
+    // 0 means vitrum_f32.
+    vitrum_data_type_t bias_type;
+    // Whether there is a weights' scale for each column, and not one for all.
+    int weights_scales_per_column;
+    const float *src_scale;
+    const float *weights_scales;
+    const float *dst_scale;
+    // Those of the inputs must be 0 unless the inputs are bytes.
+    int32_t src_zero_point;
+    int32_t weights_zero_point;
+    int32_t dst_zero_point;
+} vitrum_matmul_args_t;
 
 #ifdef __cplusplus
 extern "C" {
@@ -141,6 +227,71 @@ vitrum_cpu_isa_hints_t vitrum_get_cpu_isa_hints(void);
 vitrum_status_t vitrum_set_num_threads(int count);
 
 int vitrum_get_num_threads(void);
+
+// c = alpha * a * b + beta * c on row-major matrices, under the default math mode. Unlike
+// cblas_sgemm it returns a status. `transa` and `transb` are 'N' or 'T'.
+vitrum_status_t vitrum_sgemm(char transa,
+                             char transb,
+                             int64_t m,
+                             int64_t n,
+                             int64_t k,
+                             float alpha,
+                             const float *a,
+                             int64_t lda,
+                             const float *b,
+                             int64_t ldb,
+                             float beta,
+                             float *c,
+                             int64_t ldc);
+
+// Describes dst = src * weights, for matrices of m by k, k by n and m by n. An input's batch
+// dimension may be 1, or missing at the front. The inputs are both floating-point or both bytes.
+vitrum_status_t vitrum_matmul_desc_create(vitrum_matmul_desc_t **desc,
+                                          const vitrum_tensor_t *src,
+                                          const vitrum_tensor_t *weights,
+                                          const vitrum_tensor_t *dst);
+
+// Adds an operation, which follows the scales, the bias and those added before it.
+vitrum_status_t vitrum_matmul_desc_append_post_op(vitrum_matmul_desc_t *desc,
+                                                  vitrum_post_op_t kind,
+                                                  float alpha,
+                                                  float beta);
+
+// Sets the math mode, in place of the default at the time of creation.
+vitrum_status_t vitrum_matmul_desc_set_fpmath_mode(vitrum_matmul_desc_t *desc,
+                                                   vitrum_fpmath_mode_t mode);
+
+// Null is allowed, here and in the other functions that destroy.
+vitrum_status_t vitrum_matmul_desc_destroy(vitrum_matmul_desc_t *desc);
+
+// Creates the best implementation. The description may be destroyed afterwards.
+vitrum_status_t vitrum_matmul_create(vitrum_matmul_t **matmul, const vitrum_matmul_desc_t *desc);
+
+// Creates the implementation that is `index` places behind the best that vitrum has. One that is
+// refused gives unimplemented, with the reason in vitrum_last_error(). Past the last: iterator_ends.
+vitrum_status_t vitrum_matmul_create_nth(vitrum_matmul_t **matmul,
+                                         const vitrum_matmul_desc_t *desc,
+                                         int index);
+
+// `result` points to a variable of the type that `what` names.
+vitrum_status_t vitrum_matmul_query(const vitrum_matmul_t *matmul,
+                                    vitrum_query_t what,
+                                    void *result);
+
+// Copies the weights into the order that the kernels read, which each execution would otherwise
+// have to do.
+vitrum_status_t vitrum_matmul_pack_weights(vitrum_packed_weights_t **packed,
+                                           const vitrum_matmul_t *matmul,
+                                           const void *weights);
+
+// The result has the same bits at any thread count. Sums of bytes are exact, and wrap at the
+// limits of int32_t. The result is rounded to nearest, ties to even, and an integer one saturates.
+vitrum_status_t vitrum_matmul_execute(const vitrum_matmul_t *matmul,
+                                      const vitrum_matmul_args_t *args);
+
+vitrum_status_t vitrum_matmul_destroy(vitrum_matmul_t *matmul);
+
+vitrum_status_t vitrum_packed_weights_destroy(vitrum_packed_weights_t *packed);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -30,7 +30,10 @@ fn fail(routine: &str, error: &Error) -> Status {
         kept[..len].copy_from_slice(&message.as_bytes()[..len]);
         kept[len] = 0;
     });
-    log::error(routine, error);
+    // These two are answers, not faults.
+    if !matches!(error.status(), Status::IteratorEnds | Status::NotRequired) {
+        log::error(routine, error);
+    }
     error.status()
 }
 

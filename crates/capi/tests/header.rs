@@ -20,7 +20,12 @@ fn check(header: &str, config: &str, folder: &str, sources: &[&str]) {
 
 #[test]
 fn the_header_is_current() {
-    check("vitrum.h", "cbindgen.toml", "api", &["types", "service"]);
+    check(
+        "vitrum.h",
+        "cbindgen.toml",
+        "api",
+        &["types", "service", "sgemm", "matmul_types", "matmul"],
+    );
 }
 
 #[test]

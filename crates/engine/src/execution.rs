@@ -18,6 +18,11 @@ impl Trace {
     pub const PLAIN: Self = Self(1 << 5);
     /// Vector code for something other than a product.
     pub const VECTOR: Self = Self(1 << 6);
+    /// Kernels on packed weights, by the precision of their words.
+    pub const F32: Self = Self(1 << 7);
+    pub const BF16: Self = Self(1 << 8);
+    pub const INT8: Self = Self(1 << 9);
+    pub const INT16: Self = Self(1 << 10);
 
     /// The same for a product with one row or column.
     pub fn as_gemv(self) -> Self {
@@ -50,8 +55,12 @@ impl Execution {
 
     /// The implementation's name in the log.
     pub fn implementation(self) -> &'static str {
-        const PATHS: [(Trace, &str, &str); 6] = [
+        const PATHS: [(Trace, &str, &str); 10] = [
             (Trace::PLAIN, "plain", "plain"),
+            (Trace::BF16, "jit:bf16", "precompiled:bf16"),
+            (Trace::INT8, "jit:int8", "precompiled:int8"),
+            (Trace::INT16, "jit:int16", "precompiled:int16"),
+            (Trace::F32, "jit:f32", "precompiled:f32"),
             (Trace::PACKED, "jit:packed", "precompiled:packed"),
             (Trace::DOT, "jit:dot", "precompiled:dot"),
             (Trace::DIRECT, "jit:direct", "precompiled:direct"),
@@ -69,9 +78,17 @@ impl Execution {
     pub fn isa(self) -> Isa {
         if self.trace.has(Trace::PLAIN) || self.trace == Trace(0) {
             Isa::Baseline
+        } else if self.trace.has(Trace::BF16) {
+            Isa::Avx512CoreBf16
         } else {
             self.isa
         }
+    }
+
+    /// The type in which products were formed, for a call whose type is f32 or narrower.
+    pub fn precision(self) -> &'static str {
+        let narrow = [(Trace::BF16, "bf16"), (Trace::INT8, "int8"), (Trace::INT16, "int16")];
+        narrow.iter().find(|(flag, _)| self.trace.has(*flag)).map_or("f32", |(_, name)| name)
     }
 
     /// How many threads did some of the work.

@@ -13,6 +13,7 @@ pub mod lapack;
 pub mod level1;
 pub mod level2;
 pub mod level3;
+pub mod matmul;
 mod matrix;
 mod pack;
 mod peak;

@@ -5,6 +5,9 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
+use vitrum_service::FpmathMode;
+use vitrum_service::log::{Call, Value};
+
 use crate::execution::Trace;
 use crate::simd::VectorTask;
 use crate::{Execution, Target, pool};
@@ -14,18 +17,33 @@ pub struct Run<'a> {
     pub(crate) target: &'a Target,
     trace: Cell<Trace>,
     threads: Cell<u16>,
+    /// The math mode, for a call that heeds it.
+    allowed: Cell<FpmathMode>,
 }
 
 impl<'a> Run<'a> {
     /// Starts a call.
     #[inline(always)]
     pub fn new(target: &'a Target) -> Self {
-        Self { target, trace: Cell::default(), threads: Cell::new(1) }
+        Self { target, trace: Cell::default(), threads: Cell::new(1), allowed: Cell::default() }
     }
 
     /// How the call has run.
     pub fn execution(&self) -> Execution {
         Execution { trace: self.trace.get(), isa: self.target.isa(), threads: self.threads.get() }
+    }
+
+    /// The record of the call.
+    pub fn record<'b>(&self, routine: &'b str, args: &'b [(&'b str, Value<'b>)]) -> Call<'b> {
+        let call = self.execution().record(routine, args);
+        match self.allowed.get() {
+            FpmathMode::Strict => call,
+            mode => call.math(mode, self.execution().precision()),
+        }
+    }
+
+    pub(crate) fn allow(&self, mode: FpmathMode) {
+        self.allowed.set(mode);
     }
 
     #[inline(always)]

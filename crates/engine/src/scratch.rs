@@ -11,7 +11,7 @@ pub(crate) enum Purpose {
     Operands,
     /// A product's staged output, or its partial sums.
     Output,
-    /// Complex or bf16 operands, as real ones.
+    /// Complex operands as real ones, or narrow ones as words.
     Converted,
     /// A diagonal block of a symmetric matrix.
     Diagonal,

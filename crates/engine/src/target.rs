@@ -56,6 +56,18 @@ impl Target {
         Self { unit: None, ..self }
     }
 
+    /// The same target, kept to the vector width of `unit`, or precompiled.
+    pub(crate) fn for_unit(self, unit: Option<Unit>) -> Self {
+        match unit {
+            None => self.precompiled(),
+            Some(unit) if unit.vector_bytes() >= self.level.vector_bytes() => self,
+            Some(_) => {
+                let narrow = Self::best(|isa| Isa::Avx2.includes(isa));
+                Self { threads: self.threads, ..narrow.with_caches(self.l1_bytes, self.l2_bytes) }
+            }
+        }
+    }
+
     /// The same target with other caches, so that tests reach every block loop on small matrices.
     #[must_use]
     pub fn with_caches(self, l1_bytes: usize, l2_bytes: usize) -> Self {

@@ -12,7 +12,8 @@ use crate::{Descriptor, Form, Kernel, Precision, Unit, x86};
 
 const FORMS: usize = 9;
 const ROW_CLASSES: usize = Descriptor::MOST_VECTORS * 3 * 2;
-const PLACES: usize = 2 * 2 * FORMS * ROW_CLASSES * Descriptor::MOST_COLS;
+const PLACES: usize =
+    Unit::ALL.len() * Precision::ALL.len() * FORMS * ROW_CLASSES * Descriptor::MOST_COLS;
 
 static TABLE: [AtomicPtr<u8>; PLACES] = [const { AtomicPtr::new(null_mut()) }; PLACES];
 static FORBIDDEN: AtomicBool = AtomicBool::new(false);
@@ -24,7 +25,8 @@ pub(crate) fn place(descriptor: Descriptor) -> usize {
         Form::Outer(a, b) => 2 * a as usize + b as usize,
         Form::Dot => FORMS - 1,
     };
-    let family = (2 * descriptor.unit as usize + descriptor.precision as usize) * FORMS + form;
+    let kind = Precision::ALL.len() * descriptor.unit as usize + descriptor.precision as usize;
+    let family = kind * FORMS + form;
     let rows = (vectors.count - 1) * 6 + vectors.last_bytes / 32 * 2 + usize::from(vectors.masked);
     (family * ROW_CLASSES + rows) * Descriptor::MOST_COLS + descriptor.cols - 1
 }
@@ -32,7 +34,7 @@ pub(crate) fn place(descriptor: Descriptor) -> usize {
 /// The kernel for `descriptor`, generated at first use. `None` if executable memory is refused or
 /// memory is short; the log says which.
 ///
-/// Whoever calls the kernel answers for the CPU having the unit, and for `T` being the precision.
+/// Whoever calls the kernel answers for the CPU having its ISA, and for `T` being as wide as a lane.
 #[inline(always)]
 pub fn kernel<T>(descriptor: Descriptor) -> Option<Kernel<T>> {
     debug_assert!(descriptor.fits() && descriptor.precision.bytes() == size_of::<T>());
@@ -44,6 +46,11 @@ pub fn kernel<T>(descriptor: Descriptor) -> Option<Kernel<T>> {
     }
     // SAFETY: the table holds null, which is `None`, or published code with this signature.
     unsafe { std::mem::transmute::<*mut u8, Option<Kernel<T>>>(code) }
+}
+
+/// Whether the kernel has been generated.
+pub fn is_cached(descriptor: Descriptor) -> bool {
+    !TABLE[place(descriptor)].load(Relaxed).is_null()
 }
 
 #[cold]

@@ -4,19 +4,54 @@ use std::fmt;
 
 use vitrum_service::Isa;
 
-/// The element type.
+/// What one lane of A or B holds. The narrow types come in groups of neighbours along the depth,
+/// which the kernel treats as one element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     /// `f32`
     F32,
     /// `f64`
     F64,
+    /// Two bf16, summed in `f32`.
+    Bf16,
+    /// Four bytes, signed in A and unsigned in B, summed in `i32`.
+    Int8,
+    /// Two `i16`, summed in `i32`.
+    Int16,
 }
 
 impl Precision {
-    /// Bytes in one element.
+    /// Every precision.
+    pub const ALL: [Self; 5] = [Self::F32, Self::F64, Self::Bf16, Self::Int8, Self::Int16];
+
+    /// Bytes in one lane.
     pub const fn bytes(self) -> usize {
-        4 << self as usize
+        if matches!(self, Self::F64) { 8 } else { 4 }
+    }
+
+    /// Numbers in one lane.
+    pub const fn group(self) -> usize {
+        [1, 1, 2, 4, 2][self as usize]
+    }
+
+    /// The name in logs.
+    pub const fn name(self) -> &'static str {
+        ["f32", "f64", "bf16", "int8", "int16"][self as usize]
+    }
+
+    /// Integer kernels take alpha as 1 and beta as 0 or 1, and have no masks.
+    pub const fn is_integer(self) -> bool {
+        matches!(self, Self::Int8 | Self::Int16)
+    }
+
+    /// The ISA that kernels of this precision need on `unit`.
+    pub const fn isa_on(self, unit: Unit) -> Isa {
+        match (self, unit) {
+            (Self::Bf16, _) => Isa::Avx512CoreBf16,
+            (Self::Int8, Unit::Avx2) => Isa::Avx2Vnni,
+            (Self::Int8, _) => Isa::Avx512CoreVnni,
+            _ => unit.isa(),
+        }
     }
 }
 
@@ -27,28 +62,30 @@ pub enum Unit {
     Avx2,
     /// Thirty-two 512-bit registers, and masks.
     Avx512,
+    /// Their low halves, for the instructions that AVX2 lacks.
+    Avx512Ymm,
 }
 
 impl Unit {
     /// Every unit, best first.
-    pub const ALL: [Self; 2] = [Self::Avx512, Self::Avx2];
+    pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx512Ymm, Self::Avx2];
 
-    /// The ISA that the code needs.
+    /// The ISA that has the unit.
     pub const fn isa(self) -> Isa {
         match self {
             Self::Avx2 => Isa::Avx2,
-            Self::Avx512 => Isa::Avx512Core,
+            Self::Avx512 | Self::Avx512Ymm => Isa::Avx512Core,
         }
     }
 
     /// Bytes in one vector.
     pub const fn vector_bytes(self) -> usize {
-        32 << self as usize
+        32 << (self as usize & 1)
     }
 
     /// How many vector registers there are.
     pub const fn registers(self) -> usize {
-        16 << self as usize
+        if matches!(self, Self::Avx2) { 16 } else { 32 }
     }
 }
 
@@ -114,6 +151,26 @@ impl Descriptor {
     /// The most columns in a tile.
     pub const MOST_COLS: usize = 16;
 
+    /// One descriptor for each kernel that there is.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let a = [ALayout::Packed, ALayout::Strided, ALayout::Streamed, ALayout::Packing];
+        let outer = a
+            .into_iter()
+            .flat_map(|a| [BLayout::Columns, BLayout::Rows].map(|b| Form::Outer(a, b)));
+        let kinds = Unit::ALL.into_iter().flat_map(|unit| Precision::ALL.map(|it| (unit, it)));
+        let families = kinds
+            .flat_map(move |kind| outer.clone().chain([Form::Dot]).map(move |form| (kind, form)));
+        families.flat_map(|((unit, precision), form)| {
+            let tile = move |rows, cols| Self { unit, precision, form, rows, cols };
+            let distinct = move |&rows: &usize| {
+                rows == 1 || tile(rows, 1).row_vectors() != tile(rows - 1, 1).row_vectors()
+            };
+            let rows = (1..=16 * Self::MOST_VECTORS).filter(distinct);
+            rows.flat_map(move |rows| (1..=Self::MOST_COLS).map(move |cols| tile(rows, cols)))
+                .filter(|it| it.fits())
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn row_vectors(self) -> RowVectors {
         let full = self.unit.vector_bytes();
@@ -131,11 +188,20 @@ impl Descriptor {
         RowVectors { count, last_bytes, masked: live != last_bytes }
     }
 
-    /// Whether the tile's sums, one step of A, one of B and a mask fit in the registers.
+    /// Whether there is such a kernel. The tile's sums, one step of A, one of B and a spare for a
+    /// mask or a product must fit in the registers.
     #[inline(always)]
     pub fn fits(self) -> bool {
-        let vectors = self.row_vectors().count;
-        (1..=Self::MOST_VECTORS).contains(&vectors)
+        let RowVectors { count: vectors, masked, .. } = self.row_vectors();
+        let packed = self.form == Form::Outer(ALayout::Packed, BLayout::Columns);
+        let exists = match self.precision {
+            Precision::F32 | Precision::F64 => self.unit != Unit::Avx512Ymm,
+            Precision::Bf16 => packed && self.unit != Unit::Avx2,
+            Precision::Int8 => packed && !masked,
+            Precision::Int16 => packed && !masked && self.unit != Unit::Avx512Ymm,
+        };
+        exists
+            && (1..=Self::MOST_VECTORS).contains(&vectors)
             && (1..=Self::MOST_COLS).contains(&self.cols)
             && vectors * (self.cols + 1) + 2 <= self.unit.registers()
     }
@@ -154,6 +220,8 @@ impl fmt::Display for Descriptor {
             ),
         };
         let masked = if vectors.masked { "_masked" } else { "" };
-        write!(f, "gemm_f{}_{rows}x{}_{}_{layout}{masked}", 8 * bytes, self.cols, self.unit.isa())
+        let (name, isa) = (self.precision.name(), self.precision.isa_on(self.unit));
+        let ymm = if self.unit == Unit::Avx512Ymm { "_ymm" } else { "" };
+        write!(f, "gemm_{name}_{rows}x{}_{isa}{ymm}_{layout}{masked}", self.cols)
     }
 }

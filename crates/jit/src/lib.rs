@@ -16,11 +16,26 @@ mod memory;
 #[cfg(all(target_arch = "x86_64", unix))]
 mod x86;
 
-#[cfg(all(target_arch = "x86_64", unix))]
-pub use cache::kernel;
-
-/// The kernel for `descriptor`: none, as there is no generator for this target.
 #[cfg(not(all(target_arch = "x86_64", unix)))]
-pub fn kernel<T>(_descriptor: Descriptor) -> Option<Kernel<T>> {
-    None
+pub use absent::{is_cached, kernel, machine_code};
+#[cfg(all(target_arch = "x86_64", unix))]
+pub use {cache::is_cached, cache::kernel, x86::machine_code};
+
+/// There is no generator for this target.
+#[cfg(not(all(target_arch = "x86_64", unix)))]
+#[allow(missing_docs)]
+mod absent {
+    use crate::{Descriptor, Kernel};
+
+    pub fn kernel<T>(_: Descriptor) -> Option<Kernel<T>> {
+        None
+    }
+
+    pub fn is_cached(_: Descriptor) -> bool {
+        false
+    }
+
+    pub fn machine_code(_: Descriptor) -> Option<Vec<u8>> {
+        None
+    }
 }

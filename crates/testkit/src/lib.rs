@@ -1,8 +1,10 @@
 //! Internal to vitrum: what its tests share.
 
+mod emulator;
 mod guarded;
 mod programs;
 
+pub use emulator::emulate_dot_products;
 pub use guarded::Guarded;
 pub use programs::{
     Finished, clean_command, compile_c, in_child, library, records, run, skip_for_want_of,

@@ -75,7 +75,7 @@ impl<T: Scalar> Routine<T> {
             let ((args, Work(operations, elements)), name) = (describe(&result), self.name());
             let flops = product([operations, T::PARTS, T::PARTS]) as u64;
             let bytes = product([elements, size_of::<T>()]) as u64;
-            timer.finish(run.execution().record(&name, &args).flops(flops).bytes(bytes));
+            timer.finish(run.record(&name, &args).flops(flops).bytes(bytes));
         }
         (result, Execution(run.execution()))
     }

@@ -17,6 +17,7 @@
 //! |---|---|
 //! | Matrices | [`MatRef`] and [`MatMut`], over slices or, with the feature `ndarray`, from its views |
 //! | Products | [`gemm`], [`gemv`], [`gemmt`], [`hemm`], [`trmm`] |
+//! | Model layers: narrow types, batches, packed weights, fused operations | [`matmul`] |
 //! | Equations | [`Lu`], [`Cholesky`], [`Qr`], [`least_squares`], [`trsm`] |
 //! | Fourier transforms | [`fft`] |
 //! | Vectors | [`dot`], [`dot_conj`], [`norm`], [`axpy`], [`scale`] |
@@ -28,6 +29,7 @@ mod call;
 mod execution;
 mod factor;
 pub mod fft;
+pub mod matmul;
 mod scalar;
 mod view;
 

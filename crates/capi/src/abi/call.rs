@@ -170,7 +170,7 @@ impl Call {
         {
             (*slot, count) = (arg, count + 1);
         }
-        let call = self.run.execution().record(routine.name, &args[..count]);
+        let call = self.run.record(routine.name, &args[..count]);
         timer.finish(call.flops(self.flops).bytes(self.bytes));
     }
 }

@@ -1,9 +1,12 @@
 //! vitrum's own functions, which return a status.
 //!
-//! `include/vitrum.h` is generated from `types`, `service` and `matmul`, comments and all.
+//! `include/vitrum.h` is generated from every file here but `fft`, comments and all.
 
 mod fft;
+mod matmul;
+mod matmul_types;
 pub(crate) mod service;
+mod sgemm;
 pub(crate) mod types;
 
 use std::fmt::Display;

@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_int};
 
 use vitrum_engine::level3::{self, Symmetry};
+use vitrum_engine::matmul::relaxed_gemm;
 use vitrum_engine::{Run, Scalar, View};
 
 use super::{operations, triangle};
@@ -130,7 +131,7 @@ impl<T: Scalar> Group<T> {
                 operands.iter_mut().zip(starts).for_each(|(view, start)| view.matrix.start = start);
                 let [a, b, c] = operands;
                 // SAFETY: the module's rule. The standard forbids outputs that overlap.
-                unsafe { level3::gemm(run, self.alpha, a, b, self.beta, c) };
+                unsafe { relaxed_gemm(run, self.alpha, a, b, self.beta, c) };
             }
         });
     }

@@ -4,6 +4,7 @@ use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vitrum_engine::level3::{self, Symmetry};
+use vitrum_engine::matmul::{is_worth_narrowing, relaxed_gemm};
 use vitrum_engine::{Element, Product, Scalar, Target, Triangular};
 use vitrum_service::log;
 
@@ -36,7 +37,7 @@ pub unsafe fn gemm<T: Scalar>(
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
     let run = call.begin::<T>(operations(alpha, [2, m, n, k]), (m + n) * k + m * n)?;
     // SAFETY: the module's rule.
-    unsafe { level3::gemm(run, alpha, a, b, beta, c) };
+    unsafe { relaxed_gemm(run, alpha, a, b, beta, c) };
     Ok(())
 }
 
@@ -63,6 +64,9 @@ pub unsafe fn quiet_gemm<T: Element>(
         return None;
     }
     let (call, m, n, k) = (Call::new(abi).ok()?, m as usize, n as usize, k as usize);
+    if size_of::<T>() == 4 && is_worth_narrowing(m, n, k) {
+        return None;
+    }
     let transa = Trans::letter(abi.cblas, transa)? != b'N';
     let transb = Trans::letter(abi.cblas, transb)? != b'N';
     let a = call.matrix(a, ("lda", lda), [m, k], transa).ok()?;

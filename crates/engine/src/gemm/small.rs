@@ -77,7 +77,7 @@ unsafe fn in_place<T: Element>(target: &Target, p: Product<T>) -> Trace {
     let whole = match target.unit {
         Some(Unit::Avx512) => one_tile(Unit::Avx512, form, p.m, p.n),
         Some(Unit::Avx2) => one_tile(Unit::Avx2, form, p.m, p.n),
-        None => None,
+        Some(Unit::Avx512Ymm) | None => None,
     };
     // SAFETY: passed on; a target has a unit only if the CPU does.
     unsafe {

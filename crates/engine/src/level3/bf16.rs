@@ -1,36 +1,11 @@
-//! The product of bf16 matrices, summed in f32. Widening is exact, so the f32 kernels do the work.
+//! The product of bf16 matrices, summed in f32.
 
-use super::{gemm, scale};
+use super::scale;
 use crate::execution::Trace;
-use crate::gemm::blocks;
-use crate::scratch::{self, Purpose};
+use crate::matmul::{DataType, Method, Precision, best_for_bf16, gemm_on, widen_bf16};
 use crate::{Matrix, Run, View};
 
-/// The side of the blocks that are widened at a time.
-const BLOCK: usize = 512;
-
-fn widen(bits: u16) -> f32 {
-    f32::from_bits(u32::from(bits) << 16)
-}
-
-/// A widened copy at `room`, which runs the same way as its source.
-unsafe fn widened(from: Matrix<u16>, rows: usize, cols: usize, room: *mut f32) -> View<f32> {
-    // SAFETY: the caller vouches for the source and the room.
-    unsafe {
-        if !from.has_contiguous_columns() {
-            return widened(from.transposed(), cols, rows, room).transposed();
-        }
-        for col in 0..cols {
-            let column = std::slice::from_raw_parts(from.at(0, col), rows);
-            for (row, &bits) in column.iter().enumerate() {
-                room.add(col * rows + row).write(widen(bits));
-            }
-        }
-    }
-    View::dense(room, rows, cols)
-}
-
-/// `C = alpha A B + beta C` with `k` terms in each sum. A and B need contiguous rows or columns.
+/// `C = alpha A B + beta C` with `k` terms in each sum.
 pub unsafe fn gemm_bf16(
     run: &Run,
     k: usize,
@@ -39,30 +14,23 @@ pub unsafe fn gemm_bf16(
     beta: f32,
     c: View<f32>,
 ) {
-    // SAFETY: the rule of `View`. The room holds a block of each operand.
+    // Widening is exact, so the f32 kernels can do the work too.
+    let widened = [run.target.unit, None].map(|unit| Method { precision: Precision::F32, unit });
+    let mut methods = best_for_bf16(run.target).into_iter().chain(widened);
+    let multiplies = alpha != 0.0 && k > 0;
+    // SAFETY: the rule of `View`, and the target has each of these methods.
     unsafe {
-        scale(run, beta, c);
-        if alpha == 0.0 {
+        let done =
+            |method| gemm_on(run, method, (DataType::Bf16, k), [alpha, beta], [a, b], c).is_some();
+        if multiplies && methods.any(done) {
             return;
         }
-        let (a_room, b_room) = (c.rows.min(BLOCK) * k.min(BLOCK), k.min(BLOCK) * c.cols.min(BLOCK));
-        let done = scratch::with(Purpose::Converted, a_room + b_room, |room: *mut f32| {
-            for cols in blocks(c.cols, BLOCK) {
-                for steps in blocks(k, BLOCK) {
-                    let (from, depth) = (b.from(steps.start, cols.start), steps.len());
-                    let b = widened(from, depth, cols.len(), room.add(a_room));
-                    for rows in blocks(c.rows, BLOCK) {
-                        let a = widened(a.from(rows.start, steps.start), rows.len(), depth, room);
-                        gemm(run, alpha, a, b, 1.0, c.part(rows, cols.clone()));
-                    }
-                }
-            }
-        });
-        if done.is_none() {
+        scale(run, beta, c);
+        for col in (0..c.cols).filter(|_| multiplies) {
             run.note(Trace::PLAIN, 1);
-            for (row, col) in (0..c.cols).flat_map(|col| (0..c.rows).map(move |row| (row, col))) {
-                let terms = (0..k).map(|step| widen(*a.at(row, step)) * widen(*b.at(step, col)));
-                c.set(row, col, c.get(row, col) + alpha * terms.sum::<f32>());
+            for row in 0..c.rows {
+                let term = |step| widen_bf16(*a.at(row, step)) * widen_bf16(*b.at(step, col));
+                c.set(row, col, c.get(row, col) + alpha * (0..k).map(term).sum::<f32>());
             }
         }
     }

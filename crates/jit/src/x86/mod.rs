@@ -1,4 +1,4 @@
-//! The x86-64 generator: one for both precisions and both vector units.
+//! The x86-64 generator: one for every precision and vector unit.
 
 /// The memory operand of a field of [`Args`](crate::Args), whose offsets do not depend on `T`.
 macro_rules! arg {
@@ -19,6 +19,11 @@ mod vector;
 use crate::{Descriptor, Form};
 
 type Emitted<T = ()> = Result<T, iced_x86::IcedError>;
+
+/// What [`kernel`](crate::kernel) would publish, if there is such a kernel.
+pub fn machine_code(descriptor: Descriptor) -> Option<Vec<u8>> {
+    descriptor.fits().then(|| generate(descriptor).ok())?
+}
 
 /// The machine code of a kernel, for the System V calling convention. It can run at any address.
 pub(crate) fn generate(descriptor: Descriptor) -> Emitted<Vec<u8>> {

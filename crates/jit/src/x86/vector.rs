@@ -52,8 +52,8 @@ fn zmm(index: usize) -> AsmRegisterZmm {
 macro_rules! typed {
     ($code:ident.$single:ident | $double:ident($($operand:expr),*)) => {
         match $code.precision {
-            Precision::F32 => $code.asm.$single($($operand),*),
             Precision::F64 => $code.asm.$double($($operand),*),
+            _ => $code.asm.$single($($operand),*),
         }
     };
 }
@@ -83,10 +83,10 @@ impl Code {
     }
 
     pub fn has_opmasks(&self) -> bool {
-        self.unit == Unit::Avx512
+        self.unit != Unit::Avx2
     }
 
-    /// Where AVX2 keeps its mask.
+    /// Where AVX2 keeps its mask. Integer kernels, which have none, use it for a product.
     pub fn mask_register(&self) -> usize {
         self.unit.registers() - 1
     }
@@ -168,11 +168,33 @@ impl Code {
         })
     }
 
-    /// The one element at `place`, as an operand that fills a vector. It needs AVX-512.
-    pub fn spread(&self, place: AsmMemoryOperand) -> AsmMemoryOperand {
+    /// Adds to each lane of `sum` the products of the numbers in that lane of `a` and of `b`.
+    pub fn add_products(&mut self, sum: Vector, a: usize, b: usize) -> Emitted {
+        let product = self.mask_register();
         match self.precision {
-            Precision::F32 => dword_bcst(place),
-            Precision::F64 => qword_bcst(place),
+            Precision::F32 | Precision::F64 => self.multiply_add(sum, a, b),
+            // It raises no flag, so it needs no mask.
+            Precision::Bf16 => sized!(sum.bytes, r => self.asm.vdpbf16ps(r(sum.index), r(a), r(b))),
+            // The unsigned operand comes first.
+            Precision::Int8 => sized!(sum.bytes, r => self.asm.vpdpbusd(r(sum.index), r(b), r(a))),
+            Precision::Int16 => sized!(sum.bytes, r => {
+                self.asm.vpmaddwd(r(product), r(a), r(b))?;
+                self.asm.vpaddd(r(sum.index), r(sum.index), r(product))
+            }),
+        }
+    }
+
+    /// `sum += y`, in integers.
+    pub fn add_integers(&mut self, sum: Vector, y: AsmMemoryOperand) -> Emitted {
+        sized!(sum.bytes, r => self.asm.vpaddd(r(sum.index), r(sum.index), y))
+    }
+
+    /// The one element at `place` as an operand that fills a vector, if a multiply-add can take one.
+    pub fn spread(&self, place: AsmMemoryOperand) -> Option<AsmMemoryOperand> {
+        match self.precision {
+            Precision::F32 if self.has_opmasks() => Some(dword_bcst(place)),
+            Precision::F64 if self.has_opmasks() => Some(qword_bcst(place)),
+            _ => None,
         }
     }
 
@@ -224,8 +246,8 @@ impl Code {
     /// Where alpha (0) or beta (1) is.
     pub fn scalar(&self, index: usize) -> AsmMemoryOperand {
         let values = match self.precision {
-            Precision::F32 => std::mem::offset_of!(Scalars<f32>, values),
             Precision::F64 => std::mem::offset_of!(Scalars<f64>, values),
+            _ => std::mem::offset_of!(Scalars<f32>, values),
         };
         ptr(arg!(scalars) + (values + index * self.precision.bytes()))
     }

@@ -1,6 +1,7 @@
 //! Products with a matrix. For a special matrix on the right, transpose every operand.
 
 use vitrum_engine::level3::{self, Symmetry};
+use vitrum_engine::matmul::relaxed_gemm;
 use vitrum_engine::{Run, View};
 
 use super::vector::{input, output};
@@ -44,7 +45,7 @@ fn multiply<T: Scalar>(
 /// Computes `c = alpha * a * b + beta * c`, and says how.
 ///
 /// With `beta` zero, `c` is not read; with `alpha` zero, `a` and `b` are not. The result has the
-/// same bits at any thread count.
+/// same bits at any thread count. A large `f32` product heeds the default math mode.
 ///
 /// # Errors
 /// `InvalidArguments`, with `c` untouched, if the sizes do not match.
@@ -57,7 +58,7 @@ pub fn gemm<'a, T: Scalar>(
 ) -> Result<Execution> {
     let [a, b, c] = [a.into().0.view(), b.into().0.view(), c.into().0.view()];
     // SAFETY: it runs only if the sizes match, and the borrows keep `c` apart from the others.
-    let work = |run: &Run| unsafe { level3::gemm(run, alpha, a, b, beta, c) };
+    let work = |run: &Run| unsafe { relaxed_gemm(run, alpha, a, b, beta, c) };
     multiply(Routine::new("gemm"), [alpha, beta], [a, b, c], 1, work)
 }
 

@@ -194,13 +194,13 @@ impl Tile {
             BLayout::Columns => self.b.at(col, step * self.element_bytes),
             BLayout::Rows => self.b.at(0, col * self.element_bytes),
         };
-        if self.vectors.count == 1 && code.has_opmasks() {
-            return code.multiply_add_memory(self.sum(0, col), self.a_register(0), code.spread(b));
+        if let (1, Some(b)) = (self.vectors.count, code.spread(b)) {
+            return code.multiply_add_memory(self.sum(0, col), self.a_register(0), b);
         }
         let spread = self.spread_register();
         code.broadcast(spread, b)?;
         (0..self.vectors.count).try_for_each(|vector| {
-            code.multiply_add(self.sum(vector, col), self.a_register(vector), spread.index)
+            code.add_products(self.sum(vector, col), self.a_register(vector), spread.index)
         })
     }
 
@@ -223,12 +223,14 @@ impl Tile {
     fn update_c(&self, code: &mut Code) -> Emitted {
         let (spread, vectors) = (self.spread_register(), 0..self.vectors.count);
         let c = |vector: usize| rax + vector * self.vector_bytes;
-        code.if_flag(arg!(scalars.scales), true, |code| {
-            code.broadcast(spread, code.scalar(0))?;
-            (0..self.cols).try_for_each(|col| {
-                vectors.clone().try_for_each(|v| code.scale(self.sum(v, col), spread.index))
-            })
-        })?;
+        if !code.precision.is_integer() {
+            code.if_flag(arg!(scalars.scales), true, |code| {
+                code.broadcast(spread, code.scalar(0))?;
+                (0..self.cols).try_for_each(|col| {
+                    vectors.clone().try_for_each(|v| code.scale(self.sum(v, col), spread.index))
+                })
+            })?;
+        }
         // All loads come before any store, as a load that overlaps a masked store has to wait.
         code.if_flag(arg!(scalars.reads_c), true, |code| {
             code.broadcast(spread, code.scalar(1))?;
@@ -242,6 +244,9 @@ impl Tile {
     }
 
     fn add_c(&self, code: &mut Code, sum: Vector, c: AsmMemoryOperand) -> Emitted {
+        if code.precision.is_integer() {
+            return code.add_integers(sum, c);
+        }
         let beta = self.spread_register().index;
         let (true, Some(complement)) = (sum.masked, self.complement) else {
             return code.multiply_add_memory(sum, beta, c);

@@ -1,0 +1,23 @@
+// A program for oneDNN, which builds against the real headers too.
+#include <cstdio>
+
+#include "oneapi/dnnl/dnnl.hpp"
+#include "oneapi/dnnl/dnnl_debug.h"
+
+int main() {
+    using dnnl::status;
+    const bool set = dnnl::set_max_cpu_isa(dnnl::cpu_isa::avx2) == status::success
+        && dnnl::set_cpu_isa_hints(dnnl::cpu_isa_hints::prefer_ymm) == status::success
+        && dnnl::set_default_fpmath_mode(dnnl::fpmath_mode::strict) == status::success
+        && dnnl::set_jit_profiling_flags(DNNL_JIT_PROFILE_NONE) == status::success
+        && dnnl::set_jit_profiling_jitdumpdir("dumps") == status::success
+        && dnnl::set_jit_dump(0) == status::success && dnnl::set_verbose(1) == status::success
+        && dnnl::get_cpu_isa_hints() == dnnl::cpu_isa_hints::prefer_ymm
+        && dnnl::get_default_fpmath_mode() == dnnl::fpmath_mode::strict
+        && dnnl::get_effective_cpu_isa() != dnnl::cpu_isa::avx512_core && dnnl::version()->hash;
+    const dnnl_dim_t n = 2;
+    float a[] = {1, 2}, b[] = {3, 4, 5, 6}, c[n];
+    const dnnl_status_t done = dnnl_sgemm('N', 'T', 1, n, n, 1, a, n, b, n, 0, c, n);
+    std::printf("%s %g %g\n", dnnl_status2str(done), c[0], c[1]);
+    return !set || dnnl_set_max_cpu_isa(dnnl_cpu_isa_default) != dnnl_invalid_arguments;
+}

@@ -1,0 +1,357 @@
+//! Divides a batch among threads, and each thread's part into blocks that suit the caches.
+
+use std::ops::Range;
+
+use vitrum_jit::{Args, Prefetch, Scalars};
+
+use super::data::Placed;
+use super::encode::{Lines, Side};
+use super::fallback::IntegerTiles;
+use super::finish::Strip;
+use super::method::FORM;
+use super::sums::AddLines;
+use super::{Inputs, Plan, Weights};
+use crate::gemm::{blocks, even_block};
+use crate::scratch::{self, Purpose};
+use crate::{Matrix, Run, kernels};
+
+/// Block sizes, and the working memory that they need. None of this changes a result's bits.
+pub(super) struct Blocks {
+    /// The rows that are encoded together, and the columns that they then serve.
+    rows: usize,
+    cols: usize,
+    /// The columns whose weights stay in the L2 cache while the rows pass by.
+    resident_cols: usize,
+    /// Whether the rows stay there too, so that it is the next weights that need fetching.
+    src_is_resident: bool,
+    /// Whether sums wait outside the destination for further slabs.
+    spills: bool,
+    src_pitch: usize,
+    /// Words for the source, weights, staging, sums, row totals and column totals.
+    rooms: [usize; 6],
+}
+
+impl Blocks {
+    pub fn new(plan: &Plan, m: usize, n: usize, packs: bool) -> Self {
+        let (layout, l2) = (&plan.layout, plan.target.l2_bytes);
+        let spills = !plan.sums_in_dst && layout.depth() > layout.slab;
+        // Large enough that encoding or packing again for each block costs little.
+        let (most_rows, most_cols) =
+            if spills { (l2 >> 11, l2 >> 10) } else { (l2 >> 10, l2 >> 8) };
+        let rows = even_block(m.max(1), most_rows.min(1024), plan.height);
+        let cols = even_block(n.max(1), most_cols.min(4096), layout.width);
+        let line_bytes = 4 * layout.slab;
+        let src_is_resident = rows * line_bytes <= l2 / 2;
+        let share = if src_is_resident { 6 } else { 2 };
+        let resident_cols = even_block(cols, (l2 / share / line_bytes).min(512), layout.width);
+        // An odd number of cache lines spreads a tile's rows over the L1 cache's sets.
+        let src_pitch = layout.slab.next_multiple_of(16) | 16;
+        let (encodes, integer) = (!plan.src_in_place, layout.precision.is_integer());
+        let only = |needed: bool, words: usize| if needed { words.next_multiple_of(16) } else { 0 };
+        let [all_cols, near_cols] = [cols, resident_cols].map(|it| layout.padded(it));
+        let rooms = [
+            only(encodes, rows * src_pitch),
+            only(packs, near_cols * layout.slab),
+            only(encodes || packs, layout.room()),
+            only(!plan.sums_in_dst, if spills { rows * all_cols } else { plan.height * near_cols }),
+            only(integer, rows),
+            only(integer, all_cols),
+        ];
+        Self { rows, cols, resident_cols, src_is_resident, spills, src_pitch, rooms }
+    }
+
+    pub fn room(&self) -> usize {
+        self.rooms.iter().sum()
+    }
+}
+
+/// Into how many parts to cut each product's rows and columns of tiles.
+fn grid(plan: &Plan, threads: usize, [down, across]: [usize; 2]) -> [usize; 2] {
+    let count = plan.problem.count();
+    let parts = if count.is_multiple_of(threads) || count >= 8 * threads { 1 } else { threads };
+    let cost = |&[rows, cols]: &[usize; 2]| {
+        let (m, n) = (down.div_ceil(rows) * plan.height, across.div_ceil(cols) * plan.layout.width);
+        // Bringing in a line from afar costs about as much as this many products with it.
+        m * n + 16 * (m + n)
+    };
+    let grids = (1..=parts.min(down)).map(|rows| [rows, (parts / rows).min(across)]);
+    grids.min_by_key(cost).unwrap_or([1, 1])
+}
+
+/// # Safety
+/// As [`Plan::execute`], for a batch that is not empty.
+pub(super) unsafe fn run(run: &Run, plan: &Plan, inputs: &Inputs) -> Option<()> {
+    let (problem, layout) = (&plan.problem, &plan.layout);
+    let sizes = [problem.count(), problem.m.max(8), layout.padded(problem.n), layout.depth()];
+    let cycles = sizes.into_iter().fold(1, usize::saturating_mul) / (2 * layout.lanes);
+    let (units, totals) = ([plan.height, layout.width], [problem.m, problem.n]);
+    let tiles = [0, 1].map(|axis| totals[axis].div_ceil(units[axis]));
+    let threads = run.target.threads_for(cycles as u64);
+    let grid = grid(plan, threads, tiles);
+    let (parts, tasks) = (grid[0] * grid[1], grid[0] * grid[1] * problem.count());
+    let threads = threads.min(tasks);
+    let [most_rows, most_cols] = [0, 1].map(|axis| tiles[axis].div_ceil(grid[axis]) * units[axis]);
+    let blocks =
+        Blocks::new(plan, most_rows, most_cols, matches!(inputs.weights, Weights::Plain(_)));
+
+    // The caller holds every thread's room, so that a shortage shows before anything is written.
+    let all = |room: *mut u32| {
+        let room = Matrix::column_major(room, blocks.room());
+        run.divide(threads, 1, cycles, |_, slots| {
+            for task in slots.start * tasks / threads..slots.end * tasks / threads {
+                let place = [task % parts / grid[1], task % grid[1]];
+                let edge =
+                    |axis: usize, at| totals[axis].min(at * tiles[axis] / grid[axis] * units[axis]);
+                let [rows, cols] = [0, 1].map(|it| edge(it, place[it])..edge(it, place[it] + 1));
+                let part = Part::new(plan, &blocks, inputs, task / parts, room.at(0, slots.start));
+                // SAFETY: passed on; each thread has its own room and its own tiles.
+                unsafe { part.run(rows, cols) };
+            }
+        });
+    };
+    match blocks.room() {
+        0 => all(std::ptr::null_mut()),
+        words => scratch::with(Purpose::Converted, threads * words, all)?,
+    }
+    Some(())
+}
+
+fn within(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    blocks(range.len(), size).map(move |it| range.start + it.start..range.start + it.end)
+}
+
+/// One thread's work on one product. Its methods have the safety rules of [`Plan::execute`].
+struct Part<'a> {
+    plan: &'a Plan,
+    blocks: &'a Blocks,
+    inputs: &'a Inputs<'a>,
+    src: Placed,
+    weights: Weights,
+    dst: Placed,
+    rooms: [*mut u32; 6],
+    /// Of the source and the weights, as encoded.
+    zero_points: [i32; 2],
+}
+
+impl<'a> Part<'a> {
+    fn new(
+        plan: &'a Plan,
+        blocks: &'a Blocks,
+        inputs: &'a Inputs,
+        index: usize,
+        mut room: *mut u32,
+    ) -> Self {
+        let (problem, ([src, weights, dst], packed)) = (&plan.problem, plan.problem.locate(index));
+        let weights = match inputs.weights {
+            Weights::Plain(start) => Weights::Plain(start.wrapping_offset(weights)),
+            Weights::Packed(start) => {
+                Weights::Packed(start.wrapping_add(packed * plan.layout.words().unwrap_or(0)))
+            }
+        };
+        let rooms = blocks.rooms.map(|words| {
+            room = room.wrapping_add(words);
+            room.wrapping_sub(words)
+        });
+        let zero_points = [
+            inputs.finish.src_zero_point.wrapping_add(Side::Source.shift(problem.src.data_type)),
+            inputs
+                .finish
+                .weights_zero_point
+                .wrapping_add(Side::Weights.shift(problem.weights.data_type)),
+        ];
+        let src = problem.src.at(inputs.src.wrapping_offset(src));
+        let dst = problem.dst.at(inputs.dst.wrapping_offset(dst));
+        Self { plan, blocks, inputs, src, weights, dst, rooms, zero_points }
+    }
+
+    unsafe fn run(&self, rows: Range<usize>, cols: Range<usize>) {
+        let layout = &self.plan.layout;
+        for rows in within(rows, self.blocks.rows) {
+            for cols in within(cols.clone(), self.blocks.cols) {
+                // SAFETY: the rooms are sized for these blocks.
+                unsafe {
+                    if layout.precision.is_integer() {
+                        self.rooms[4].write_bytes(0, self.blocks.rooms[4] + self.blocks.rooms[5]);
+                    }
+                    for steps in blocks(layout.depth(), layout.slab) {
+                        let src = self.source(&rows, &steps);
+                        for near in within(cols.clone(), self.blocks.resident_cols) {
+                            self.block(src, [&rows, &cols, &near, &steps]);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The words of some rows in one slab.
+    unsafe fn source(&self, rows: &Range<usize>, steps: &Range<usize>) -> Matrix<u32> {
+        let Plan { target, layout, .. } = self.plan;
+        let (elements, precision, side) = (layout.elements(steps), layout.precision, Side::Source);
+        let (from, count) = (self.src.from(rows.start, elements.start), rows.len());
+        // SAFETY: the rooms are sized for the block.
+        unsafe {
+            let words = if self.plan.src_in_place {
+                let row_stride = from.operand.row_stride / precision.group() as isize;
+                Matrix { start: from.start.cast(), row_stride, col_stride: 1 }
+            } else {
+                let words = Matrix::column_major(self.rooms[0], self.blocks.src_pitch).transposed();
+                let lines = Lines { from, count, length: elements.len(), side, precision };
+                lines.encode(target, words, self.rooms[2]);
+                words
+            };
+            if self.zero_points[1] != 0 {
+                let (depth, totals) = (steps.len(), self.rooms[4].cast());
+                target.level.run(AddLines { words, count, depth, totals, side, precision });
+            }
+            words
+        }
+    }
+
+    /// The panels of the `near` columns in one slab, and those columns' totals.
+    unsafe fn panels(&self, [cols, near, steps]: [&Range<usize>; 3]) -> (*const u32, *const i32) {
+        let Plan { target, layout, problem, .. } = self.plan;
+        let [_, packed, room, .., totals] = self.rooms;
+        match self.weights {
+            Weights::Packed(all) => (
+                all.wrapping_add(layout.offset(steps, near.start)),
+                all.wrapping_add(layout.sums_offset() + near.start).cast(),
+            ),
+            Weights::Plain(start) => {
+                let totals = totals.wrapping_add(near.start - cols.start).cast();
+                let (from, sums) =
+                    (problem.weights.at(start), (self.zero_points[0] != 0).then_some(totals));
+                // SAFETY: the rooms are sized for the block.
+                unsafe { layout.pack_block(target, from, [steps, near], packed, sums, room) };
+                (packed, totals)
+            }
+        }
+    }
+
+    /// Adds one slab's terms to the sums of `rows` by `near`, and after the last finishes them.
+    unsafe fn block(&self, src: Matrix<u32>, [rows, cols, near, steps]: [&Range<usize>; 4]) {
+        let Plan { layout, height, sums_in_dst, .. } = *self.plan;
+        // SAFETY: passed on.
+        let (panels, col_totals) = unsafe { self.panels([cols, near, steps]) };
+        let [alpha, beta] = self.inputs.scalars;
+        let beta = if steps.start == 0 { beta } else { 1.0 };
+        let scalars = Scalars { scales: alpha != 1.0, reads_c: beta != 0.0, values: [alpha, beta] };
+        let finishes =
+            steps.end == layout.depth() && !(sums_in_dst && self.is_finished_by_kernels());
+        let mut prefetch = self.prefetch(src, panels, [rows, cols, near, steps]);
+
+        for strip in blocks(rows.len(), height) {
+            let dst = self.dst.from(rows.start + strip.start, near.start);
+            let buffer =
+                |cols| Matrix::column_major(self.rooms[3].cast(), layout.padded(cols)).transposed();
+            let sums = match (sums_in_dst, self.blocks.spills) {
+                (true, _) => dst.typed::<f32>(),
+                (_, true) => buffer(cols.len()).from(strip.start, near.start - cols.start),
+                _ => buffer(near.len()),
+            };
+            if !self.blocks.src_is_resident {
+                prefetch.restart_at(src.at(strip.end, 0).addr());
+            }
+            let mut args = Args {
+                a: panels.cast(),
+                b: src.at(strip.start, 0).cast(),
+                c: sums.start,
+                depth: steps.len(),
+                tiles: near.len() / layout.width,
+                rows: layout.width,
+                a_stride: 4 * layout.width as isize,
+                b_stride: src.row_stride_bytes(),
+                c_row_stride: 4,
+                c_col_stride: sums.row_stride_bytes(),
+                packed: std::ptr::null_mut(),
+                prefetch,
+                scalars,
+            };
+            // SAFETY: the panels, the source and the sums hold these tiles.
+            unsafe {
+                self.multiply(&mut args, strip.len(), near.len());
+                prefetch = args.prefetch;
+                if finishes {
+                    let totals =
+                        [self.rooms[4].wrapping_add(strip.start).cast_const().cast(), col_totals];
+                    let integer = layout.precision.is_integer().then_some((
+                        self.zero_points,
+                        totals,
+                        layout.k,
+                    ));
+                    let (finish, size) = (&self.inputs.finish, [strip.len(), near.len()]);
+                    self.plan.target.level.run(Strip {
+                        finish,
+                        sums,
+                        dst,
+                        size,
+                        first_col: near.start,
+                        integer,
+                    });
+                }
+            }
+        }
+    }
+
+    fn is_finished_by_kernels(&self) -> bool {
+        let same_type = self.plan.layout.precision.is_integer()
+            == (self.dst.operand.data_type == super::DataType::S32);
+        same_type && self.zero_points == [0, 0] && self.inputs.finish.changes_nothing()
+    }
+
+    /// Runs the whole panels, for which `args` is set, and then the last one.
+    unsafe fn multiply(&self, args: &mut Args<f32>, height: usize, cols: usize) {
+        let (plan, start) = (self.plan, *args);
+        let kernels = plan.kernels[usize::from(height < plan.height)];
+        // SAFETY: passed on.
+        let run = |args: &mut Args<f32>, kernel: Option<vitrum_jit::Kernel<f32>>| unsafe {
+            match kernel {
+                Some(kernel) => kernel(args),
+                None if plan.layout.precision.is_integer() => {
+                    plan.target.level.run(IntegerTiles { height, args })
+                }
+                None => _ = kernels::run(&plan.target, FORM, height, args),
+            }
+        };
+        if start.tiles > 0 {
+            run(args, kernels[0]);
+        }
+        let done = start.tiles * start.rows;
+        if done < cols {
+            let (a, c) = (start.a.wrapping_add(done * start.depth), start.c.wrapping_add(done));
+            let (rows, a_stride) =
+                (plan.computed(cols - done), 4 * plan.layout.padded(cols - done) as isize);
+            *args = Args { a, c, tiles: 1, rows, a_stride, ..*args };
+            run(args, kernels[1]);
+        }
+    }
+
+    /// A walk over the next weights, spread over this block's kernels; or one over a tile's rows of
+    /// the source, spread over the kernels for the rows before them.
+    fn prefetch(
+        &self,
+        src: Matrix<u32>,
+        panels: *const u32,
+        [rows, cols, near, steps]: [&Range<usize>; 4],
+    ) -> Prefetch {
+        let Plan { layout, height, .. } = *self.plan;
+        let strip_steps = steps.len() * near.len().div_ceil(layout.width);
+        if !self.blocks.src_is_resident {
+            return Prefetch::new(0, 4 * steps.len(), height, src.row_stride_bytes(), strip_steps);
+        }
+        let next = if near.end < cols.end {
+            Some(layout.offset(steps, near.end))
+        } else {
+            let later = steps.end..layout.depth().min(steps.end + layout.slab);
+            (!later.is_empty()).then(|| layout.offset(&later, cols.start))
+        };
+        match (self.weights, next) {
+            (Weights::Packed(all), Some(next)) if rows.len() > height => {
+                let (start, bytes) = (all.wrapping_add(next).addr(), 4 * near.len() * steps.len());
+                Prefetch::new(start, bytes, 1, 0, strip_steps * rows.len().div_ceil(height))
+            }
+            // Stand still on a page that exists, as each prefetch of one that does not is a page walk.
+            _ => Prefetch::new(panels.addr(), 0, 1, 0, 0),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Plain f32 operands: the general product forms the sums, a large block at a time.
+
+use super::finish::Strip;
+use super::{Inputs, Plan, Weights};
+use crate::gemm::blocks;
+use crate::scratch::{self, Purpose};
+use crate::{Matrix, Run, View, level3};
+
+/// Rows and columns of a block. They are fixed, since the bits of a product depend on its size.
+const BLOCK: [usize; 2] = [512, 1024];
+/// Rows that are finished together, which then stay in the L1 cache's reach.
+const STRIP: usize = 8;
+
+/// # Safety
+/// As [`Plan::execute`], for a batch that is not empty and a plan that defers.
+pub(super) unsafe fn run(run: &Run, plan: &Plan, inputs: &Inputs) -> Option<()> {
+    let problem = &plan.problem;
+    let (count, size) = (problem.count(), [problem.m, problem.n]);
+    let cycles =
+        [count, size[0], size[1], problem.k].into_iter().fold(1, usize::saturating_mul) / 32;
+    // Many products go to a thread each, and a few use all threads in turn.
+    let threads =
+        Some(run.target.threads_for(cycles as u64)).filter(|&it| count >= 4 * it).unwrap_or(1);
+    let words = if plan.sums_in_dst { 0 } else { size[0].min(BLOCK[0]) * size[1].min(BLOCK[1]) };
+    scratch::with(Purpose::Converted, threads * words, |room: *mut f32| {
+        let room = Matrix::column_major(room, words);
+        run.divide(threads, 1, cycles, |run, slots| {
+            for index in slots.start * count / threads..slots.end * count / threads {
+                // SAFETY: passed on; each thread has its own room and its own products.
+                unsafe { one(run, plan, inputs, index, room.at(0, slots.start)) };
+            }
+        });
+    })
+}
+
+unsafe fn one(run: &Run, plan: &Plan, inputs: &Inputs, index: usize, room: *mut f32) {
+    let (problem, finish) = (&plan.problem, &inputs.finish);
+    let (Weights::Plain(start), ([src, weights, dst], _)) = (inputs.weights, problem.locate(index))
+    else {
+        unreachable!("a plan defers only plain weights");
+    };
+    let src =
+        View::new(problem.src.at(inputs.src.wrapping_offset(src)).typed(), problem.m, problem.k);
+    let weights =
+        View::new(problem.weights.at(start.wrapping_offset(weights)).typed(), problem.k, problem.n);
+    let dst = problem.dst.at(inputs.dst.wrapping_offset(dst));
+    let finishes = !(plan.sums_in_dst && finish.changes_nothing());
+    let block = if plan.sums_in_dst { [problem.m, problem.n] } else { BLOCK };
+    let [alpha, beta] = inputs.scalars;
+    for rows in blocks(problem.m, block[0]) {
+        for cols in blocks(problem.n, block[1]) {
+            let (dst, first_col) = (dst.from(rows.start, cols.start), cols.start);
+            let buffer = Matrix::column_major(room, cols.len()).transposed();
+            let sums = View::new(
+                if plan.sums_in_dst { dst.typed() } else { buffer },
+                rows.len(),
+                cols.len(),
+            );
+            let (a, b) = (src.part(rows.clone(), 0..problem.k), weights.part(0..problem.k, cols));
+            // SAFETY: passed on.
+            unsafe { level3::gemm(run, alpha, a, b, beta, sums) };
+            let work = if finishes { sums.rows * sums.cols / 2 } else { continue };
+            let (operand, start) = (dst.operand, Matrix::column_major(dst.start, 0));
+            run.divide(sums.rows, STRIP, work, |run, rows| {
+                for first in rows.clone().step_by(STRIP) {
+                    let size = [STRIP.min(rows.end - first), sums.cols];
+                    let (sums, dst) =
+                        (sums.matrix.from(first, 0), operand.at(start.at(0, 0)).from(first, 0));
+                    // SAFETY: these rows are this thread's.
+                    unsafe {
+                        run.vectorized(Strip { finish, sums, dst, size, first_col, integer: None })
+                    };
+                }
+            });
+        }
+    }
+}
