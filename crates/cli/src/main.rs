@@ -2,6 +2,7 @@
 
 mod bench;
 mod devices;
+mod disasm;
 mod info;
 mod path;
 mod run;
@@ -29,6 +30,7 @@ enum Command {
     Trace(run::Options),
     Bench(bench::Options),
     Info(info::Options),
+    Disasm(disasm::Options),
     Path(path::Options),
     #[command(hide = true)]
     BenchWorker,
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
         Command::Trace(options) => run::run(&options, run::Kernels::Own),
         Command::Bench(options) => done(bench::run(&options)),
         Command::Info(options) => done(info::run(&options)),
+        Command::Disasm(options) => done(disasm::run(&options)),
         Command::Path(options) => done(path::run(&options)),
         Command::BenchWorker => done(bench::serve()),
         Command::CheckWorker { device } => done(vitrum_selftest::serve(&device)),

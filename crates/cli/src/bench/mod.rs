@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use contender::Contender;
 use indicatif::{ProgressBar, ProgressFinish};
-use shape::Shape;
+pub use shape::Shape;
 use vitrum::Isa;
 use vitrum_report::{Calls, Key, Summary, render, table};
 use worker::Timing;

@@ -1,6 +1,7 @@
 //! The command, used as from a shell.
 
 mod bench;
+mod disasm;
 mod info;
 mod run;
 mod tap;

@@ -4,6 +4,7 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
+use super::data::ROUNDER;
 use crate::simd::Vectors;
 
 #[inline(always)]
@@ -32,8 +33,6 @@ const MOST_EXPONENT: f32 = 72.0;
 /// `exp(-x)` for `x` from 0 to [`MOST_EXPONENT`].
 #[inline(always)]
 fn decay<S: Vectors>(x: f32) -> f32 {
-    /// Adding this leaves the nearest integer in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
     /// ln 2 in two parts, the first so short that its multiples are exact.
     const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
     let shifted = multiply_add::<S>(x, -LOG2_E, ROUNDER);

@@ -60,6 +60,9 @@ pub(super) struct Placed {
     pub start: *mut u8,
 }
 
+// SAFETY: as for `Matrix`, this is only an address.
+unsafe impl Sync for Placed {}
+
 impl Placed {
     #[inline(always)]
     pub fn typed<T>(self) -> Matrix<T> {
@@ -95,6 +98,9 @@ pub(super) fn round_to_bf16(value: f32) -> u16 {
     let quiet_nan = bits | 0x0040_0000;
     (if bits & 0x7fff_ffff > 0x7f80_0000 { quiet_nan } else { rounded } >> 16) as u16
 }
+
+/// Adding this to a small number leaves the nearest integer in the low bits.
+pub(super) const ROUNDER: f32 = 12_582_912.0;
 
 /// What turns an f16's exponent into an f32's.
 const REBIAS: u32 = (127 - 15) << 23;
@@ -138,6 +144,15 @@ pub(super) fn round_to_i32(value: f32) -> i32 {
     if size < BEYOND { signed } else { special }
 }
 
+/// Rounds to nearest, ties to even, and saturates at `least` and 255 above it. NaN becomes zero.
+#[inline(always)]
+pub(super) fn round_to_byte(value: f32, least: i32) -> u8 {
+    let (sign, size) = (value.to_bits() & 0x8000_0000, value.to_bits() & 0x7fff_ffff);
+    let size = if size > 0x7f80_0000 { 0 } else { size.min(256f32.to_bits()) };
+    let whole = (f32::from_bits(sign | size) + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
+    (whole as i32).max(least).min(least + 255) as u8
+}
+
 #[cfg(test)]
 mod tests {
     use half::{bf16, f16};
@@ -165,6 +180,12 @@ mod tests {
             assert!(same(widen_bf16(brain), bf16::from_f32(value).to_f32()), "{value:e}");
             assert!(same(widen_f16(half), f16::from_f32(value).to_f32()), "{value:e}");
             assert_eq!(round_to_i32(value), value.round_ties_even() as i32, "{value:e}");
+            assert_eq!(round_to_byte(value, 0), value.round_ties_even() as u8, "{value:e}");
+            assert_eq!(
+                round_to_byte(value, -128) as i8,
+                value.round_ties_even() as i8,
+                "{value:e}"
+            );
         }
     }
 }

@@ -148,7 +148,8 @@ impl Encode {
                                 encode(*source.add(lane)).into() << (32 / group * member);
                         }
                     }
-                    to.add(line).cast::<[u32; CHUNK]>().write(chunk);
+                    // Otherwise the compiler vectorises across chunks, lane by lane.
+                    std::hint::black_box(to.add(line)).cast::<[u32; CHUNK]>().write(chunk);
                 }
                 for line in chunked..count {
                     let mut word = 0;

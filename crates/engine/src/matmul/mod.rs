@@ -4,6 +4,7 @@
 //! neighbours along k. So one tile shape, one packed layout and one driver serve every type.
 
 mod activation;
+mod blocking;
 mod data;
 mod driver;
 mod encode;
@@ -11,7 +12,10 @@ mod fallback;
 mod finish;
 mod method;
 mod narrow;
+mod part;
+mod patch;
 mod plan;
+mod strip;
 mod sums;
 mod weights;
 mod whole;

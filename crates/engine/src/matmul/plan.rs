@@ -2,6 +2,7 @@
 
 use vitrum_jit::{Descriptor, Kernel, Precision};
 
+use super::blocking::Blocks;
 use super::data::{DataType, Operand};
 use super::{Finish, Layout, Method, driver, whole};
 use crate::scratch::{self, Purpose};
@@ -187,7 +188,7 @@ impl Plan {
 
     /// The most working memory that a thread needs when the weights are packed.
     pub fn scratch_bytes(&self) -> usize {
-        4 * driver::Blocks::new(self, self.problem.m, self.problem.n, false).room()
+        4 * Blocks::new(self, self.problem.m, self.problem.n, false).room()
     }
 
     /// Packs one matrix of weights. `None` if memory is short.

@@ -1,6 +1,6 @@
 //! Plain f32 operands: the general product forms the sums, a large block at a time.
 
-use super::finish::Strip;
+use super::strip::Strip;
 use super::{Inputs, Plan, Weights};
 use crate::gemm::blocks;
 use crate::scratch::{self, Purpose};
@@ -8,8 +8,6 @@ use crate::{Matrix, Run, View, level3};
 
 /// Rows and columns of a block. They are fixed, since the bits of a product depend on its size.
 const BLOCK: [usize; 2] = [512, 1024];
-/// Rows that are finished together, which then stay in the L1 cache's reach.
-const STRIP: usize = 8;
 
 /// # Safety
 /// As [`Plan::execute`], for a batch that is not empty and a plan that defers.
@@ -60,17 +58,12 @@ unsafe fn one(run: &Run, plan: &Plan, inputs: &Inputs, index: usize, room: *mut 
             // SAFETY: passed on.
             unsafe { level3::gemm(run, alpha, a, b, beta, sums) };
             let work = if finishes { sums.rows * sums.cols / 2 } else { continue };
-            let (operand, start) = (dst.operand, Matrix::column_major(dst.start, 0));
-            run.divide(sums.rows, STRIP, work, |run, rows| {
-                for first in rows.clone().step_by(STRIP) {
-                    let size = [STRIP.min(rows.end - first), sums.cols];
-                    let (sums, dst) =
-                        (sums.matrix.from(first, 0), operand.at(start.at(0, 0)).from(first, 0));
-                    // SAFETY: these rows are this thread's.
-                    unsafe {
-                        run.vectorized(Strip { finish, sums, dst, size, first_col, integer: None })
-                    };
-                }
+            run.divide(sums.rows, 1, work, |run, rows| {
+                let (size, dst) = ([rows.len(), sums.cols], dst.from(rows.start, 0));
+                let sums = sums.matrix.from(rows.start, 0);
+                let strip = Strip { finish, sums, dst, size, first_col, integer: None };
+                // SAFETY: these rows are this thread's.
+                unsafe { strip.run(run.target.level) };
             });
         }
     }

@@ -91,7 +91,7 @@ unsafe fn gather<T: Copy>(
     }
 }
 
-unsafe fn copy_elements<T>(from: Matrix<T>, to: Matrix<T>, rows: usize, cols: usize) {
+pub(crate) unsafe fn copy_elements<T>(from: Matrix<T>, to: Matrix<T>, rows: usize, cols: usize) {
     // A few rows at a time, so that the cache lines of both sides are used whole.
     const BAND: usize = 8;
     for first in (0..rows).step_by(BAND) {
