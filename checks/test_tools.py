@@ -95,7 +95,9 @@ def test_vtunes_collector_hears_of_every_kernel_unless_the_flag_is_off(run, tmp_
 
 
 @generates_code
-@pytest.mark.parametrize("limit", [{"VITRUM_MAX_CPU_ISA": "avx2"}, {"DNNL_CPU_ISA_HINTS": "prefer_ymm"}])
+@pytest.mark.parametrize(
+    "limit", [{"VITRUM_MAX_CPU_ISA": "avx2"}, {"DNNL_CPU_ISA_HINTS": "prefer_ymm"}]
+)
 def test_dumps_have_the_logs_names_and_show_the_limit_at_work(run, tmp_path, limit):
     logged = kernels(run("./hot_loop", VITRUM_JIT_DUMP="1", **limit, **LOG))
     dumps = {path.name: path.stat().st_size for path in tmp_path.glob("*.bin")}
@@ -108,7 +110,11 @@ def test_dumps_have_the_logs_names_and_show_the_limit_at_work(run, tmp_path, lim
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86-64 processors")
 @pytest.mark.parametrize(
     ("model", "isa", "code"),
-    [("Nehalem", "sse41", "precompiled"), ("SandyBridge", "avx", "precompiled"), ("Haswell", "avx2", "jit")],
+    [
+        ("Nehalem", "sse41", "precompiled"),
+        ("SandyBridge", "avx", "precompiled"),
+        ("Haswell", "avx2", "jit"),
+    ],
 )
 def test_older_processors_get_the_best_that_they_have(run, model, isa, code):
     printed = run("qemu-x86_64", "-cpu", model, "./hot_loop", **LOG)

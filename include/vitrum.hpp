@@ -71,6 +71,7 @@ using version_t = vitrum_version_t;
 
 inline const version_t *version() { return vitrum_version(); }
 inline status set_verbose(int level) { return status(vitrum_set_verbose(level)); }
+inline status onednn_verbose(int level) { return status(vitrum_onednn_verbose(level)); }
 inline int mkl_verbose(int mode) { return vitrum_mkl_verbose(mode); }
 inline status set_jit_dump(int enable) { return status(vitrum_set_jit_dump(enable)); }
 inline status set_jit_debug(int enable) { return status(vitrum_set_jit_debug(enable)); }

@@ -1,5 +1,5 @@
 /* Stands in for oneMKL's header: its verbose switch, thread count, allocator and CBLAS, on vitrum.
- * These are macros since exported mkl_ symbols would capture a real oneMKL's calls. */
+ * They live here since exported mkl_ symbols would capture a real oneMKL's calls. */
 #ifndef VITRUM_COMPAT_MKL_H
 #define VITRUM_COMPAT_MKL_H
 
@@ -16,7 +16,7 @@
 typedef struct { float real, imag; } MKL_Complex8;
 typedef struct { double real, imag; } MKL_Complex16;
 
-#define mkl_verbose vitrum_mkl_verbose
+static inline int mkl_verbose(int mode) { return vitrum_mkl_verbose(mode); }
 #define MKL_Verbose vitrum_mkl_verbose
 #define mkl_set_num_threads(count) ((void)vitrum_set_num_threads(count))
 #define mkl_get_max_threads vitrum_get_num_threads

@@ -63,6 +63,13 @@ fn sgemm_logs_the_mode_allowed_and_the_precision_that_its_result_shows() {
 }
 
 #[test]
+fn a_batch_logs_its_math_mode_and_one_refusal() {
+    let settings = [LOGGED[0], LOGGED[1], ("VITRUM_DEFAULT_FPMATH_MODE", "any")];
+    let log = output("service.c", "include", "batch_on_threads", &settings);
+    assert!(records(&log, "call")[0]["fpmath"] == "any" && records(&log, "dispatch").len() == 1);
+}
+
+#[test]
 fn the_hint_keeps_sgemm_off_512_bit_registers() {
     let settings = [LOGGED[0], LOGGED[1], ("ONEDNN_CPU_ISA_HINTS", "prefer_ymm")];
     let log = output("service.c", "include", "math_mode", &settings);

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -85,13 +86,17 @@ impl<'a> Run<'a> {
         work: &(dyn Fn(&Run, Range<usize>) + Sync),
     ) {
         let (target, trace, units) = (self.target, AtomicU16::new(0), count.div_ceil(unit));
-        let parts = threads.min(units);
+        let (parts, allowed) = (threads.min(units), OnceLock::new());
         let edge = |part: usize| (part * units / parts * unit).min(count);
         let took_part = pool::run(parts, parts, &|part| {
             let run = Run::new(target);
             work(&run, edge(part)..edge(part + 1));
             trace.fetch_or(run.trace.get().0, Relaxed);
+            if run.allowed.get() != FpmathMode::Strict {
+                _ = allowed.set(run.allowed.get());
+            }
         });
+        allowed.get().inspect(|&&mode| self.allow(mode));
         self.note(Trace(trace.into_inner()), took_part);
     }
 }

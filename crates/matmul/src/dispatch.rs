@@ -1,7 +1,9 @@
 //! The implementations, best first, and why each may be refused.
 
 use vitrum_engine::Target;
-use vitrum_engine::matmul::{Method, Precision, Problem, Unit, bf16_is_faster, is_worth_narrowing};
+use vitrum_engine::matmul::{
+    Gain, Method, Precision, Problem, Unit, bf16_gain, is_worth_narrowing,
+};
 use vitrum_service::{FpmathMode, Isa, IsaHints, cpu, get_cpu_isa_hints, isa_allowed, log};
 
 use crate::{DataType, Description, ROUTINE};
@@ -32,10 +34,13 @@ pub(crate) fn refusal(method: Method, problem: &Problem, mode: FpmathMode) -> Op
         format!("the ISA cap excludes {isa}")
     } else if method.unit == Some(Unit::Avx512) && get_cpu_isa_hints() == IsaHints::PreferYmm {
         "the hint prefer_ymm rules out 512-bit registers".to_owned()
-    } else if narrows(types[1]) && !is_worth_narrowing(problem.m, problem.n, problem.k) {
-        "the product is too small to repay rounding".to_owned()
-    } else if rounds && !bf16_is_faster() {
+    } else if narrows(types[1]) && !is_worth_narrowing(usize::MAX, problem.n, problem.k) {
+        // The rows play no part, so that packed weights serve any number of them.
+        "the weights are too small to repay rounding".to_owned()
+    } else if rounds && bf16_gain() != Gain::Clear {
         "bf16 is no faster than f32 on this processor".to_owned()
+    } else if method.precision == Precision::Bf16 && bf16_gain() == Gain::Loss {
+        "bf16 is slower than f32 on this processor".to_owned()
     } else {
         return None;
     })

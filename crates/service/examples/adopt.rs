@@ -46,7 +46,8 @@ fn square(values: &mut [f32; 8]) {
     }
 }
 
-fn main() {
+/// Squares eight numbers.
+pub fn main() {
     let mut values = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
     square(&mut values);
     println!("{values:?}");

@@ -101,7 +101,9 @@ fn mkl_lines_show_the_column_major_call() {
 #[test]
 fn the_filter_selects_routines_and_outlasts_a_call() {
     let both = || (set_verbose(1), gemm(), call("dgetrf", &[]), call("matmul", &[])).1;
-    for (filter, expected) in [("mat|trf", 2), ("^s", 1), ("gemm_api", 1), ("nothing", 0)] {
+    for (filter, expected) in
+        [("mat|trf", 2), ("^S", 1), (r"^\D+$", 3), ("gemm_api", 1), ("nothing", 0)]
+    {
         let words = format!("filter={filter}");
         let Some(lines) = lines(&[("VITRUM_VERBOSE", &words)], both) else { continue };
         assert!(lines[0].contains(&words) && lines.len() == 1 + expected, "{lines:?}");

@@ -128,3 +128,13 @@ fn a_jitdump_that_fails_is_turned_off_with_one_warning() {
     let stderr = stderr.unwrap();
     assert!(stderr.lines().count() == 1 && stderr.contains("jitdump is turned off"), "{stderr}");
 }
+
+#[test]
+fn a_limit_on_file_size_draws_warnings_and_no_signal() {
+    let stderr = at_home(&[("VITRUM_JIT_PROFILE", "4"), ("VITRUM_JIT_DUMP", "1")], || {
+        // SAFETY: this reads a local.
+        unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
+        generate("tile");
+    });
+    assert_eq!(stderr.unwrap().matches("File too large").count(), 2);
+}

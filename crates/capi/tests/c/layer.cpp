@@ -1,10 +1,12 @@
 // The classes of vitrum.hpp.
 #include <cstdio>
 
+#include "compat/mkl.h"
 #include "vitrum.hpp"
 
 int main() {
     using vitrum::tensor;
+    vitrum::mkl_verbose(0);
     vitrum::set_verbose(1);
     vitrum::matmul::desc desc(tensor(vitrum_f32, {1, 2}), tensor(vitrum_f32, {2, 2}, {1, 2}), tensor(vitrum_f32, {1, 2}));
     const vitrum::matmul layer(desc.append_post_op(vitrum_post_op_relu).set_fpmath_mode(vitrum::fpmath_mode::f16));

@@ -116,9 +116,9 @@ static void failures(void) {
 
 // Neither padding nor an activation may meet the infinity with a zero, or overflow.
 static void no_stray_flags(void) {
-    float src[] = {INFINITY, 1e30f, -1e30f}, weights[] = {1, 2, 3}, dst[9];
+    float src[] = {INFINITY, 1e30f, -1e30f, NAN}, weights[] = {1, 2, 3}, dst[12];
     for (int kind = vitrum_post_op_relu; kind <= vitrum_post_op_clamp; kind++) {
-        vitrum_matmul_desc_t *desc = describe(vitrum_f32, vitrum_f32, 3, 3, 1);
+        vitrum_matmul_desc_t *desc = describe(vitrum_f32, vitrum_f32, 4, 3, 1);
         vitrum_matmul_t *matmul;
         vitrum_packed_weights_t *packed;
         OK(vitrum_matmul_desc_append_post_op(desc, kind, 0, 1));
@@ -139,11 +139,21 @@ static void math_mode(void) {
     printf("element %g\n", c[N * N - 1]);
 }
 
+static void batch_on_threads(void) {
+    void cblas_sgemm_batch_strided(int, int, int, int, int, int, float, const float *, int, int, const float *, int,
+                                   int, float, float *, int, int, int);
+    enum { N = 32, COUNT = 64 };
+    static float a[N * N], c[COUNT * N * N];
+    OK(vitrum_set_num_threads(2));
+    cblas_sgemm_batch_strided(101, 111, 111, N, N, N, 1, a, N, 0, a, N, 0, 0, c, N, N * N, COUNT);
+}
+
 int main(int argc, char **argv) {
     CASE(setters);
     CASE(quantized_layer);
     CASE(failures);
     CASE(no_stray_flags);
     CASE(math_mode);
+    CASE(batch_on_threads);
     return 2;
 }

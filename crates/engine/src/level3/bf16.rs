@@ -2,7 +2,9 @@
 
 use super::scale;
 use crate::execution::Trace;
-use crate::matmul::{DataType, Method, Precision, best_for_bf16, gemm_on, widen_bf16};
+use crate::matmul::{
+    DataType, Gain, Method, Precision, best_for_bf16, bf16_gain, gemm_on, widen_bf16,
+};
 use crate::{Matrix, Run, View};
 
 /// `C = alpha A B + beta C` with `k` terms in each sum.
@@ -16,7 +18,8 @@ pub unsafe fn gemm_bf16(
 ) {
     // Widening is exact, so the f32 kernels can do the work too.
     let widened = [run.target.unit, None].map(|unit| Method { precision: Precision::F32, unit });
-    let mut methods = best_for_bf16(run.target).into_iter().chain(widened);
+    let mut methods =
+        best_for_bf16(run.target).filter(|_| bf16_gain() != Gain::Loss).into_iter().chain(widened);
     let multiplies = alpha != 0.0 && k > 0;
     // SAFETY: the rule of `View`, and the target has each of these methods.
     unsafe {

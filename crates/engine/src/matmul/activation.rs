@@ -18,6 +18,16 @@ fn size(x: f32, most: f32) -> f32 {
     f32::from_bits((x.to_bits() & 0x7fff_ffff).min(most.to_bits()))
 }
 
+/// NaN stays.
+#[inline(always)]
+pub(super) fn clamp(x: f32, least: f32, most: f32) -> f32 {
+    // This turns bits into integers that are in the numbers' order, and back.
+    let ordered = |bits: i32| bits ^ (bits >> 31 & i32::MAX);
+    let [key, least, most] = [x, least, most].map(|it| ordered(it.to_bits() as i32));
+    let limited = f32::from_bits(ordered(key.max(least).min(most)) as u32);
+    if x.to_bits() & 0x7fff_ffff > f32::INFINITY.to_bits() { x } else { limited }
+}
+
 #[inline(always)]
 fn polynomial<S: Vectors, const TERMS: usize>(x: f32, highest_first: [f32; TERMS]) -> f32 {
     let mut sum = highest_first[0];

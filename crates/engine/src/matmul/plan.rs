@@ -4,7 +4,7 @@ use vitrum_jit::{Descriptor, Kernel, Precision};
 
 use super::blocking::Blocks;
 use super::data::{DataType, Operand};
-use super::{Finish, Layout, Method, driver, whole};
+use super::{Finish, Layout, Method, driver, is_worth_narrowing, whole};
 use crate::scratch::{self, Purpose};
 use crate::{Execution, Run, Target};
 
@@ -205,9 +205,9 @@ impl Plan {
 
     /// Whether the general product does better: it can use plain f32 weights where they lie.
     pub fn defers(&self, weights: Weights) -> bool {
-        let Problem { src, weights: plain, k, .. } = self.problem;
+        let Problem { m, n, k, src, weights: plain, .. } = self.problem;
         matches!(weights, Weights::Plain(_))
-            && self.method.precision == Precision::F32
+            && (self.method.precision == Precision::F32 || !is_worth_narrowing(m, n, k))
             && [src.data_type, plain.data_type] == [DataType::F32; 2]
             && k > 0
     }

@@ -230,7 +230,7 @@ impl VectorTask for Apply<'_> {
                 }
             }
             // Zero times minus infinity would be NaN.
-            PostOp::Relu(0.0) => each!(x in values => if x < 0.0 { 0.0 } else { x }),
+            PostOp::Relu(0.0) => each!(x in values => activation::clamp(x, 0.0, f32::INFINITY)),
             PostOp::Relu(slope) => {
                 each!(x in values => x * if x.is_sign_negative() { slope } else { 1.0 })
             }
@@ -238,7 +238,7 @@ impl VectorTask for Apply<'_> {
             PostOp::GeluTanh => each!(x in values => activation::gelu_tanh::<S>(x)),
             PostOp::Silu => each!(x in values => activation::silu::<S>(x)),
             PostOp::Clamp(least, most) => {
-                each!(x in values => if x < least { least } else if x > most { most } else { x })
+                each!(x in values => activation::clamp(x, least, most))
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Statuses, dispatch and records, through the public interface.
 
+use vitrum_engine::matmul::{Gain, bf16_gain};
 use vitrum_matmul::DataType::{self, *};
 use vitrum_matmul::{Args, Description, Matmul, PostOp, Tensor};
 use vitrum_service::{FpmathMode, Isa, Result, Status, cpu, set_default_fpmath_mode};
@@ -148,7 +149,9 @@ fn the_math_mode_is_the_descriptions_or_else_the_default_at_creation() {
         set_default_fpmath_mode(FpmathMode::Bf16);
         let own = Matmul::new(&description.clone().fpmath_mode(FpmathMode::Tf32)).unwrap();
         let after = Matmul::new(&description).unwrap();
-        assert_eq!(after.precision() == "bf16", vitrum_engine::matmul::bf16_is_faster());
+        assert_eq!(after.precision() == "bf16", bf16_gain() == Gain::Clear);
+        let one_row = Matmul::new(&product([F32; 3], 1, 96, 96)).unwrap();
+        assert_eq!(one_row.implementation(), after.implementation());
         for matmul in [before, own, after] {
             // This number is 1 in bf16.
             let (src, mut dst) = (vec![1.0 + 1f32 / 1024.0; data.len()], data.clone());

@@ -44,7 +44,7 @@ fn dump(name: &str, extension: &str, code: &[u8]) {
     static TROUBLE: Trouble = Trouble::new("cannot dump kernels");
     if settings::jit::dumps() {
         let file = format!("vitrum_dump_{}.{extension}", plain(name));
-        TROUBLE.check(fs::write(&file, code).map_err(about(&file)));
+        TROUBLE.attempt(|| fs::write(&file, code).map_err(about(&file)));
     }
 }
 
@@ -69,7 +69,11 @@ impl Trouble {
         Self { consequence, happened: AtomicBool::new(false) }
     }
 
-    fn check(&self, result: io::Result<()>) {
+    fn attempt(&self, write: impl FnOnce() -> io::Result<()>) {
+        #[cfg(unix)]
+        let result = log::without_signals(write);
+        #[cfg(not(unix))]
+        let result = write();
         if let Err(error) = result
             && !self.happened.swap(true, Relaxed)
         {

@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 pub use gpu::{Stopped, set_gpus};
 use record::Event;
 pub use record::{Cache, Call, Value};
+#[cfg(unix)]
+pub(crate) use stream::without_signals;
 
 use crate::Error;
 use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, ERRORS, NESTED};

@@ -40,6 +40,8 @@ impl Stream {
         Ok(())
     }
 }
+#[cfg(unix)]
+pub(crate) use platform::without_signals;
 
 fn open_for_append(path: &Path) -> io::Result<File> {
     (OpenOptions::new().create(true).append(true).open(path))
@@ -113,7 +115,7 @@ mod platform {
     }
 
     /// Keeps a reader that went away, or a file that is full, from killing the program.
-    fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    pub fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         // SAFETY: every set is a valid local, and the thread's mask is put back. `sigwait` runs
         // only when the signal is pending, so it does not block.
         unsafe {

@@ -42,9 +42,16 @@ pub(super) fn prefixed<T>(
     name: &str,
     parse: impl Fn(&str) -> Result<T, String>,
 ) -> Option<Sourced<T>> {
-    PREFIXES.iter().find_map(|prefix| {
-        exact(&format!("{prefix}{name}"), |text| parse(&text.to_string_lossy().to_lowercase()))
-    })
+    prefixed_verbatim(name, |text| parse(&text.to_lowercase()))
+}
+
+/// The same, with the letters as they were typed.
+pub(super) fn prefixed_verbatim<T>(
+    name: &str,
+    parse: impl Fn(&str) -> Result<T, String>,
+) -> Option<Sourced<T>> {
+    let read = |prefix| exact(&format!("{prefix}{name}"), |text| parse(&text.to_string_lossy()));
+    PREFIXES.iter().find_map(read)
 }
 
 /// Looks `text` up among named values.

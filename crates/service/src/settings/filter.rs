@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use regex_lite::Regex;
+use regex_lite::{Regex, RegexBuilder};
 
 /// A pattern that is searched in the names of routines.
 #[derive(Clone, Debug)]
@@ -10,7 +10,11 @@ pub(super) struct Filter(Regex);
 
 impl Filter {
     pub fn new(pattern: &str) -> Result<Self, String> {
-        Regex::new(pattern).map(Self).map_err(|error| format!("a valid filter, but: {error}"))
+        RegexBuilder::new(pattern)
+            .case_insensitive(true)
+            .build()
+            .map(Self)
+            .map_err(|error| format!("a valid filter, but: {error}"))
     }
 
     pub fn pattern(&self) -> &str {

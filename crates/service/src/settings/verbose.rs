@@ -65,7 +65,7 @@ static FROM_ENVIRONMENT: Lazy<Sourced<Wishes>> = Lazy::new(|| {
         read
     };
     let like_mkl = |_| Wishes { flags: LEVELS[1] | LIKE_MKL, filter: None };
-    match env::prefixed("VERBOSE", parse).map(foreign) {
+    match env::prefixed_verbatim("VERBOSE", parse).map(foreign) {
         // Silencing oneDNN says nothing about oneMKL's switch.
         Some(read) if read.value.flags != LIKE_ONEDNN => read,
         other => (mkl_variable().map(|mode| mode.map(like_mkl)).or(other))
@@ -84,9 +84,12 @@ pub(super) fn mkl_variable() -> Option<Sourced<u32>> {
 /// Words apply from left to right, and `none` cancels those before it.
 fn parse(text: &str) -> std::result::Result<Wishes, String> {
     let mut wishes = Wishes::default();
-    for word in text.split(',').map(str::trim) {
+    for typed in text.split(',').map(str::trim) {
+        let word = &typed.to_ascii_lowercase();
         match word.split_once('=') {
-            Some(("filter", pattern)) => wishes.filter = Some(Filter::new(pattern)?),
+            Some((key @ "filter", _)) => {
+                wishes.filter = Some(Filter::new(&typed[key.len() + 1..])?)
+            }
             // What oneDNN tells under this word, vitrum tells with each creation.
             Some(("debuginfo", _)) => wishes.flags |= CREATION,
             _ => match env::one_of(&WORDS, word).map_err(|it| it + ", filter=PATTERN")? {

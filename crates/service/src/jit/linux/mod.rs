@@ -23,11 +23,11 @@ pub(super) fn register(name: &str, code: &'static [u8]) {
         vtune::announce(name, code);
     }
     if flags.contains(JitProfiling::LINUX_PERFMAP) {
-        MAP.check(perf_map::append(name, code));
+        MAP.attempt(|| perf_map::append(name, code));
     }
     if flags.contains(JitProfiling::LINUX_JITDUMP) && !JITDUMP.happened.load(Relaxed) {
         let by_counter = flags.contains(JitProfiling::LINUX_JITDUMP_USE_TSC);
-        JITDUMP.check(jitdump::append(name, code, by_counter));
+        JITDUMP.attempt(|| jitdump::append(name, code, by_counter));
     }
     if settings::jit::debugs() {
         gdb::announce(name, code);
