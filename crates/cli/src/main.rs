@@ -4,7 +4,10 @@ mod bench;
 mod devices;
 mod disasm;
 mod info;
+mod logs;
 mod path;
+mod progress;
+mod report;
 mod run;
 
 use std::io::{ErrorKind, Write};
@@ -28,6 +31,7 @@ enum Command {
     /// Every call stays on the program's own library. The program keeps its input, output and exit
     /// status. The report goes to standard error.
     Trace(run::Options),
+    Report(report::Options),
     Bench(bench::Options),
     Info(info::Options),
     Disasm(disasm::Options),
@@ -45,6 +49,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(&options, run::Kernels::Vitrums),
         Command::Trace(options) => run::run(&options, run::Kernels::Own),
+        Command::Report(options) => done(report::run(&options)),
         Command::Bench(options) => done(bench::run(&options)),
         Command::Info(options) => done(info::run(&options)),
         Command::Disasm(options) => done(disasm::run(&options)),

@@ -34,6 +34,12 @@ impl Machine {
         }
     }
 
+    /// Whether the figures are ones that can be divided by and plotted.
+    pub(crate) fn is_possible(&self) -> bool {
+        let mut rates = self.memory_gbs.into_iter().chain([self.f64_gflops]);
+        self.cores > 0 && rates.all(|rate| (1e-3..1e9).contains(&rate))
+    }
+
     /// The record as a line of JSON Lines, with its line end.
     pub fn record(&self) -> String {
         #[derive(Serialize)]

@@ -1,17 +1,16 @@
 //! Who is being timed, and how to start a worker for them.
 
 use std::fmt;
+use std::io::{BufRead, BufReader, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use vitrum::Isa;
 
-use super::shape::Shape;
-use super::worker::{Answer, Request, Timing};
-
-const TIME_FOR_EACH_SHAPE: Duration = Duration::from_millis(40);
+use super::worker::{Answer, Request, Task, Timing};
 
 pub enum Contender {
     Vitrum(Option<Isa>),
@@ -30,41 +29,58 @@ impl Contender {
             .collect()
     }
 
-    pub fn time(&self, shapes: &[Shape]) -> Result<Vec<Timing>> {
-        self.ask_worker(shapes).with_context(|| match self {
+    /// Gives `take` each task's timing as it comes, or `None` where a library lacks the routine.
+    pub fn time(&self, tasks: &[Task], take: impl FnMut(Option<Timing>)) -> Result<()> {
+        self.ask_worker(tasks, take).with_context(|| match self {
             Self::Library(path) => path.display().to_string(),
             Self::Vitrum(_) => self.to_string(),
         })
     }
 
-    fn ask_worker(&self, shapes: &[Shape]) -> Result<Vec<Timing>> {
+    fn ask_worker(&self, tasks: &[Task], mut take: impl FnMut(Option<Timing>)) -> Result<()> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.arg("bench-worker").stdin(Stdio::piped());
+        command.arg("bench-worker");
         for library in ["VITRUM", "OMP", "MKL", "OPENBLAS", "BLIS", "RAYON"] {
             command.env(format!("{library}_NUM_THREADS"), vitrum::get_num_threads().to_string());
         }
-        let mut library = None;
-        match self {
-            Self::Vitrum(None) => {}
-            Self::Vitrum(Some(cap)) => {
-                let present = vitrum_service::cpu::host().isas.contains(cap);
-                ensure!(present, "this CPU does not have {cap}; `vitrum info` lists what it has");
-                command.env("VITRUM_MAX_CPU_ISA", cap.name());
+        let is_replay = matches!(tasks, [Task::Replay(_), ..]);
+        if is_replay {
+            // The shell that made the log may still have these set.
+            for variable in ["VITRUM_VERBOSE", "ONEDNN_VERBOSE", "DNNL_VERBOSE", "MKL_VERBOSE"] {
+                command.env_remove(variable);
             }
+        }
+        if let Self::Vitrum(Some(cap)) = self {
+            let present = vitrum_service::cpu::host().isas.contains(cap);
+            ensure!(present, "this CPU does not have {cap}; `vitrum info` lists what it has");
+            command.env("VITRUM_MAX_CPU_ISA", cap.name());
+        }
+        let library = match self {
+            // A replay calls vitrum as the program would.
+            Self::Vitrum(_) => is_replay.then(crate::path::library).transpose()?,
             // Resolved, since oneMKL looks for its siblings beside the name it was loaded by. What
             // is not a file is left for the loader to search for.
-            Self::Library(path) => library = Some(path.canonicalize().unwrap_or(path.clone())),
-        }
+            Self::Library(path) => Some(path.canonicalize().unwrap_or(path.clone())),
+        };
 
-        let answer = tempfile::NamedTempFile::new()?;
-        let (shapes, time_for_each) = (shapes.to_vec(), TIME_FOR_EACH_SHAPE);
-        let request = Request { library, shapes, time_for_each, answer: answer.path().into() };
-        let mut worker = command.spawn()?;
-        serde_json::to_writer(worker.stdin.take().context("the worker has no input")?, &request)?;
-        let status = worker.wait()?;
-        let answer: Answer = serde_json::from_slice(&std::fs::read(answer.path())?)
-            .map_err(|_| anyhow!("it ended with {status} and gave no result"))?;
-        answer.map_err(|message| anyhow!(message))
+        let (mut ours, theirs) = UnixStream::pair()?;
+        let mut worker = command.stdin(OwnedFd::from(theirs)).spawn()?;
+        // It holds the worker's end, which would hide the worker's death.
+        drop(command);
+        let request = serde_json::to_string(&Request { library, tasks: tasks.to_vec() })? + "\n";
+        // If this fails, so does the first answer, which says more.
+        let _ = ours.write_all(request.as_bytes());
+        let mut lines = BufReader::new(ours).lines();
+        let answered = tasks.iter().try_for_each(|task| {
+            let Some(Ok(line)) = lines.next() else {
+                bail!("{task}: it ended with {} and gave no result", worker.wait()?);
+            };
+            serde_json::from_str::<Answer>(&line)?
+                .map(&mut take)
+                .map_err(|message| anyhow!(message))
+        });
+        worker.wait()?;
+        answered
     }
 }
 

@@ -2,31 +2,35 @@
 
 mod blas;
 mod contender;
+mod product;
 mod shape;
 mod worker;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use contender::Contender;
-use indicatif::{ProgressBar, ProgressFinish};
 pub use shape::Shape;
 use vitrum::Isa;
-use vitrum_report::{Calls, Key, Summary, render, table};
-use worker::Timing;
+use vitrum_replay::{Plan, check_memory, gain};
+use vitrum_report::{Measured, Page, Summary, table};
 pub use worker::serve;
+use worker::{Task, Timing};
+
+use crate::logs;
+use crate::progress::Progress;
 
 /// Contenders take turns, so that a passing disturbance does not fall on one alone.
 const ROUNDS: usize = 3;
 
-/// Time matrix products, with their results checked
+/// Time matrix products, or replay a log's calls, with the results checked
 #[derive(clap::Args)]
 pub struct Options {
-    /// Column-major shapes, such as 512, 64x32x16 or dgemm:NT:64x32x16 [default: layers of BERT,
-    /// GPT-2 and ResNet]
-    #[arg(value_name = "SHAPE")]
-    shapes: Vec<Shape>,
-    /// Also time these BLAS libraries
+    /// Logs of vitrum, oneMKL or oneDNN; or column-major shapes, such as 512, 64x32x16 or
+    /// dgemm:NT:64x32x16 [default: layers of BERT, GPT-2 and ResNet]
+    #[arg(value_name = "LOG | SHAPE")]
+    work: Vec<PathBuf>,
+    /// Also time these libraries: any BLAS, and for a log also LAPACK or FFTW
     #[arg(long, value_name = "LIB", num_args = 1..)]
     against: Vec<PathBuf>,
     /// Time vitrum under each of these ISA caps
@@ -35,52 +39,82 @@ pub struct Options {
     /// The most threads for every library [default: vitrum's setting]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+    /// Of a log's distinct calls, replay this many that took longest, or with 0 all
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    top: usize,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     crate::info::warn_of_unknown_variables();
     options.threads.map_or(Ok(()), vitrum::set_num_threads)?;
-    let workload = match &options.shapes[..] {
-        [] => shape::workload(),
-        shapes => shapes.iter().map(|&shape| (shape, 1)).collect(),
-    };
-    let shapes: Vec<_> = workload.iter().map(|&(shape, _)| shape).collect();
-    shapes.iter().try_for_each(|&shape| check_memory(shape))?;
-
     let contenders = Contender::all(&options.isa, &options.against);
-    let timings = race(&contenders, &shapes)?;
-    let mut text = render(&summarise(&workload, &timings[0]));
+    let (mut shapes, mut paths) = (Vec::new(), Vec::new());
+    for path in &options.work {
+        match path.to_string_lossy().parse::<Shape>() {
+            Ok(shape) => shapes.push((shape, 1)),
+            Err(_) if logs::exists(path) => paths.push(path.clone()),
+            Err(reason) => bail!("{path:?} is not a file, and not a shape: {reason}"),
+        }
+    }
+    match (shapes.is_empty(), paths.is_empty()) {
+        (true, true) => time_shapes(&shape::workload(), &contenders),
+        (false, true) => time_shapes(&shapes, &contenders),
+        (true, false) => replay(&paths, options.top, &contenders),
+        (false, false) => bail!(
+            "give either logs or shapes: {:?} is a log, and {} a shape",
+            paths[0],
+            shapes[0].0
+        ),
+    }
+}
+
+fn time_shapes(workload: &[(Shape, u64)], contenders: &[Contender]) -> Result<()> {
+    let shapes: Vec<_> = workload.iter().map(|&(shape, _)| shape).collect();
+    for shape in &shapes {
+        check_memory(shape.bytes()).map_err(|sizes| anyhow!("{shape} {sizes}"))?;
+    }
+    let tasks: Vec<_> = shapes.iter().copied().map(Task::Product).collect();
+    // A library that lacks a product is an error, so every timing is there.
+    let timings = race(contenders, &tasks)?.into_iter();
+    let timings: Vec<Vec<_>> = timings.map(|all| all.into_iter().flatten().collect()).collect();
+    let mut text = Page::of(&summarise(workload, &timings[0])).without_findings().text(usize::MAX);
     if contenders.len() > 1 {
-        text += &comparison(&contenders, &shapes, &timings);
+        text += &comparison(contenders, &shapes, &timings);
     }
     crate::print(text)
 }
 
-/// An allocation that is too large may succeed, and then get the process killed.
-fn check_memory(shape: Shape) -> Result<()> {
-    // SAFETY: these only read system constants.
-    let [pages, size] =
-        [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|it| unsafe { libc::sysconf(it) });
-    let (needed, memory) = (shape.bytes() >> 20, (pages as u128 * size as u128) >> 20);
-    ensure!(needed < memory, "{shape} needs {needed} MiB, but this machine has {memory} MiB");
-    Ok(())
+fn replay(paths: &[PathBuf], top: usize, contenders: &[Contender]) -> Result<()> {
+    let summary = logs::summarise(paths, Summary::for_replay())?;
+    crate::report::warn(&summary.warnings());
+    let plan = Plan::of(&summary, if top == 0 { usize::MAX } else { top });
+    ensure!(
+        !plan.jobs.is_empty(),
+        "there is no call that can be replayed\n{}",
+        gain(&plan, &[], 0).trim_end()
+    );
+
+    let tasks: Vec<_> = plan.jobs.iter().cloned().map(Task::Replay).collect();
+    let timings = race(contenders, &tasks)?.into_iter();
+    let times = timings.map(|all| all.into_iter().map(|timing| Some(timing?.ns)).collect());
+    let results: Vec<_> = contenders.iter().map(Contender::to_string).zip(times).collect();
+    crate::print(gain(&plan, &results, vitrum::get_num_threads()))
 }
 
-/// For each contender and shape, the best of the rounds.
-fn race(contenders: &[Contender], shapes: &[Shape]) -> Result<Vec<Vec<Timing>>> {
-    let turns = (ROUNDS * contenders.len()) as u64;
-    let progress = ProgressBar::new(turns).with_finish(ProgressFinish::AndClear);
-    let unmeasured = Timing { ns: f64::INFINITY, ..Timing::default() };
-    let mut best = vec![vec![unmeasured; shapes.len()]; contenders.len()];
+/// For each contender and task, the best of the rounds.
+fn race(contenders: &[Contender], tasks: &[Task]) -> Result<Vec<Vec<Option<Timing>>>> {
+    let mut progress = Progress::of_steps("timing", ROUNDS * contenders.len() * tasks.len());
+    let mut best = vec![vec![None::<Timing>; tasks.len()]; contenders.len()];
     for _ in 0..ROUNDS {
         for (contender, best) in contenders.iter().zip(&mut best) {
-            progress.tick();
-            for (best, timing) in best.iter_mut().zip(contender.time(shapes)?) {
-                if timing.ns < best.ns {
-                    *best = timing;
+            let mut places = best.iter_mut();
+            contender.time(tasks, |timing| {
+                if let Some(best) = places.next() {
+                    *best =
+                        best.take().into_iter().chain(timing).min_by(|x, y| x.ns.total_cmp(&y.ns));
                 }
-            }
-            progress.inc(1);
+                progress.advance(1);
+            })?;
         }
     }
     Ok(best)
@@ -90,10 +124,16 @@ fn summarise(workload: &[(Shape, u64)], timings: &[Timing]) -> Summary {
     let mut summary = Summary::default();
     summary.machine = Some(crate::measure_machine());
     for (&(shape, count), timing) in workload.iter().zip(timings) {
-        let Timing { ns, implementation, isa, threads } = timing.clone();
-        let (ns, flops) = (ns * count as f64, shape.flops() * count as f64);
-        let key = Key { routine: shape.routine().into(), shape: shape.label() };
-        summary.add(key, Calls { count, ns, flops, threads, implementation, isa });
+        summary.add_measured(&Measured {
+            routine: shape.routine(),
+            shape: &shape.label(),
+            count,
+            ns: timing.ns,
+            flops: shape.flops(),
+            threads: timing.threads,
+            implementation: &timing.implementation,
+            isa: &timing.isa,
+        });
     }
     summary
 }

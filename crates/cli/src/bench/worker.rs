@@ -1,30 +1,41 @@
 //! Times one contender, in a process of its own.
 //!
 //! There an ISA cap can take effect, a crash harms nothing else, and no other library's threads
-//! are still spinning.
+//! are still spinning. Its standard input is a socket, on which it gets one line of JSON and answers
+//! with one for each task. Standard output would not do, since a library may print there.
 
+use std::fmt;
+use std::io::Write;
+use std::os::fd::AsFd;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use libloading::Library;
 use serde::{Deserialize, Serialize};
-use vitrum::{MatMut, MatRef, Scalar};
+use vitrum_replay::Job;
 
-use super::blas::{self, Gemm};
 use super::shape::Shape;
+use super::{blas, product};
 
-/// Comes on standard input.
+const TIME_FOR_EACH_SHAPE: Duration = Duration::from_millis(40);
+/// Less, since a log has many.
+const TIME_FOR_EACH_JOB: Duration = Duration::from_millis(15);
+
 #[derive(Serialize, Deserialize)]
 pub struct Request {
-    /// `None` for vitrum itself.
+    /// `None` for vitrum's Rust API.
     pub library: Option<PathBuf>,
-    pub shapes: Vec<Shape>,
-    pub time_for_each: Duration,
-    /// Where the answer goes, since a library may print on standard output.
-    pub answer: PathBuf,
+    pub tasks: Vec<Task>,
 }
 
-pub type Answer = Result<Vec<Timing>, String>;
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Task {
+    Product(Shape),
+    Replay(Job),
+}
+
+pub type Answer = Result<Option<Timing>, String>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Timing {
@@ -36,120 +47,40 @@ pub struct Timing {
 }
 
 pub fn serve() -> Result<()> {
-    let request: Request = serde_json::from_reader(std::io::stdin())?;
-    let answer: Answer = time_all(&request).map_err(|error| format!("{error:#}"));
-    Ok(std::fs::write(&request.answer, serde_json::to_vec(&answer)?)?)
-}
-
-fn time_all(request: &Request) -> Result<Vec<Timing>> {
-    let library = request.library.as_deref().map(blas::open).transpose()?;
-    let timings = request.shapes.iter().map(|&shape| {
-        let time = if shape.double { time::<f64> } else { time::<f32> };
-        time(shape, library, request.time_for_each).with_context(|| shape.to_string())
-    });
-    timings.collect()
-}
-
-trait Real: Scalar + From<u8> + From<f32> + Into<f64> {}
-impl Real for f32 {}
-impl Real for f64 {}
-
-/// Values that start on a cache line, as careful users' do.
-struct Aligned<T>(Vec<T>, usize);
-
-impl<T: Real> Aligned<T> {
-    fn random(count: usize, random: &mut fastrand::Rng) -> Result<Self> {
-        let mut values = Vec::<T>::new();
-        values.try_reserve_exact(count + 64).context("there is not enough memory")?;
-        let skipped = values.as_ptr().align_offset(64);
-        values.resize_with(skipped + count, || (random.f32() - 0.5).into());
-        Ok(Self(values, skipped))
-    }
-
-    fn values(&mut self) -> &mut [T] {
-        &mut self.0[self.1..]
-    }
-}
-
-fn view<T>(
-    data: &[T],
-    rows: usize,
-    cols: usize,
-    transposed: bool,
-) -> vitrum::Result<MatRef<'_, T>> {
-    if transposed {
-        MatRef::row_major(data, rows, cols)
-    } else {
-        MatRef::col_major(data, rows, cols)
-    }
-}
-
-fn time<T: Real>(
-    shape: Shape,
-    library: Option<&'static libloading::Library>,
-    budget: Duration,
-) -> Result<Timing> {
-    let Shape { m, n, k, transposed: [ta, tb], .. } = shape;
-    let mut random = fastrand::Rng::with_seed(1);
-    let [a, b, c] = [m * k, k * n, m * n].map(|count| Aligned::<T>::random(count, &mut random));
-    let (mut a, mut b, mut c) = (a?, b?, c?);
-    let (a, b, c) = (&*a.values(), &*b.values(), c.values());
-    let (a_view, b_view) = (view(a, m, k, ta)?, view(b, k, n, tb)?);
-
-    let timing = if let Some(library) = library {
-        let gemm = Gemm::<T>::find(library, shape.routine())?;
-        Timing { ns: median_ns(budget, || gemm.call(shape, a, b, c)), ..Timing::default() }
-    } else {
-        let mut c = MatMut::col_major(c, m, n)?;
-        let mut call = || vitrum::gemm(1u8.into(), a_view, b_view, 0u8.into(), c.view_mut());
-        let (ran, mut threads) = (call()?, 1);
-        let ns =
-            median_ns(budget, || threads = call().map_or(threads, |it| it.threads().max(threads)));
-        let (implementation, isa) = (ran.implementation().into(), ran.isa().to_string());
-        Timing { ns, implementation, isa, threads: threads as u32 }
+    let mut line = String::new();
+    std::io::stdin().read_line(&mut line)?;
+    let request: Request = serde_json::from_str(&line)?;
+    let mut socket = std::fs::File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let mut answer = |answer: Answer| -> Result<()> {
+        Ok(socket.write_all((serde_json::to_string(&answer)? + "\n").as_bytes())?)
     };
-    check(a_view, b_view, MatRef::col_major(c, m, n)?, &mut random)?;
-    Ok(timing)
-}
-
-fn median_ns(budget: Duration, mut call: impl FnMut()) -> f64 {
-    /// Long enough that reading the clock does not count.
-    const SAMPLE: Duration = Duration::from_micros(200);
-    let mut batch = |calls: u32| {
-        let start = Instant::now();
-        (0..calls).for_each(|_| call());
-        start.elapsed()
+    let mut time_all = || {
+        let library = request.library.as_deref().map(blas::open).transpose()?;
+        request
+            .tasks
+            .iter()
+            .try_for_each(|task| answer(Ok(time(task, library).with_context(|| task.to_string())?)))
     };
-    batch(1);
-    let mut calls = 1;
-    while batch(calls) < SAMPLE {
-        calls *= 2;
-    }
-    let (began, mut samples) = (Instant::now(), Vec::new());
-    while samples.is_empty() || began.elapsed() < budget {
-        samples.push(batch(calls));
-    }
-    samples.sort();
-    samples[samples.len() / 2].as_nanos() as f64 / f64::from(calls)
+    time_all().or_else(|error| answer(Err(format!("{error:#}"))))
 }
 
-/// Compares the corners and a sample of `c` with their definition.
-fn check<T: Real>(
-    a: MatRef<T>,
-    b: MatRef<T>,
-    c: MatRef<T>,
-    random: &mut fastrand::Rng,
-) -> Result<()> {
-    let (m, n, k) = (c.rows(), c.cols(), a.cols());
-    let at = |matrix: MatRef<T>, row, col| matrix.get(row, col).map_or(f64::NAN, Into::into);
-    let epsilon = if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
-    let sample = (0..64).map(|_| (random.usize(..m), random.usize(..n)));
-    for (row, col) in [(0, 0), (m - 1, 0), (0, n - 1), (m - 1, n - 1)].into_iter().chain(sample) {
-        let want: f64 = (0..k).map(|step| at(a, row, step) * at(b, step, col)).sum();
-        let got = at(c, row, col);
-        // The terms have random signs and are below 1/4, so this is many times the likely error.
-        let right = (got - want).abs() <= epsilon * (k + 8) as f64;
-        ensure!(right, "wrong result: element ({row}, {col}) is {got}, not {want}");
+fn time(task: &Task, library: Option<&'static Library>) -> Result<Option<Timing>> {
+    match task {
+        Task::Product(shape) => product::time(*shape, library, TIME_FOR_EACH_SHAPE).map(Some),
+        Task::Replay(job) => {
+            let library = library.context("a replay needs a library")?;
+            // SAFETY: the user has named it as a math library, and this process is only a worker.
+            let ns = unsafe { vitrum_replay::replay(job, library, TIME_FOR_EACH_JOB) }?;
+            Ok(ns.map(|ns| Timing { ns, ..Timing::default() }))
+        }
     }
-    Ok(())
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Product(shape) => shape.fmt(f),
+            Self::Replay(job) => job.fmt(f),
+        }
+    }
 }

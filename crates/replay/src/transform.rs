@@ -1,0 +1,222 @@
+//! Replays a Fourier transform, through vitrum's interface or FFTW's, which oneMKL has too.
+
+use std::f64::consts::TAU;
+use std::ffi::{c_int, c_uint};
+use std::ptr::{null, null_mut};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use libloading::Library;
+use num_complex::Complex64;
+use vitrum_report::routines::Element;
+
+use crate::array::Buffer;
+use crate::check::{Sum, sample};
+use crate::{Job, clock};
+
+type Handle = *mut u8;
+
+/// One direction, bound to its arrays.
+struct Transform {
+    plan: Handle,
+    arrays: [*mut u8; 2],
+    /// FFTW's takes only the plan, and passes over the rest.
+    execute: unsafe extern "C" fn(Handle, *mut u8, *mut u8),
+    destroy: unsafe extern "C" fn(Handle),
+}
+
+impl Drop for Transform {
+    fn drop(&mut self) {
+        // SAFETY: the plan came from the same library, and is used no more.
+        unsafe { (self.destroy)(self.plan) }
+    }
+}
+
+/// The lengths, outermost first.
+fn lengths(job: &Job) -> Vec<usize> {
+    [job.k, job.m].into_iter().filter(|&length| length > 1).chain([job.n]).collect()
+}
+
+/// The elements in one signal and in one spectrum.
+fn counts(job: &Job) -> [usize; 2] {
+    let bins = if job.routine().element.complex { job.n } else { job.n / 2 + 1 };
+    [job.n, bins].map(|last| job.k * job.m * last)
+}
+
+/// # Safety
+/// `T` is the type of the function with that name.
+unsafe fn function<T: Copy>(library: &Library, name: &str) -> Option<T> {
+    // SAFETY: passed on.
+    Some(*unsafe { library.get::<T>(name.as_bytes()) }.ok()?)
+}
+
+/// # Safety
+/// As [`crate::replay`].
+unsafe fn on_vitrum(
+    job: &Job,
+    library: &Library,
+    inverse: bool,
+    arrays: [*mut u8; 2],
+) -> Option<Transform> {
+    type Create =
+        unsafe extern "C" fn(&mut Handle, c_int, c_int, *const i64, i64, Handle, Handle) -> c_int;
+    let Element { double, complex } = job.routine().element;
+    let kind = 1 + c_int::from(double) + 2 * c_int::from(complex);
+    let lengths: Vec<_> = lengths(job).into_iter().map(|length| length as i64).collect();
+    let (mut plan, rank, batch) = (null_mut(), lengths.len() as c_int, job.batch as i64);
+    // SAFETY: these are the signatures in vitrum_fft.h.
+    unsafe {
+        let execute =
+            function(library, if inverse { "vitrum_fft_inverse" } else { "vitrum_fft_forward" })?;
+        let destroy = function(library, "vitrum_fft_destroy")?;
+        let create: Create = function(library, "vitrum_fft_create")?;
+        let status = create(&mut plan, kind, rank, lengths.as_ptr(), batch, null_mut(), null_mut());
+        (status == 0).then(|| Transform { plan, arrays, execute, destroy })
+    }
+}
+
+/// # Safety
+/// As [`crate::replay`]. The arrays have the job's sizes, and are overwritten.
+unsafe fn on_fftw(
+    job: &Job,
+    library: &Library,
+    inverse: bool,
+    arrays: [*mut u8; 2],
+) -> Option<Transform> {
+    type Int = c_int;
+    type Sizes = *const Int;
+    type Plan = unsafe extern "C" fn(
+        Int,
+        Sizes,
+        Int,
+        Handle,
+        Sizes,
+        Int,
+        Int,
+        Handle,
+        Sizes,
+        Int,
+        Int,
+        Int,
+        c_uint,
+    ) -> Handle;
+    const MEASURE: c_uint = 0;
+    let Element { double, complex } = job.routine().element;
+    let name = |name: &str| format!("fftw{}_{name}", if double { "" } else { "f" });
+    // A real transform has no sign, so its flags come one place earlier.
+    let (suffix, sign) = match (complex, inverse) {
+        (true, _) => ("", if inverse { 1 } else { -1 }),
+        (false, false) => ("_r2c", MEASURE as Int),
+        (false, true) => ("_c2r", MEASURE as Int),
+    };
+    let lengths: Vec<_> = lengths(job).into_iter().map(|length| length as Int).collect();
+    let [signal, spectrum] = counts(job).map(|count| Int::try_from(count).ok());
+    let (from, to) = if inverse { (spectrum?, signal?) } else { (signal?, spectrum?) };
+    let ([input, output], rank, batch) = (arrays, lengths.len() as Int, job.batch as Int);
+    // SAFETY: these are the signatures in fftw3.h.
+    unsafe {
+        if let Some(limit) = function::<unsafe extern "C" fn(f64)>(library, &name("set_timelimit"))
+        {
+            limit(1.0);
+        }
+        let (execute, destroy) =
+            (function(library, &name("execute"))?, function(library, &name("destroy_plan"))?);
+        let create: Plan = function(library, &(name("plan_many_dft") + suffix))?;
+        let plan = create(
+            rank,
+            lengths.as_ptr(),
+            batch,
+            input,
+            null(),
+            1,
+            from,
+            output,
+            null(),
+            1,
+            to,
+            sign,
+            MEASURE,
+        );
+        (!plan.is_null()).then(|| Transform { plan, arrays, execute, destroy })
+    }
+}
+
+/// # Safety
+/// As [`crate::replay`].
+pub(crate) unsafe fn time(job: &Job, library: &Library, budget: Duration) -> Result<Option<f64>> {
+    let (element, [points, bins]) = (job.routine().element, counts(job));
+    let in_place = job.in_place && element.complex;
+    let mut buffers = vec![Buffer::zeros(element, points * job.batch)?];
+    if !in_place {
+        buffers.push(Buffer::zeros(Element { complex: true, ..element }, bins * job.batch)?);
+    }
+    let last = buffers.len() - 1;
+    let [signal, spectrum] = [0, last].map(|index| buffers[index].pointer());
+    let plan = |inverse| {
+        let arrays = if inverse { [spectrum, signal] } else { [signal, spectrum] };
+        // SAFETY: passed on, and the buffers have those sizes.
+        unsafe {
+            on_vitrum(job, library, inverse, arrays)
+                .or_else(|| on_fftw(job, library, inverse, arrays))
+        }
+    };
+    // An inverse transform is given the spectrum that the library itself makes.
+    let directions = [false, true].into_iter().take(1 + usize::from(job.inverse));
+    let Some(transforms) = directions.map(plan).collect::<Option<Vec<_>>>() else {
+        return Ok(None);
+    };
+    // SAFETY: the plan was made for these arrays, which stay where they are.
+    let run = |it: &Transform| unsafe { (it.execute)(it.plan, it.arrays[0], it.arrays[1]) };
+
+    let mut random = fastrand::Rng::with_seed(1);
+    buffers[0].randomise(1.0, &mut random);
+    let original = buffers[0].try_clone()?;
+    run(&transforms[0]);
+    check_spectrum(job, &original, &buffers[last])?;
+    let (source, input) =
+        if job.inverse { (last, buffers[last].try_clone()?) } else { (0, original.try_clone()?) };
+    if job.inverse {
+        if !in_place {
+            buffers[0].randomise(1.0, &mut random);
+        }
+        run(&transforms[1]);
+        for (batch, point) in sample([job.batch, points], 64) {
+            let (index, what) =
+                (batch * points + point, || format!("point {point} of signal {batch}"));
+            let found = buffers[0].get(index) / points as f64;
+            Sum::within(original.get(index), 1.0).expect(found, element.double, what)?;
+        }
+    }
+
+    let timed = &transforms[transforms.len() - 1];
+    // FFTW's inverse real transforms overwrite their input too.
+    Ok(Some(if in_place || (job.inverse && !element.complex) {
+        let restore = |buffer: &mut Buffer| buffer.copy_from(&input);
+        clock::median_restoring_ns(budget, &mut buffers[source], restore, |_| run(timed))
+    } else {
+        clock::median_ns(budget, || run(timed))
+    }))
+}
+
+fn check_spectrum(job: &Job, signal: &Buffer, spectrum: &Buffer) -> Result<()> {
+    let [points, bins] = counts(job);
+    let split =
+        |index: usize, last: usize| [index / last / job.m, index / last % job.m, index % last];
+    for (batch, bin) in sample([job.batch, bins], 4) {
+        let frequencies = split(bin, bins / job.k / job.m);
+        let terms = (0..points).map(|point| {
+            let axes = split(point, job.n).into_iter().zip(frequencies).zip([job.k, job.m, job.n]);
+            let turns: f64 =
+                axes.map(|((at, rate), length)| (at * rate % length) as f64 / length as f64).sum();
+            signal.get(batch * points + point) * Complex64::cis(-TAU * turns)
+        });
+        let found = spectrum.get(batch * bins + bin);
+        ensure!(found.is_finite(), "wrong result: bin {bin} of spectrum {batch} is {found}");
+        // A bin's size is about the root of the number of points.
+        let wanted = Sum::within(Sum::of(terms).value(), 4.0 * (points as f64).sqrt());
+        wanted.expect(found, job.routine().element.double, || {
+            format!("bin {bin} of spectrum {batch}")
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,189 @@
+//! oneMKL's verbose lines, after their marker.
+
+use super::scan::{find, split, words};
+use super::{NoRecord, Parsed, cut, duration, text};
+use crate::record::{Call, Create, Event, Header, Origin};
+use crate::routines::{Arg, Args, Routine, shape};
+
+/// What nearly every line has after its time, and tells nothing.
+const USUAL: &str = "CNR:OFF Dyn:1 FastMM:1";
+
+/// `refused` is a routine that the line before reported a bad argument to.
+pub(super) fn parse<'a>(record: &'a str, refused: Option<&str>) -> Parsed<'a> {
+    let end = find(record, *b"( ").unwrap_or(record.len());
+    let (name, rest) = record.split_at(end);
+    let event = match (name, rest.strip_prefix('(')) {
+        ("oneMKL" | "Intel" | "vitrum", _) => Some(Event::Header(header(record))),
+        ("Detected", None) => Some(Event::Ignored),
+        ("WARNING:", None) => Some(Event::Remark(format!("oneMKL warning:{rest}"))),
+        // What vitrum has to say beyond oneMKL's grammar, in the words of its text format.
+        ("NOTE:", None) => Some(
+            text::described(rest.trim_ascii_start(), Origin::default()).unwrap_or(Event::Ignored),
+        ),
+        ("FFT:", None) => descriptor(rest),
+        ("", _) => None,
+        (_, Some(rest)) => call(name, rest, refused == Some(name)).map(Event::Call),
+        // A sentence about the variable.
+        (_, None) if !rest.is_empty() => return Err(NoRecord::Unrelated),
+        (_, None) => None,
+    };
+    event.ok_or(NoRecord::Damaged)
+}
+
+fn header(record: &str) -> Header {
+    let ends =
+        [" Product", " build ", " for "].map(|word| record.find(word).unwrap_or(record.len()));
+    let end = ends.into_iter().min().unwrap_or_default();
+    Header { library: record[..end].to_owned(), cap: None }
+}
+
+/// MKL 2019 logs a transform's descriptor, and not its executions.
+fn descriptor(rest: &str) -> Option<Event<'_>> {
+    let what = format!("FFT {}", rest.split(" | ").nth(1)?);
+    Some(Event::Create(Create::kernel(what, 0.0, Origin::default())))
+}
+
+fn call<'a>(name: &'a str, rest: &'a str, is_refused: bool) -> Option<Call<'a>> {
+    // `(nil)` closes a parenthesis too, and MKL 2019 cuts long lists short with none.
+    let bytes = rest.as_bytes();
+    let close = memchr::memchr_iter(b')', bytes).find(|&at| bytes.get(at + 1) == Some(&b' '));
+    let (list, tail) = match close {
+        Some(at) => (&rest[..at], &rest[at + 2..]),
+        None => cut(rest, b' ').filter(|(_, tail)| tail.contains(" CNR:"))?,
+    };
+    let mut call = Call { routine: name.into(), idle: is_refused, ..Call::default() };
+    read_tail(&mut call, tail)?;
+    match (name, Routine::find(name)) {
+        ("FFT", _) => transform(&mut call, list),
+        (_, Some(routine)) if close.is_some() => standard(&mut call, routine, list),
+        _ if name.contains("::") => {
+            // A SYCL name: `oneapi::mkl::blas::column_major::gemm[float]`.
+            let path = name.split('[').next().unwrap_or(name);
+            call.routine = name[path.rfind("::").map_or(0, |at| at + 2)..].into();
+            call.shape = by_value(list);
+        }
+        _ => call.shape = by_value(list),
+    }
+    call.complete();
+    Some(call)
+}
+
+/// The time, and the words after it.
+fn read_tail<'a>(call: &mut Call<'a>, tail: &'a str) -> Option<()> {
+    let (first, rest) = cut(tail, b' ').unwrap_or((tail, ""));
+    let mut ns = duration(first);
+    // A GPU's line may have its times by name.
+    let rest = if ns.is_some() { rest.strip_prefix(USUAL).unwrap_or(rest) } else { tail };
+    for word in words(rest) {
+        match cut(word, b':') {
+            None if word.starts_with("GPU") => call.device = word.into(),
+            // A GPU call is untimed at level 1, and is then `nan` or `N/A`.
+            Some(("host" | "device", time)) => ns = duration(time).or(ns).or(Some(0.0)),
+            Some(("CNR", mode)) if mode != "OFF" && !mode.starts_with("AUTO") => {
+                call.isa = word.into();
+            }
+            Some(("TID", id)) => call.origin.tid = id.parse().ok(),
+            Some(("NThr", limits)) => {
+                call.threads = cut(limits, b',').map_or(limits, |it| it.0).parse().unwrap_or(0);
+            }
+            _ => {}
+        }
+    }
+    call.ns = ns?;
+    Some(())
+}
+
+/// Splits at the commas that are not in braces.
+fn arguments(list: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(list);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let skipped = if text.starts_with('{') { find(text, [b'}']).unwrap_or(0) } else { 0 };
+        let end = find(&text[skipped..], [b',']).map(|at| skipped + at);
+        rest = end.map(|end| &text[end + 1..]);
+        Some(text[..end.unwrap_or(text.len())].trim_ascii())
+    })
+}
+
+fn is_address(value: &str) -> bool {
+    // Windows prints sixteen hexadecimal digits with no prefix.
+    let is_bare = || value.len() == 16 && value.starts_with("00");
+    value.starts_with("0x") || value == "(nil)" || is_bare()
+}
+
+/// The shape of a call whose signature is not known: all that is not an address.
+fn by_value(list: &str) -> String {
+    let values: Vec<_> = arguments(list).filter(|value| !is_address(value)).collect();
+    values.join(",")
+}
+
+/// Returns whether there is a value for each slot, and no more.
+#[inline]
+fn by_position<'a>(
+    args: &mut Args<'a>,
+    slots: &[Option<Arg>],
+    mut values: impl Iterator<Item = &'a str>,
+) -> bool {
+    for &slot in slots {
+        let Some(value) = values.next() else { return false };
+        if let Some(arg) = slot.filter(|_| !is_address(value)) {
+            args.set(arg, value);
+        }
+    }
+    values.next().is_none()
+}
+
+fn standard<'a>(call: &mut Call<'a>, routine: &'static Routine, list: &'a str) {
+    // oneMKL passes the result of a complex dot product first. vitrum returns it.
+    let lacks_result = routine.parameters.first() == Some(&"result") && !list.starts_with('0');
+    let slots = &routine.slots[usize::from(lacks_result)..];
+    let fits = if routine.stem == "gemm_batch" || routine.stem == "omatcopy" {
+        by_position(&mut call.args, slots, arguments(list))
+    } else {
+        // These have no braces or spaces.
+        by_position(&mut call.args, slots, split(list, b','))
+    };
+    if !fits {
+        (call.args, call.shape) = (Args::default(), by_value(list));
+        return;
+    }
+    call.standard = Some(routine);
+    // CBLAS calls are logged as the Fortran calls that they become.
+    let has_matrix = call.args.get(Arg::Lda).or(call.args.get(Arg::Uplo)).is_some();
+    if has_matrix && routine.stem != "omatcopy" {
+        call.args.set(Arg::Layout, "col");
+    }
+}
+
+/// `dcfo64x48*3,...`. Strides are left out, since some versions print garbage for them.
+fn transform<'a>(call: &mut Call<'a>, list: &'a str) {
+    let description = cut(list, b',').map_or(list, |it| it.0);
+    call.shape = description.into();
+    let [precision @ (b's' | b'd'), domain @ (b'c' | b'r'), direction, placement, ..] =
+        *description.as_bytes()
+    else {
+        return;
+    };
+    let Some(sizes) = description.get(4..) else { return };
+    let (lengths, batch) = sizes.split_once(['*', 'v']).unwrap_or((sizes, "1"));
+    let unstrided = |size: &'a str| cut(size, b':').map_or(size, |it| it.0);
+    let mut lengths = lengths.rsplit('x').map(unstrided);
+    let mut args = Args::default();
+    [Arg::N, Arg::M, Arg::K].into_iter().zip(&mut lengths).for_each(|(arg, it)| args.set(arg, it));
+    if lengths.next().is_some() {
+        call.shape = sizes.split('x').map(unstrided).collect::<Vec<_>>().join("x");
+        return;
+    }
+    args.set(Arg::Batch, unstrided(batch));
+    args.set(Arg::Direction, if direction == b'f' { "forward" } else { "inverse" });
+    args.set(Arg::Placement, if placement == b'i' { "in" } else { "out" });
+    let name = match (precision, domain) {
+        (b's', b'r') => "sfft",
+        (b's', _) => "cfft",
+        (_, b'r') => "dfft",
+        _ => "zfft",
+    };
+    call.standard = Routine::find(name);
+    call.shape = format!("{name} {}", shape(call.standard, &args));
+    call.args = args;
+}

@@ -1,0 +1,91 @@
+//! The standard routines' Fortran arguments, which oneMKL logs and replay passes by position.
+
+const ALL: &str = "s d c z";
+const REAL: &str = "s d";
+const COMPLEX: &str = "c z";
+
+/// Each family's prefixes, stems and arguments. A prefix may be followed by the letter of the type
+/// of its arrays, where that is not its own last letter.
+pub(super) const FAMILIES: &[(&str, &str, &str)] = &[
+    // Level 1
+    (ALL, "swap copy", "n x incx y incy"),
+    ("s d c z cs:c zd:z", "scal", "n alpha x incx"),
+    (ALL, "axpy", "n alpha x incx y incy"),
+    (ALL, "axpby", "n alpha x incx beta y incy"),
+    (REAL, "dot", "n x incx y incy"),
+    (COMPLEX, "dotu dotc", "result n x incx y incy"),
+    ("s d sc dz", "nrm2 asum", "n x incx"),
+    ("is id ic iz", "amax", "n x incx"),
+    ("s d cs:c zd:z", "rot", "n x incx y incy cos sin"),
+    // Level 2
+    (ALL, "gemv", "trans m n alpha a lda x incx beta y incy"),
+    (ALL, "gbmv", "trans m n kl ku alpha a lda x incx beta y incy"),
+    (REAL, "symv", "uplo n alpha a lda x incx beta y incy"),
+    (COMPLEX, "hemv", "uplo n alpha a lda x incx beta y incy"),
+    (REAL, "sbmv", "uplo n k alpha a lda x incx beta y incy"),
+    (COMPLEX, "hbmv", "uplo n k alpha a lda x incx beta y incy"),
+    (REAL, "spmv", "uplo n alpha a x incx beta y incy"),
+    (COMPLEX, "hpmv", "uplo n alpha a x incx beta y incy"),
+    (ALL, "trmv trsv", "uplo trans diag n a lda x incx"),
+    (ALL, "tbmv tbsv", "uplo trans diag n k a lda x incx"),
+    (ALL, "tpmv tpsv", "uplo trans diag n a x incx"),
+    (REAL, "ger", "m n alpha x incx y incy a lda"),
+    (COMPLEX, "geru gerc", "m n alpha x incx y incy a lda"),
+    (REAL, "syr", "uplo n alpha x incx a lda"),
+    (COMPLEX, "her", "uplo n alpha x incx a lda"),
+    (REAL, "spr", "uplo n alpha x incx a"),
+    (COMPLEX, "hpr", "uplo n alpha x incx a"),
+    (REAL, "syr2", "uplo n alpha x incx y incy a lda"),
+    (COMPLEX, "her2", "uplo n alpha x incx y incy a lda"),
+    (REAL, "spr2", "uplo n alpha x incx y incy a"),
+    (COMPLEX, "hpr2", "uplo n alpha x incx y incy a"),
+    // Level 3
+    (ALL, "gemm", "transa transb m n k alpha a lda b ldb beta c ldc"),
+    (ALL, "gemmt gemmtr", "uplo transa transb n k alpha a lda b ldb beta c ldc"),
+    (ALL, "symm", "side uplo m n alpha a lda b ldb beta c ldc"),
+    (COMPLEX, "hemm", "side uplo m n alpha a lda b ldb beta c ldc"),
+    (ALL, "syrk", "uplo trans n k alpha a lda beta c ldc"),
+    (COMPLEX, "herk", "uplo trans n k alpha a lda beta c ldc"),
+    (ALL, "syr2k", "uplo trans n k alpha a lda b ldb beta c ldc"),
+    (COMPLEX, "her2k", "uplo trans n k alpha a lda b ldb beta c ldc"),
+    (ALL, "trmm trsm", "side uplo transa diag m n alpha a lda b ldb"),
+    // Extensions
+    (ALL, "gemm_batch", "transa transb m n k alpha a lda b ldb beta c ldc groups batch"),
+    (ALL, "gemm_batch_strided", "transa transb m n k alpha a lda _ b ldb _ beta c ldc _ batch"),
+    ("s", "bgemm", "transa transb m n k alpha a lda b ldb beta c ldc"),
+    (":s", "gemm_bf16bf16f32 gemm_f16f16f32", "transa transb m n k alpha a lda b ldb beta c ldc"),
+    (
+        ":s",
+        "gemm_s8u8s32 gemm_s16s16s32",
+        "transa transb _ m n k alpha a lda _ b ldb _ beta c ldc _",
+    ),
+    ("s d c z mkl_s mkl_d mkl_c mkl_z", "omatcopy", "_ trans m n alpha a lda b ldb"),
+    // LAPACK
+    (ALL, "getrf", "m n a lda ipiv info"),
+    (ALL, "getrs", "trans n nrhs a lda ipiv b ldb info"),
+    (ALL, "gesv", "n nrhs a lda ipiv b ldb info"),
+    (ALL, "getri", "n a lda ipiv work lwork info"),
+    (ALL, "potrf potri", "uplo n a lda info"),
+    (ALL, "potrs posv", "uplo n nrhs a lda b ldb info"),
+    (ALL, "trtrs", "uplo trans diag n nrhs a lda b ldb info"),
+    (ALL, "geqrf gelqf", "m n a lda tau work lwork info"),
+    (REAL, "orgqr", "m n k a lda tau work lwork info"),
+    (COMPLEX, "ungqr", "m n k a lda tau work lwork info"),
+    (REAL, "ormqr", "side trans m n k a lda tau c ldc work lwork info"),
+    (COMPLEX, "unmqr", "side trans m n k a lda tau c ldc work lwork info"),
+    (ALL, "gels", "trans m n nrhs a lda b ldb work lwork info"),
+    (REAL, "gelsd", "m n nrhs a lda b ldb _ _ _ work lwork _ info"),
+    (COMPLEX, "gelsd", "m n nrhs a lda b ldb _ _ _ work lwork _ _ info"),
+    (REAL, "syev", "jobz uplo n a lda _ work lwork info"),
+    (COMPLEX, "heev", "jobz uplo n a lda _ work lwork _ info"),
+    (REAL, "syevd", "jobz uplo n a lda _ work lwork _ _ info"),
+    (COMPLEX, "heevd", "jobz uplo n a lda _ work lwork _ _ _ _ info"),
+    (REAL, "geev", "jobvl jobvr n a lda _ _ _ _ _ _ work lwork info"),
+    (COMPLEX, "geev", "jobvl jobvr n a lda _ _ _ _ _ work lwork _ info"),
+    (REAL, "gesvd", "jobu jobvt m n a lda _ _ _ _ _ work lwork info"),
+    (COMPLEX, "gesvd", "jobu jobvt m n a lda _ _ _ _ _ work lwork _ info"),
+    (REAL, "gesdd", "jobz m n a lda _ _ _ _ _ work lwork _ info"),
+    (COMPLEX, "gesdd", "jobz m n a lda _ _ _ _ _ work lwork _ _ info"),
+    // vitrum's names for transforms, whose arguments never come by position
+    (ALL, "fft", ""),
+];
