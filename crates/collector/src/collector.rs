@@ -9,12 +9,14 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use crate::backlog::{Backlog, Batch};
 use crate::channel::reader::Reader;
-use crate::records::{Catalog, Transcript};
 use crate::{Hub, Wishes};
 
 const PREFIX: &str = "vitrum-lanes-";
-/// The longest that a record waits for the log, and an ended process for its lanes' removal.
+/// A program that takes this long to fill a batch leaves time for writing the log.
+const PAUSE: Duration = Duration::from_millis(2);
+/// The longest that a message stays in its lane, and a lane after its process has ended.
 const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Collects one run's records.
@@ -76,53 +78,54 @@ impl Collector {
     /// Writes records to `log`, in whole lines, until the collector is closed. It goes on draining
     /// when the log fails, so that the program is not held up.
     pub fn drain(&self, log: impl Write) -> Outcome {
-        let mut drain = Drain {
+        let mut lanes = Lanes {
             hub: &self.hub,
-            lanes: BTreeMap::new(),
+            readers: BTreeMap::new(),
             known: 0,
-            catalog: Catalog::default(),
-            log,
-            outcome: Outcome::default(),
+            words: Vec::new(),
+            swept: Instant::now(),
         };
-        let mut swept = Instant::now();
+        let mut backlog = Backlog::new(log);
         loop {
             let (rings, closed) = (self.hub.rings(), self.hub.is_closed());
-            let unopened = drain.find_lanes();
-            let sweep = swept.elapsed() > PATIENCE;
-            drain.visit_lanes(closed, sweep);
-            if sweep {
-                swept = Instant::now();
-            }
+            let unopened = lanes.find_new();
+            lanes.empty_into(&mut backlog, closed);
             if closed {
-                drain.outcome.lost += self.hub.lost() + unopened;
-                drain.outcome.calls = drain.catalog.calls;
-                return std::mem::take(&mut drain.outcome);
+                while backlog.write_oldest() {}
+                backlog.outcome.lost += self.hub.lost() + unopened;
+                return backlog.outcome;
             }
             self.hub.beat();
-            self.hub.wait(rings, PATIENCE);
+            self.hub.wait(rings, PAUSE);
+            let began = Instant::now();
+            while self.hub.rings() == rings && began.elapsed() < PATIENCE && backlog.write_oldest()
+            {
+            }
+            if backlog.is_empty() {
+                self.hub.wait(rings, PATIENCE);
+            }
         }
     }
 }
 
+struct Lanes<'a> {
+    hub: &'a Hub,
+    readers: BTreeMap<u64, Reader>,
+    known: u64,
+    words: Vec<[u8; 8]>,
+    swept: Instant,
+}
+
 /// After a panic too, the program must not be left waiting.
-impl<Log> Drop for Drain<'_, Log> {
+impl Drop for Lanes<'_> {
     fn drop(&mut self) {
         self.hub.close();
     }
 }
 
-struct Drain<'a, Log> {
-    hub: &'a Hub,
-    lanes: BTreeMap<u64, (Reader, Transcript)>,
-    known: u64,
-    catalog: Catalog,
-    log: Log,
-    outcome: Outcome,
-}
-
-impl<Log: Write> Drain<'_, Log> {
+impl Lanes<'_> {
     /// Opens the new lanes, and says how many it could not. Those are tried again next time.
-    fn find_lanes(&mut self) -> u64 {
+    fn find_new(&mut self) -> u64 {
         let ready = self.hub.lanes_ready();
         if ready == self.known {
             return 0;
@@ -133,9 +136,9 @@ impl<Log: Write> Drain<'_, Log> {
         let mut unopened = 0;
         for entry in entries.flatten() {
             let number = entry.file_name().to_str().and_then(|name| name.parse().ok());
-            if let Some(number) = number.filter(|number| !self.lanes.contains_key(number)) {
+            if let Some(number) = number.filter(|number| !self.readers.contains_key(number)) {
                 match Reader::open(entry.path()) {
-                    Ok(reader) => _ = self.lanes.insert(number, (reader, Transcript::default())),
+                    Ok(reader) => _ = self.readers.insert(number, reader),
                     Err(_) => unopened += 1,
                 }
             }
@@ -146,30 +149,26 @@ impl<Log: Write> Drain<'_, Log> {
         unopened
     }
 
-    fn visit_lanes(&mut self, closed: bool, sweep: bool) {
-        let Self { lanes, catalog, log, outcome, .. } = self;
-        lanes.retain(|_, (reader, transcript)| {
-            reader.drain(|message| transcript.add(message, catalog));
-            // Some file systems drop the lock early, and a pid may be from another namespace.
-            let ended =
-                closed || sweep && !transcript.pid().is_none_or(exists) && !reader.is_owned();
-            if ended {
-                reader.finish(|message| transcript.add(message, catalog));
-                outcome.lost += reader.damaged + transcript.damaged;
+    fn empty_into(&mut self, backlog: &mut Backlog<impl Write>, closed: bool) {
+        let sweep = self.swept.elapsed() > PATIENCE;
+        if sweep {
+            self.swept = Instant::now();
+        }
+        self.readers.retain(|&lane, reader| {
+            self.words.clear();
+            let is_last = closed || sweep && reader.is_deserted();
+            if is_last {
+                reader.finish(&mut self.words);
+                backlog.outcome.lost += reader.damaged;
+            } else {
+                reader.take(&mut self.words);
             }
-            if outcome.error.is_none() && !catalog.lines.is_empty() {
-                outcome.error = log.write_all(&catalog.lines).err();
+            if is_last || !self.words.is_empty() {
+                backlog.push(Batch { lane, is_last }, &self.words);
             }
-            catalog.lines.clear();
-            !ended
+            !is_last
         });
     }
-}
-
-fn exists(pid: u32) -> bool {
-    // SAFETY: signal 0 is never delivered.
-    let found = unsafe { libc::kill(pid as libc::pid_t, 0) } == 0;
-    found || io::Error::last_os_error().raw_os_error() != Some(libc::ESRCH)
 }
 
 /// Memory that is never written to a disk. A container's is often tiny, and MPI needs it more.

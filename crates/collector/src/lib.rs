@@ -6,6 +6,7 @@
 //!
 //! This crate is internal to vitrum, and makes no promise between versions.
 
+mod backlog;
 mod channel;
 mod collector;
 mod records;

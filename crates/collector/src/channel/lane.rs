@@ -8,6 +8,8 @@ pub const FLIGHT_BITS: u32 = 8;
 pub const READ: usize = 16;
 /// The command has taken the writer for dead.
 pub const DISMISSED: usize = 17;
+/// The writer's pid.
+pub const OWNER: usize = 18;
 
 pub const FLIGHTS: usize = 32;
 pub const FLIGHT_WORDS: usize = vitrum_abi::MAX_WORDS + 4;

@@ -94,20 +94,25 @@ impl<'a> Message<'a> {
         }
     }
 
+    pub(crate) fn size_from(heading: u64) -> usize {
+        FIXED_WORDS
+            + usize::from((heading >> 8) as u8)
+            + usize::from((heading >> 16) as u16).div_ceil(8)
+    }
+
     /// Gives nothing unless there is a message within `most` words. The program may have scribbled.
-    pub(crate) fn read<'w>(
-        place: impl Fn(usize) -> &'w AtomicU64,
+    pub(crate) fn read(
+        word: impl Fn(usize) -> u64,
         most: usize,
         buffers: &'a mut Buffers,
     ) -> Option<Self> {
-        let word = |at| place(at).load(Relaxed);
-        let heading = word(0);
+        let heading = (most > 0).then(|| word(0))?;
         let (words, bytes) =
             (usize::from((heading >> 8) as u8), usize::from((heading >> 16) as u16));
-        let (text, end) = (FIXED_WORDS + words, FIXED_WORDS + words + bytes.div_ceil(8));
+        let (text, end) = (FIXED_WORDS + words, Self::size_from(heading));
         let kind = *KINDS.get(usize::from(heading as u8)).filter(|_| end <= most)?;
         buffers.words.clear();
-        buffers.words.extend((FIXED_WORDS..text).map(word));
+        buffers.words.extend((FIXED_WORDS..text).map(&word));
         buffers.text.clear();
         (text..end).for_each(|at| buffers.text.extend(word(at).to_le_bytes()));
         let timing = Timing {

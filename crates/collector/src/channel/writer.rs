@@ -34,6 +34,7 @@ impl<'a> Writer<'a> {
         let (lane, _) = Mapping::create(&hub.begin_lane(), WORDS, 0o600)?;
         // SAFETY: passed on.
         unsafe { lane.keep_from_children() };
+        lane[OWNER].store(std::process::id().into(), Relaxed);
         hub.announce_lane();
         Ok(Self { hub, lane, written: 0, read: 0, flights: 0 })
     }
@@ -63,7 +64,7 @@ impl<'a> Writer<'a> {
         let innermost = self.flights.checked_sub(1).filter(|&at| at < MOST_FLIGHTS);
         let call = innermost.and_then(|at| {
             Message::read(
-                |word| &self.lane[FLIGHTS + at * FLIGHT_WORDS + word],
+                |word| self.lane[FLIGHTS + at * FLIGHT_WORDS + word].load(Relaxed),
                 FLIGHT_WORDS,
                 &mut buffers,
             )

@@ -1,6 +1,6 @@
 //! Turns a lane's messages into the log's JSON lines.
 //!
-//! This has to keep up with a program that makes a call every few hundred nanoseconds. So whatever
+//! A program can make a call every few hundred nanoseconds, for millions of records. So whatever
 //! depends only on the site or the thread is formatted once, and a site keeps its latest arguments.
 
 mod callers;
@@ -31,15 +31,12 @@ pub struct Catalog {
 /// What one lane has said so far.
 #[derive(Default)]
 pub struct Transcript {
-    pid: Option<u32>,
     epoch: u64,
     /// The members for the rank, and for the process and thread.
     rank: Vec<u8>,
     thread: Vec<u8>,
     /// Sites are numbered from zero within a lane.
     sites: Vec<Site>,
-    /// Messages that made no sense.
-    pub damaged: u64,
 }
 
 struct Site {
@@ -53,23 +50,19 @@ struct Site {
 }
 
 impl Transcript {
-    pub fn pid(&self) -> Option<u32> {
-        self.pid
-    }
-
-    pub fn add(&mut self, message: &Message, catalog: &mut Catalog) {
-        let understood = match message.kind {
+    /// Gives nothing if the message makes no sense.
+    pub fn add(&mut self, message: &Message, catalog: &mut Catalog) -> Option<()> {
+        match message.kind {
             Kind::Thread => self.change_thread(message),
             Kind::Site => self.define_site(message, catalog),
             Kind::Line => self.pass_on(message, catalog),
             Kind::Call | Kind::Unfinished | Kind::Nonfinite => self.record(message, catalog),
-        };
-        self.damaged += u64::from(understood.is_none());
+        }
     }
 
     fn change_thread(&mut self, message: &Message) -> Option<()> {
         let &[pid, tid, rank, epoch] = message.words else { return None };
-        (self.pid, self.epoch) = (Some(pid as u32), epoch);
+        self.epoch = epoch;
         (self.rank, self.thread) = Default::default();
         if let Some(rank) = rank.checked_sub(1) {
             Json(&mut self.rank).count("rank", rank);

@@ -52,7 +52,15 @@ static void call_back(void) { dot_of_length(7); }
 static jmp_buf escape;
 static void jump(void) { longjmp(escape, 1); }
 static void end_thread(void) { pthread_exit(NULL); }
-static void *in_thread(void *unused) { return call_dsyev(end_thread, 1), unused; }
+static void clean_up(void *unused) { dot_of_length(3 + !!unused); }
+
+// With -fexceptions the handler runs only if the unwinder gets through the tap.
+static void *in_thread(void *unused) {
+    pthread_cleanup_push(clean_up, unused);
+    call_dsyev(end_thread, 1);
+    pthread_cleanup_pop(0);
+    return unused;
+}
 
 // Leaves the stack as the abandoned call had it, and calls from below that.
 __attribute__((noinline)) static void from_deeper(void) {

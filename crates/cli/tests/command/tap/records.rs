@@ -75,3 +75,29 @@ fn only_the_first_number_that_is_not_finite_is_named() {
         assert_eq!(traced.records("call").len(), 3);
     }
 }
+
+#[test]
+fn vitrums_own_records_are_collected_with_the_taps() {
+    let (bench, library) = (Bench::new(), vitrum_testkit::library());
+    let search = format!("-Wl,-rpath,{}", library.parent().unwrap().display());
+    let program = bench.build("on_vitrum.c", "program", &[library.to_str().unwrap(), &search]);
+    for options in ["trace", "run"] {
+        let traced = bench.finish(bench.command(options, &[&program]).env("PMI_RANK", "2"));
+        assert!(traced.finished.status.success(), "{}", traced.finished.stderr);
+        assert_eq!(
+            traced.outline("call", "routine args/n rank depth"),
+            ["ddot 5 2 -", "dfft 4 2 -"]
+        );
+        assert!(
+            traced
+                .records("call")
+                .iter()
+                .all(|it| it["isa"] != "unknown" && it["timestamp_ns"].is_u64())
+        );
+        assert_eq!(traced.outline("error", "routine"), ["dgetrf"]);
+        assert_eq!(
+            traced.outline("header", "library").iter().filter(|it| *it == "vitrum").count(),
+            1
+        );
+    }
+}

@@ -67,7 +67,7 @@ fn calls_that_are_left_by_longjmp_or_unwinding_do_not_hide_later_ones() {
     let traced = bench.vitrum("trace", &[&bench.calls(&["-fexceptions"]), "leave"]);
     assert_eq!(
         traced.outline("call", "routine args/n depth"),
-        ["ddot 1 -", "ddot 2 -", "dsyev 1 -"]
+        ["ddot 1 -", "ddot 2 -", "dsyev 1 -", "ddot 3 -"]
     );
     assert_eq!(traced.outline("unfinished", "routine"), ["dsyev"; 3]);
 }
