@@ -57,24 +57,24 @@ impl Machine {
     }
 }
 
-/// The best of a few passes over a buffer that the last cache cannot hold.
+/// Reads a buffer that the last cache cannot hold. The median of short pieces is not moved by other
+/// programs taking turns on the core.
 fn measure_memory(cache_bytes: usize) -> Option<f64> {
     const MIB: usize = 1 << 20;
     let words = (2 * cache_bytes).clamp(32 * MIB, 256 * MIB) / size_of::<u64>();
     let mut buffer = Vec::new();
     buffer.try_reserve_exact(words).ok()?;
     buffer.resize(words, 1u64);
-    let (began, mut best) = (Instant::now(), Duration::MAX);
-    while began.elapsed() < Duration::from_millis(25) {
+    let (began, mut times) = (Instant::now(), Vec::new());
+    for piece in buffer.chunks_exact(MIB / size_of::<u64>()).cycle() {
         let start = Instant::now();
         // One word brings in its whole cache line, so the loop's own speed does not matter.
-        let (mut index, mut sum, buffer) = (0, 0, black_box(&buffer[..]));
-        while index < words {
-            sum ^= buffer[index];
-            index += 8;
+        black_box(black_box(piece).iter().step_by(8).fold(0, |sum, word| sum ^ word));
+        times.push(start.elapsed());
+        if began.elapsed() >= Duration::from_millis(25) {
+            break;
         }
-        black_box(sum);
-        best = best.min(start.elapsed());
     }
-    (best < Duration::MAX).then(|| size_of_val(&buffer[..]) as f64 / best.as_nanos().max(1) as f64)
+    times.sort();
+    Some(MIB as f64 / times[times.len() / 2].as_nanos().max(1) as f64)
 }

@@ -37,6 +37,8 @@ pub(crate) struct Call<'a> {
     pub shape: String,
     pub ns: f64,
     pub flops: f64,
+    /// `flops` was worked out from a printed rate, and so depends on the time.
+    pub has_flops_from_rate: bool,
     pub bytes: f64,
     pub precision: Precision,
     /// It asked for a workspace size or was refused, so it computed nothing.

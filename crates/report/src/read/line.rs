@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Input, MatchKind};
 
-use super::{NoRecord, cut, json, mkl, onednn, text};
+use super::repeats::{Repeats, Timed};
+use super::{NoRecord, Parsed, cut, json, mkl, onednn, text};
 use crate::record::Event;
 use crate::summary::Source;
 
@@ -16,6 +17,30 @@ enum Format {
     Mkl,
     MklError,
     OneDnn,
+}
+
+impl Format {
+    fn timed(self, record: &str) -> Option<Timed<'_>> {
+        match self {
+            Self::Text => text::timed(record),
+            Self::Mkl => mkl::timed(record),
+            Self::OneDnn => onednn::timed(record),
+            Self::Json | Self::MklError => None,
+        }
+    }
+
+    /// Parses the text between this format's marker and the next.
+    fn parse<'a>(self, record: &'a str, refused: &mut Option<&'a str>) -> Parsed<'a> {
+        match self {
+            Self::Text => text::parse(record),
+            Self::Mkl => mkl::parse(record, refused.take()),
+            Self::MklError => {
+                *refused = record.trim_end_matches([' ', '.']).rsplit(' ').next();
+                Ok(Event::Remark(format!("oneMKL error: {record}")))
+            }
+            _ => onednn::parse(record),
+        }
+    }
 }
 
 /// What a record starts with.
@@ -58,7 +83,8 @@ fn next_marker(line: &str, from: usize) -> Option<(usize, usize, Format)> {
 pub(super) fn read_block(block: &[u8], visit: impl FnMut(&Event)) -> Source {
     let text = str::from_utf8(block).map_or_else(|_| String::from_utf8_lossy(block), Cow::from);
     let text = without_colours(&text);
-    let mut reader = LineReader { visit, source: Source::default(), refused: None };
+    let mut reader =
+        LineReader { visit, source: Source::default(), refused: None, repeats: Repeats::default() };
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()) {
         reader.read(&text[start..end], true);
@@ -89,6 +115,7 @@ struct LineReader<'a, F> {
     source: Source,
     /// The routine that oneMKL has just complained of. Its line follows, as if it had run.
     refused: Option<&'a str>,
+    repeats: Repeats<'a>,
 }
 
 impl<'a, F: FnMut(&Event)> LineReader<'a, F> {
@@ -102,25 +129,26 @@ impl<'a, F: FnMut(&Event)> LineReader<'a, F> {
         let mut marker = next_marker(line, 0);
         let prefix = &line[..marker.map_or(line.len(), |(start, ..)| start)];
         while let Some((start, body, format)) = marker {
-            let mut parsed = if format == Format::Json {
+            let (mut fresh, mut timed) = (None, None);
+            let parsed = if format == Format::Json {
                 // Its strings may hold markers, so only the parser can tell where it ends.
                 let (parsed, length) = json::parse(&line[start..]);
                 marker = next_marker(line, (start + length).max(body));
-                parsed
+                parsed.map(|event| fresh.insert(event))
             } else {
                 marker = next_marker(line, body);
                 let record = line[body..marker.map_or(line.len(), |it| it.0)].trim_ascii_end();
-                match format {
-                    Format::Text => text::parse(record),
-                    Format::Mkl => mkl::parse(record, self.refused.take()),
-                    Format::MklError => {
-                        self.refused = record.trim_end_matches([' ', '.']).rsplit(' ').next();
-                        Ok(Event::Remark(format!("oneMKL error: {record}")))
+                if self.repeats.is_paying() {
+                    timed = format.timed(record).filter(|_| self.refused.is_none());
+                }
+                match timed.as_ref().and_then(|timed| self.repeats.find(timed)) {
+                    Some(event) => Ok(event),
+                    None => {
+                        format.parse(record, &mut self.refused).map(|event| fresh.insert(event))
                     }
-                    _ => onednn::parse(record),
                 }
             };
-            match &mut parsed {
+            match parsed {
                 Ok(event) => {
                     records += 1;
                     if !prefix.is_empty() {
@@ -137,6 +165,11 @@ impl<'a, F: FnMut(&Event)> LineReader<'a, F> {
                     failures += 1;
                     is_damaged |= matches!(reason, NoRecord::Damaged);
                 }
+            }
+            if let Some(timed) = timed
+                && let Some(event) = fresh
+            {
+                self.repeats.keep(timed, event);
             }
             if failures == MOST_FAILURES {
                 is_damaged |= holds_remains(line);

@@ -1,5 +1,6 @@
 //! oneMKL's verbose lines, after their marker.
 
+use super::repeats::Timed;
 use super::scan::{find, split, words};
 use super::{NoRecord, Parsed, cut, duration, text};
 use crate::record::{Call, Create, Event, Header, Origin};
@@ -30,6 +31,19 @@ pub(super) fn parse<'a>(record: &'a str, refused: Option<&str>) -> Parsed<'a> {
     event.ok_or(NoRecord::Damaged)
 }
 
+/// Sets a CPU call's time apart.
+pub(super) fn timed(record: &str) -> Option<Timed<'_>> {
+    let (call, tail) = record.split_at(closing(record)?);
+    let (time, tail) = cut(&tail[2..], b' ').filter(|(_, tail)| tail.starts_with("CNR:"))?;
+    Some(Timed { rest: [call, tail, "mkl"], ns: duration(time)?, start_ns: None })
+}
+
+/// Where the arguments end. `(nil)` closes a parenthesis too.
+fn closing(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b')', bytes).find(|&at| bytes.get(at + 1) == Some(&b' '))
+}
+
 fn header(record: &str) -> Header {
     let ends =
         [" Product", " build ", " for "].map(|word| record.find(word).unwrap_or(record.len()));
@@ -44,9 +58,8 @@ fn descriptor(rest: &str) -> Option<Event<'_>> {
 }
 
 fn call<'a>(name: &'a str, rest: &'a str, is_refused: bool) -> Option<Call<'a>> {
-    // `(nil)` closes a parenthesis too, and MKL 2019 cuts long lists short with none.
-    let bytes = rest.as_bytes();
-    let close = memchr::memchr_iter(b')', bytes).find(|&at| bytes.get(at + 1) == Some(&b' '));
+    // MKL 2019 cuts long lists short, with no parenthesis.
+    let close = closing(rest);
     let (list, tail) = match close {
         Some(at) => (&rest[..at], &rest[at + 2..]),
         None => cut(rest, b' ').filter(|(_, tail)| tail.contains(" CNR:"))?,

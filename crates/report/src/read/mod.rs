@@ -8,6 +8,7 @@ mod line;
 mod mkl;
 mod onednn;
 mod onednn_problem;
+mod repeats;
 mod scan;
 mod text;
 

@@ -1,12 +1,25 @@
 //! oneDNN's verbose lines, of versions 1 to 3, after their marker.
 
 use super::onednn_problem::{convolution, matmul, operands, type_bytes};
+use super::repeats::Timed;
 use super::{NoRecord, Parsed, amount, cut, timestamp};
 use crate::record::{Call, Create, Event, Header, Origin, Precision, Text};
 use crate::routines::Routine;
 
 pub(super) fn parse(record: &str) -> Parsed<'_> {
     event(record).ok_or(NoRecord::Damaged)
+}
+
+/// Sets a line's timestamp and its last field apart.
+pub(super) fn timed(record: &str) -> Option<Timed<'_>> {
+    let mut rest = record.strip_prefix("v1,").unwrap_or(record);
+    let mut start_ns = None;
+    if rest.starts_with(|it: char| it.is_ascii_digit()) {
+        let (since_1970, after) = cut(rest, b',')?;
+        (start_ns, rest) = (timestamp(since_1970, 1_000_000), after);
+    }
+    let (call, time) = rest.rsplit_once([','])?;
+    Some(Timed { rest: [call, "", "onednn"], ns: milliseconds(time)?, start_ns })
 }
 
 fn event(record: &str) -> Option<Event<'_>> {

@@ -1,5 +1,6 @@
 //! vitrum's text format, after its marker.
 
+use super::repeats::Timed;
 use super::{NoRecord, Parsed, amount, cut, duration, timestamp, words};
 use crate::record::{Call, Create, Event, Header, Origin, Precision};
 use crate::routines::Args;
@@ -9,6 +10,20 @@ pub(super) fn parse(record: &str) -> Parsed<'_> {
         return Err(NoRecord::Unrelated);
     }
     event(record).ok_or(NoRecord::Damaged)
+}
+
+/// Sets a CPU call's timestamp, time and rate apart.
+pub(super) fn timed(record: &str) -> Option<Timed<'_>> {
+    let (ids, mut rest) = cut(record, b' ')?;
+    let mut start_ns = None;
+    if rest.starts_with(|it: char| it.is_ascii_digit()) {
+        let (seconds, after) = cut(rest, b' ')?;
+        (start_ns, rest) = (Some(timestamp(seconds, 1_000_000_000)?), after);
+    }
+    let (call, tail) = rest.split_at(memchr::memchr(b')', rest.as_bytes())?);
+    let (time, tail) = cut(tail.strip_prefix(") ")?, b' ')?;
+    let unrated = cut(tail, b' ').map(|it| it.1).filter(|it| it.starts_with("GFLOP/s "));
+    Some(Timed { rest: [ids, call, unrated.unwrap_or(tail)], ns: duration(time)?, start_ns })
 }
 
 fn event(record: &str) -> Option<Event<'_>> {
@@ -106,6 +121,7 @@ fn call<'a>(text: &'a str, origin: Origin<'a>) -> Option<Call<'a>> {
         && let Some(rate) = rate
     {
         call.flops = amount(rate.parse::<f64>().ok()? * call.ns)?;
+        call.has_flops_from_rate = true;
     }
     Some(call)
 }

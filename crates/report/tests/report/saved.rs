@@ -154,6 +154,26 @@ fn a_log_of_many_blocks_keeps_its_totals_and_line_numbers() {
 }
 
 #[test]
+fn a_repeated_line_has_its_own_time_rank_and_rate() {
+    let lines = |rank: &str, time: u32| {
+        [
+            format!("{rank}MKL_VERBOSE DASUM(1,0x1,1) {time}.00ms CNR:OFF\n"),
+            format!("{rank}dnnl_verbose,{time}.000000,exec,cpu,lrn,jit,undef,,,,8,{time}\n"),
+            format!("{rank}vitrum[1:1] ddot(n=5) {time}.00ms 0.0{time} GFLOP/s a b threads=1\n"),
+            format!("{rank}vitrum[1:1] own(n=5) {time}.00ms 2.00 GFLOP/s a b threads=1\n"),
+        ]
+        .concat()
+    };
+    let found = report(lines("[0] ", 1) + &lines("[1] ", 2) + &lines("", 4));
+    for (rank, ms) in [("0", 4.0), ("1", 8.0)] {
+        assert_near(&found["by_rank"][rank]["total_ms"], ms);
+    }
+    assert_near(&found["total_ms"], 28.0);
+    assert_near(&found["by_routine"]["ddot"]["flops"], 30.0);
+    assert_near(&found["by_routine"]["own"]["flops"], 14e6);
+}
+
+#[test]
 fn a_cut_archive_gives_what_it_holds() {
     let archive = gzip(&sample("mkl-2026-c-threads.log"));
     let found = report(&archive[..archive.len() - 4]);
