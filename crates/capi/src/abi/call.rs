@@ -39,7 +39,7 @@ pub fn enter<Output: Returned, const ARGS: usize>(
         let mut call = Call::new(abi)?;
         let timer = log::start();
         let output = body(&mut call)?;
-        if let Some(timer) = timer {
+        if let Some(timer) = timer.filter(|_| !call.is_left_to_tap(routine)) {
             call.record(timer, routine, &values(), output.info());
         }
         Ok(output)
@@ -149,6 +149,11 @@ impl Call {
                 (*array.cast::<i32>().add(index)).into()
             }
         }
+    }
+
+    #[inline(never)]
+    fn is_left_to_tap(&self, routine: &Routine) -> bool {
+        log::tap::suffices(self.run.record(routine.name, &[]))
     }
 
     #[cold]

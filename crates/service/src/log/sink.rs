@@ -39,6 +39,15 @@ pub(super) fn publish(kind: u32, event: &Event) {
     }
 }
 
+/// Whether the tap has seen to this call, and no other sink wants it.
+pub(super) fn leave_to_tap(call: &Event) -> bool {
+    let left = verbose::flags() & (verbose::CALLS | COLLECTED) == COLLECTED && tap::claims(call);
+    if left {
+        COLLECTING.write(Format::Json, None);
+    }
+    left
+}
+
 pub(super) fn print(flags: u32, event: &Event) {
     // The header is written even so, and shows the filter to someone who wonders at the silence.
     let event = verbose::passes_filter(event.subject()).then_some(event);

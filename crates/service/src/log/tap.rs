@@ -81,6 +81,12 @@ pub(super) fn claims(event: &Event) -> bool {
     (hooks.claim)(&Execution { routine, method, threads: call.threads })
 }
 
+/// Tells the tap how a call was done. If that is all the log needs, the answer is true, and the
+/// caller need not gather the arguments.
+pub fn suffices(call: Call<'_>) -> bool {
+    sink::leave_to_tap(&Event::Call(call, Duration::ZERO))
+}
+
 pub(super) fn record(line: &[u8]) {
     hooks().into_iter().for_each(|hooks| (hooks.record)(Text::new(line)));
 }
