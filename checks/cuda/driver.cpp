@@ -1,5 +1,6 @@
 // A stand-in for libcuda, built against the real cuda.h: two devices whose memory is the host's.
-// Work is done at once. It aborts where a real driver would fault, or would need a current context.
+// Work is done at once. It aborts where a real driver would fault, or would need a current context,
+// and where two kernels that share a buffer could overlap.
 #include <cuda.h>
 #include <dlfcn.h>
 #include <stdio.h>
@@ -8,18 +9,26 @@
 #include <time.h>
 
 #include <map>
+#include <set>
 #include <vector>
 
 #define MUST(ok) ((ok) ? (void)0 : (fprintf(stderr, "stand-in: %s: %s\n", __func__, #ok), abort()))
 #define OK CUDA_SUCCESS
 
 struct CUctx_st { std::map<CUdeviceptr, size_t> memory; };
-struct CUstream_st { CUcontext context; };
-struct CUevent_st { CUcontext context; bool timed; double ms; int waits; };
+// The numbers of the launches that are sure to end before some point.
+typedef std::set<int> Past;
+struct CUstream_st { CUcontext context; Past past; };
+struct CUevent_st { CUcontext context; bool timed; double ms; int waits; Past past; };
 struct Size { unsigned x, y, z; };
 
 static CUctx_st contexts[2];
 static thread_local std::vector<CUcontext> stack;
+
+static Past finished;
+static std::map<CUdeviceptr, int> last_launch;
+
+static void learn(Past &past, const Past &more) { past.insert(more.begin(), more.end()); }
 
 static CUcontext current() {
     MUST(!stack.empty());
@@ -68,7 +77,7 @@ CUresult cuMemAlloc(CUdeviceptr *start, size_t bytes) {
     *start = (CUdeviceptr)memset(malloc(bytes), 0xff, bytes);
     return current()->memory[*start] = bytes, OK;
 }
-CUresult cuMemFree(CUdeviceptr start) { return MUST(current()->memory.erase(start)), free((void *)start), OK; }
+CUresult cuMemFree(CUdeviceptr start) { return MUST(current()->memory.erase(start)), last_launch.erase(start), free((void *)start), OK; }
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
     return stand_in_uses(stream), memset(stand_in_touches(to, bytes), value, bytes), OK;
 }
@@ -89,8 +98,10 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstr
 CUresult cuStreamCreate(CUstream *stream, unsigned) { return *stream = new CUstream_st{current()}, OK; }
 CUresult cuStreamDestroy(CUstream stream) { return stand_in_uses(stream), delete stream, OK; }
 static int waits;
-CUresult cuStreamSynchronize(CUstream stream) { return stand_in_uses(stream), waits++, OK; }
-CUresult cuStreamWaitEvent(CUstream stream, CUevent, unsigned) { return stand_in_uses(stream), OK; }
+CUresult cuStreamSynchronize(CUstream stream) { return stand_in_uses(stream), learn(finished, stream->past), waits++, OK; }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
+    return stand_in_uses(stream), learn(stream->past, event->past), OK;
+}
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     return *event = new CUevent_st{current(), !(flags & CU_EVENT_DISABLE_TIMING), 0, 0}, OK;
 }
@@ -98,6 +109,7 @@ CUresult cuEventDestroy(CUevent event) { return MUST(event->context == current()
 CUresult cuEventRecord(CUevent event, CUstream stream) {
     timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
+    event->past = stream->past;
     return stand_in_uses(stream), event->ms = now.tv_sec * 1e3 + now.tv_nsec / 1e6, event->waits = waits, OK;
 }
 // An event seems to be pending until someone has waited.
@@ -123,6 +135,14 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *, size_t 
 }
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                         unsigned bz, unsigned, CUstream stream, void **values, void **) {
-    stand_in_uses(stream);
+    static int launches;
+    stand_in_uses(stream), stream->past.insert(++launches);
+    for (size_t index = 0, size; cuFuncGetParamInfo(function, index, nullptr, &size) == OK; index++) {
+        CUdeviceptr start = size == sizeof start ? *(CUdeviceptr *)values[index] : 0;
+        if (!current()->memory.count(start)) continue;
+        int &last = last_launch[start];
+        MUST(!last || stream->past.count(last) || finished.count(last));
+        last = launches;
+    }
     return ((void (*)(Size, Size, void **))dlsym(function, "lowered"))({gx, gy, gz}, {bx, by, bz}, values), OK;
 }

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { F32 = 0, F64 = 1, F16 = 2, BF16 = 14, LOWER = 0, COMPUTE_32F = 68, COMPUTE_64F = 70 };
+enum { F32 = 0, F64 = 1, F16 = 2, BF16 = 14, LOWER = 0, COMPUTE_32F = 68, COMPUTE_64F = 70, WIDE_REDUCTION = 16 };
 enum { R2C = 0x2a, C2R = 0x2c, C2C = 0x29, D2Z = 0x6a, Z2D = 0x6c, Z2Z = 0x69 };
 
 void stand_in_uses(void *stream);
 void *stand_in_touches(const void *start, size_t bytes);
 
-typedef struct { void *stream; } Handle;
+typedef struct { void *stream; int math; } Handle;
 typedef struct { void *start; int type; long down, across; } View;
 
 static int size(int type) { return type == F64 ? 8 : type == F32 ? 4 : 2; }
@@ -44,6 +44,7 @@ static void put(View x, long i, long j, double value) {
     int set_stream(Handle *h, void *stream) { return h->stream = stream, 0; }
 HANDLE(cublasCreate_v2, cublasDestroy_v2, cublasSetStream_v2)
 HANDLE(cusolverDnCreate, cusolverDnDestroy, cusolverDnSetStream)
+int cublasSetMathMode(Handle *h, int math) { return h->math = math, 0; }
 
 static int product(Handle *h, int m, int n, int k, double alpha, View a, View b, double beta, View c) {
     for (int j = 0; j < n; j++)
@@ -59,7 +60,7 @@ int cublasGemmStridedBatchedEx(Handle *h, int ta, int tb, int m, int n, int k, v
                                long long sa, char *b, int btype, int ldb, long long sb, void *beta, char *c, int ctype,
                                int ldc, long long sc, int batch, int compute, int algorithm) {
     assert(algorithm == -1 && atype == btype && (compute == COMPUTE_64F) == (atype == F64));
-    assert(size(atype) > 2 || compute == COMPUTE_32F);
+    assert(size(atype) > 2 || (compute == COMPUTE_32F && h->math == WIDE_REDUCTION));
     int scalars = compute == COMPUTE_64F ? F64 : F32;
     for (; batch--; a += sa * size(atype), b += sb * size(btype), c += sc * size(ctype))
         product(h, m, n, k, get((View){alpha, scalars, 0, 0}, 0, 0), view(a, atype, m, k, lda, ta),

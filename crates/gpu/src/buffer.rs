@@ -1,11 +1,12 @@
-//! Memory on a device, and the order in which queues may use it.
+//! Memory on a device.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use crate::backend::{Lane, Place};
 use crate::failure::require;
-use crate::{DataType, Device, Error, Result, Status, lock};
+use crate::order::{History, Use};
+use crate::{DataType, Device, Error, Platform, Result, Status};
 
 /// An array on one device, made by [`Queue::upload`](crate::Queue::upload) or
 /// [`Queue::zeros`](crate::Queue::zeros).
@@ -17,14 +18,7 @@ pub struct Buffer {
     data_type: DataType,
     len: usize,
     handle: usize,
-    users: Mutex<Users>,
-}
-
-/// The streams that have used a buffer since it was last written.
-#[derive(Default)]
-struct Users {
-    writer: Option<Arc<Lane>>,
-    readers: Vec<Arc<Lane>>,
+    pub(crate) history: Mutex<History>,
 }
 
 impl Buffer {
@@ -44,7 +38,7 @@ impl Buffer {
         let handle = device.driver()?.allocate(bytes.max(1)).map_err(|error| {
             if error.status() == Status::OutOfMemory { full(error.message()) } else { error }
         })?;
-        Ok(Self { device, data_type, len, handle, users: Mutex::default() })
+        Ok(Self { device, data_type, len, handle, history: Mutex::default() })
     }
 
     /// Where it is.
@@ -94,31 +88,18 @@ impl Buffer {
         Ok(())
     }
 
-    /// Makes `stream` wait, on the device, for other streams' work that conflicts with its next use.
-    pub(crate) fn claim(&self, stream: &Arc<Lane>, writes: bool) -> Result<()> {
-        let mut users = lock(&self.users);
-        let is_other = |it: &&Arc<Lane>| !Arc::ptr_eq(it, stream);
-        if writes {
-            let mut others = users.writer.iter().chain(&users.readers).filter(is_other);
-            others.try_for_each(|other| stream.wait_for(other))?;
-            users.readers.clear();
-            users.writer = Some(stream.clone());
-        } else if users.readers.iter().all(|it| is_other(&it)) {
-            users.writer.iter().filter(is_other).try_for_each(|it| stream.wait_for(it))?;
-            // A buffer that outlives many queues must not keep them all alive.
-            users.readers.retain(|it| !it.is_retired());
-            users.readers.push(stream.clone());
-        }
-        Ok(())
+    /// None on the CPU, where work is done at once, and no lock may be held across a fork.
+    pub(crate) fn used<'a>(&'a self, lane: &'a Lane, writes: bool) -> Option<Use<'a>> {
+        let is_queued = self.device.description().platform != Platform::Cpu;
+        is_queued.then_some(Use { history: &self.history, lane, writes })
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        match self.device.driver() {
+        if let Ok(driver) = self.device.driver() {
             // SAFETY: the handle is this driver's, and nothing names it after this.
-            Ok(driver) => unsafe { driver.free(self.handle, self.bytes().max(1)) },
-            Err(_) => std::mem::forget(std::mem::take(&mut self.users)),
+            unsafe { driver.free(self.handle, self.bytes().max(1)) };
         }
     }
 }

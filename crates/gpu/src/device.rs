@@ -1,7 +1,7 @@
 //! The list of devices.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
 use vitrum_service::log;
 use vitrum_service::process::{self, Lazy};
@@ -23,7 +23,7 @@ pub struct Device {
 struct Opened {
     driver: &'static dyn Driver,
     /// Does this device's half of a copy that another device's queue was asked for.
-    transfers: Arc<Lane>,
+    transfers: Lane,
 }
 
 struct Survey {
@@ -112,7 +112,7 @@ impl Device {
             return Ok(opened);
         }
         let driver = (self.open)()?;
-        let transfers = Lane::new(driver)?;
+        let transfers = driver.stream()?.into();
         Ok(self.opened.get_or_init(|| Opened { driver, transfers }))
     }
 
@@ -120,7 +120,7 @@ impl Device {
         Ok(self.opened()?.driver)
     }
 
-    pub(crate) fn transfers(&self) -> Result<&Arc<Lane>> {
+    pub(crate) fn transfers(&self) -> Result<&Lane> {
         Ok(&self.opened()?.transfers)
     }
 }

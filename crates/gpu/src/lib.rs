@@ -33,6 +33,7 @@ mod element;
 mod failure;
 mod kernel;
 mod matrix;
+mod order;
 mod queue;
 
 pub use buffer::Buffer;

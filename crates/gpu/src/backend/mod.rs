@@ -7,8 +7,6 @@ pub(crate) mod opencl;
 
 use std::any::Any;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Release};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
@@ -100,30 +98,8 @@ pub(crate) enum Takes {
     Bytes(usize),
 }
 
-/// A stream, as a queue and the buffers that it has used share it.
-pub(crate) struct Lane {
-    pub stream: Box<dyn Stream>,
-    retired: AtomicBool,
-}
-
-impl Lane {
-    pub fn new(driver: &'static dyn Driver) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { stream: driver.stream()?, retired: AtomicBool::new(false) }))
-    }
-
-    pub fn wait_for(&self, other: &Self) -> Result<()> {
-        if other.is_retired() { Ok(()) } else { self.stream.wait_for(&*other.stream) }
-    }
-
-    /// Notes that it has finished, and will get no more work.
-    pub fn retire(&self) {
-        self.retired.store(true, Release);
-    }
-
-    pub fn is_retired(&self) -> bool {
-        self.retired.load(Acquire)
-    }
-}
+/// A stream, as its queue owns it. Buffers remember it only weakly.
+pub(crate) type Lane = Arc<dyn Stream>;
 
 /// A backend's own type behind one of the traits. The queue has checked that devices match.
 fn own<T: Any>(object: &dyn Any) -> &T {

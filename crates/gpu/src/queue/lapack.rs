@@ -3,9 +3,11 @@
 use vitrum_service::log::Value;
 
 use super::blas::{address, expect_real, layout, name, transposed};
-use super::{Queue, Record, Uses};
+use super::{Queue, Record, Uses, start};
 use crate::backend::{Op, Operand, Place};
-use crate::failure::{logged, unimplemented};
+use crate::element::bytes_of_mut;
+use crate::failure::{host_vector, logged, require, unimplemented};
+use crate::order::Turn;
 use crate::{Buffer, DataType, Matrix, Result};
 
 /// Which half of a symmetric matrix is stored.
@@ -66,17 +68,51 @@ impl Queue {
         expect_columns("b", &sides).map(|()| (factor, sides))
     }
 
-    /// An empty matrix needs no work, but `info` must still say so.
+    /// `writes` is `info`, the matrix, and any pivots. An empty matrix needs no work, but
+    /// `info` must still say so.
     fn factorize(
         &self,
         writes: &[&Buffer],
         op: Op,
         describe: impl FnOnce() -> Record,
     ) -> Result<()> {
-        match op.is_empty() {
-            true => self.zero(writes[0], size_of::<i32>(), describe),
-            false => self.submit(Uses(&[], writes), op, describe),
+        if op.is_empty() {
+            return self.zero(writes[0], size_of::<i32>(), describe);
         }
+        let work = |turn: &mut Turn, timed| {
+            let order = match &op {
+                Op::Lu { a, .. } if a.rows == a.cols => Some(a.rows),
+                _ => None,
+            };
+            let started = start(&self.lane, op, timed)?;
+            if let Some(history) = writes.get(2).and_then(|pivots| turn.history(&pivots.history)) {
+                history.pivots_for = order;
+            }
+            Ok(started)
+        };
+        self.in_turn(Uses(&[], writes), work, describe)
+    }
+
+    /// cuSOLVER swaps whichever rows the pivots name, even outside the matrix. So those that are
+    /// not straight from `lu` are read back once.
+    fn check_pivots(&self, turn: &mut Turn, pivots: &Buffer, order: usize) -> Result<()> {
+        let Some(history) = turn.history(&pivots.history) else { return Ok(()) };
+        if history.pivots_for != Some(order) {
+            let mut rows = host_vector::<i32>(order)?;
+            start(
+                &self.lane,
+                Op::Read { from: pivots.start(), to: bytes_of_mut(&mut rows) },
+                false,
+            )?;
+            for (index, row) in rows.into_iter().enumerate() {
+                require!(
+                    (1..=order as i32).contains(&row),
+                    "pivots[{index}] is {row}, but must be from 1 to {order}"
+                );
+            }
+            history.pivots_for = Some(order);
+        }
+        Ok(())
     }
 
     /// Overwrites the column-major `a` with L and U, as LAPACK's `getrf` does.
@@ -89,6 +125,10 @@ impl Queue {
         logged(routine, || {
             let a = self.factor(a)?;
             expect_columns("a", &a)?;
+            require!(
+                !std::ptr::eq(pivots, info),
+                "pivots and info are one buffer, but must be two"
+            );
             let pivots = self.integers("pivots", pivots, a.rows.min(a.cols))?;
             let op = Op::Lu { a, pivots, info: self.integers("info", info, 1)? };
             self.factorize(&writes, op, || {
@@ -107,6 +147,8 @@ impl Queue {
 
     /// Overwrites the column-major `b` with the solution of A X = B, given what [`Self::lu`] made.
     /// Pass `a.t()` to solve with A's transpose.
+    ///
+    /// Pivots that `lu` was not the last to write are checked first, which waits for the queue.
     pub fn lu_solve(&self, a: Matrix, pivots: &Buffer, b: Matrix) -> Result<()> {
         let (reads, writes) = ([a.buffer, pivots], [b.buffer]);
         let routine = name(a.buffer.data_type(), ["sgetrs", "dgetrs"]);
@@ -115,7 +157,11 @@ impl Queue {
             let pivots = self.integers("pivots", pivots, a.rows)?;
             let describe =
                 || describe_solve(routine, ("trans", transposed(&a, false)), &a, Some(pivots), &b);
-            self.submit(Uses(&reads, &writes), Op::LuSolve { a, pivots, b }, describe)
+            let work = |turn: &mut Turn, timed| {
+                self.check_pivots(turn, reads[1], a.rows)?;
+                start(&self.lane, Op::LuSolve { a, pivots, b }, timed)
+            };
+            self.in_turn(Uses(&reads, &writes), work, describe)
         })
     }
 

@@ -93,7 +93,8 @@ impl Queue {
             let sink = kernel.sink.as_ref().map(lock);
             let sink = sink.as_deref();
             if let Some(sink) = sink {
-                self.claim(Uses(&[], &[sink]))?;
+                let writes = [sink];
+                let _turn = self.turn(Uses(&[], &writes))?;
                 let empty = dump::empty_sink(sink.len());
                 start(&self.lane, Op::Write { from: bytes_of(&empty), to: sink.start() }, false)?;
                 buffers.push(sink);

@@ -16,6 +16,7 @@ use timing::{Backlog, Record};
 
 use crate::backend::{Lane, Op, Started};
 use crate::failure::logged;
+use crate::order::Turn;
 use crate::{Buffer, Device, FpmathMode, Result};
 
 /// Does work on one device, in order. Any number of threads may share it.
@@ -25,7 +26,7 @@ use crate::{Buffer, Device, FpmathMode, Result};
 pub struct Queue {
     device: &'static Device,
     options: QueueOptions,
-    lane: Arc<Lane>,
+    lane: Lane,
     backlog: Arc<Backlog>,
 }
 
@@ -61,7 +62,7 @@ impl Queue {
     /// Makes a queue.
     pub fn with_options(device: &'static Device, options: QueueOptions) -> Result<Self> {
         logged("queue", || {
-            let lane = Lane::new(device.driver()?)?;
+            let lane = device.driver()?.stream()?.into();
             Ok(Self { device, options, lane, backlog: Backlog::new(device) })
         })
     }
@@ -75,7 +76,7 @@ impl Queue {
     pub fn finish(&self) -> Result<()> {
         logged("finish", || {
             self.device.check_reachable()?;
-            let finished = self.lane.stream.finish();
+            let finished = self.lane.finish();
             self.backlog.publish_ready();
             finished
         })
@@ -85,14 +86,23 @@ impl Queue {
     ///
     /// Every place in `op` must have been checked against a buffer in `uses`, on this device.
     fn submit(&self, uses: Uses, op: Op, describe: impl FnOnce() -> Record) -> Result<()> {
-        self.claim(uses)?;
-        self.timed(|timed| start(&self.lane, op, timed), describe)
+        self.in_turn(uses, |_, timed| start(&self.lane, op, timed), describe)
     }
 
-    fn claim(&self, Uses(reads, writes): Uses) -> Result<()> {
+    /// The same, for an operation that does more while no other thread can use its buffers.
+    fn in_turn(
+        &self,
+        uses: Uses,
+        work: impl FnOnce(&mut Turn, bool) -> Result<Started>,
+        describe: impl FnOnce() -> Record,
+    ) -> Result<()> {
         self.device.check_reachable()?;
-        reads.iter().try_for_each(|buffer| buffer.claim(&self.lane, false))?;
-        writes.iter().try_for_each(|buffer| buffer.claim(&self.lane, true))
+        self.timed(|timed| work(&mut self.turn(uses)?, timed), describe)
+    }
+
+    fn turn<'a>(&'a self, Uses(reads, writes): Uses<'a>) -> Result<Turn<'a>> {
+        let reads = reads.iter().filter_map(|it| it.used(&self.lane, false));
+        Turn::take(reads.chain(writes.iter().filter_map(|it| it.used(&self.lane, true))))
     }
 }
 
@@ -103,14 +113,13 @@ fn start(lane: &Lane, op: Op, timed: bool) -> Result<Started> {
     }
     // SAFETY: each caller in this module has checked the places against live buffers of the lane's
     // device. A user's kernel comes only through an unsafe function.
-    unsafe { lane.stream.run(op, timed) }
+    unsafe { lane.run(op, timed) }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
         if self.device.is_reachable() {
             let _ = self.finish();
-            self.lane.retire();
         } else {
             std::mem::forget((self.lane.clone(), self.backlog.clone()));
         }

@@ -127,12 +127,12 @@ impl Queue {
         let waits = timing == GpuTiming::Sync;
         if waits {
             // Work from before the timing was switched on is not this call's.
-            self.lane.stream.finish()?;
+            self.lane.finish()?;
         }
         let timer = log::start();
         let started = start(timing == GpuTiming::Events || (waits && self.options.profiling))?;
         if waits {
-            self.lane.stream.finish()?;
+            self.lane.finish()?;
         }
         if let Some(clock) = timer.map(log::Timer::stop) {
             // A staged copy has no events to time it by, but it has waited.

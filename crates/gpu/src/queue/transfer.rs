@@ -6,6 +6,7 @@ use super::{Queue, Record, Uses, start};
 use crate::backend::{Op, Started};
 use crate::element::{bytes_of, bytes_of_mut};
 use crate::failure::{host_vector, logged, require};
+use crate::order::Turn;
 use crate::{Buffer, DataType, Element, Result};
 
 /// The implementation of a copy between devices.
@@ -137,15 +138,15 @@ impl Queue {
         to: &Buffer,
         describe: impl FnOnce() -> Record,
     ) -> Result<()> {
-        let lane = |buffer: &Buffer, writes| {
+        let lane = |buffer: &Buffer| {
             let device = buffer.device();
-            let transfers = device.transfers()?;
-            let lane = if device == self.device { &self.lane } else { transfers };
-            buffer.claim(lane, writes).map(|()| lane)
+            device.transfers().map(|theirs| if device == self.device { &self.lane } else { theirs })
         };
-        let (reader, writer) = (lane(from, false)?, lane(to, true)?);
+        let (reader, writer) = (lane(from)?, lane(to)?);
         let mut staging = host_vector::<u8>(from.bytes().min(STAGING_BYTES))?;
         let copy = |_| {
+            let _turn =
+                Turn::take(from.used(reader, false).into_iter().chain(to.used(writer, true)))?;
             for done in (0..from.bytes()).step_by(STAGING_BYTES) {
                 let part = &mut staging[..STAGING_BYTES.min(from.bytes() - done)];
                 start(reader, Op::Read { from: from.start().after(done), to: part }, false)?;

@@ -28,6 +28,8 @@ fn each_bad_operand_is_named_and_logged_once_and_nothing_is_written() {
             (gemm(a, a.batch(2, 0)), "must not overlap"),
             (queue.gemv(1.0, a, a, 0.0, a), "x is 2x2, but must be 2x1"),
             (queue.lu(a, &x, &integers), "pivots holds f32, but must hold i32"),
+            (queue.lu(a, &integers, &integers), "pivots and info are one buffer"),
+            (queue.lu_solve(a, &integers, a), "pivots[0] is 0, but must be from 1 to 2"),
             (queue.cholesky(Triangle::Lower, Matrix::col_major(&x, 2, 3), &integers), "a is 2x3"),
             (queue.fft(Forward, &[6], 1, &x, &x), "the spectrum holds f32"),
             (queue.fft(Forward, &[5], 1, &complex, &complex), "the signal needs 5"),
@@ -48,7 +50,25 @@ fn each_bad_operand_is_named_and_logged_once_and_nothing_is_written() {
         assert_fails(queue.zeros(F64, usize::MAX), OutOfMemory, "cannot hold");
         assert_eq!(queue.download::<f32>(&x).unwrap(), [1.0; 6]);
     });
-    child.inspect(|child| assert_eq!(records(&child.stdout, "error").len(), 25));
+    child.inspect(|child| assert_eq!(records(&child.stdout, "error").len(), 27));
+}
+
+#[test]
+fn pivots_are_checked_again_after_a_write_or_for_another_order() {
+    on_pocl(&[], |queue, _| {
+        let (a, b) = ([0.0f32, 1.0, 2.0, 0.0], [6.0f32, 5.0]);
+        let (a, b) = (queue.upload(&a).unwrap(), queue.upload(&b).unwrap());
+        let [pivots, info] = [2, 1].map(|len| queue.zeros(I32, len).unwrap());
+        let square = |order| Matrix::col_major(&a, order, order);
+        let solve = |order| queue.lu_solve(square(order), &pivots, Matrix::col_major(&b, order, 1));
+        queue.lu(square(2), &pivots, &info).unwrap();
+        assert_fails(solve(1), InvalidArguments, "pivots[0] is 2, but must be from 1 to 1");
+        queue.write(&pivots, 1, &[3]).unwrap();
+        assert_fails(solve(2), InvalidArguments, "pivots[1] is 3");
+        queue.write(&pivots, 1, &[2]).unwrap();
+        solve(2).unwrap();
+        assert_eq!(queue.download::<f32>(&b).unwrap(), [5.0, 3.0]);
+    });
 }
 
 #[test]

@@ -52,6 +52,7 @@ pub fn check(subject: &Subject) {
         refused(subject, compiled, Status::InvalidArguments, "no_such_name")
     });
 
+    // PoCL orders the commands on a buffer by itself, so there this passes with or without our waits.
     subject.check("one buffer on two queues", || {
         let (spin, second) = (Spin::new(queue)?, Queue::new(device)?);
         let steps = if subject.is_simulated() { 10 } else { 200_000 };

@@ -54,8 +54,8 @@ library!(nvrtc, super::finder("nvrtc", "nvidia-cuda-nvrtc"),
 );
 library!(cublas, super::finder("cublas", "nvidia-cublas"),
     types: cublasHandle_t cublasStatus_t cublasOperation_t cublasComputeType_t cublasGemmAlgo_t
-        cudaDataType_t,
-    functions: cublasCreate_v2 cublasDestroy_v2 cublasSetStream_v2 cublasGemmEx
+        cublasMath_t cudaDataType_t,
+    functions: cublasCreate_v2 cublasDestroy_v2 cublasSetStream_v2 cublasSetMathMode cublasGemmEx
         cublasGemmStridedBatchedEx cublasSgemv_v2 cublasDgemv_v2
 );
 library!(cusolver, super::finder("cusolver", "nvidia-cusolver"),

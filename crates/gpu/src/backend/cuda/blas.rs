@@ -30,6 +30,9 @@ fn handle(work: &mut Work) -> Result<blas::cublasHandle_t> {
     unsafe {
         let handle = Handle(get("cublasCreate", |it| blas::cublasCreate_v2(it))?);
         blas::cublasSetStream_v2(handle.0, work.stream.cast()).check("cublasSetStream")?;
+        // cuBLAS may otherwise add the partial sums of a long product in a 16-bit output's type.
+        let mode = blas::cublasMath_t::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+        blas::cublasSetMathMode(handle.0, mode).check("cublasSetMathMode")?;
         Ok(work.kept.blas.insert(handle).0)
     }
 }
