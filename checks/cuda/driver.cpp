@@ -9,15 +9,14 @@
 #include <time.h>
 
 #include <map>
-#include <set>
 #include <vector>
 
 #define MUST(ok) ((ok) ? (void)0 : (fprintf(stderr, "stand-in: %s: %s\n", __func__, #ok), abort()))
 #define OK CUDA_SUCCESS
 
 struct CUctx_st { std::map<CUdeviceptr, size_t> memory; };
-// The numbers of the launches that are sure to end before some point.
-typedef std::set<int> Past;
+// For each stream, the number of its last launch that is sure to end before some point.
+typedef std::map<CUstream, int> Past;
 struct CUstream_st { CUcontext context; Past past; };
 struct CUevent_st { CUcontext context; bool timed; double ms; int waits; Past past; };
 struct Size { unsigned x, y, z; };
@@ -26,9 +25,12 @@ static CUctx_st contexts[2];
 static thread_local std::vector<CUcontext> stack;
 
 static Past finished;
-static std::map<CUdeviceptr, int> last_launch;
+static std::map<CUdeviceptr, std::pair<CUstream, int>> last_launch;
 
-static void learn(Past &past, const Past &more) { past.insert(more.begin(), more.end()); }
+static void learn(Past &past, const Past &more) {
+    for (auto [stream, launch] : more)
+        if (launch > past[stream]) past[stream] = launch;
+}
 
 static CUcontext current() {
     MUST(!stack.empty());
@@ -136,13 +138,13 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *, size_t 
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                         unsigned bz, unsigned, CUstream stream, void **values, void **) {
     static int launches;
-    stand_in_uses(stream), stream->past.insert(++launches);
+    stand_in_uses(stream), stream->past[stream] = ++launches;
     for (size_t index = 0, size; cuFuncGetParamInfo(function, index, nullptr, &size) == OK; index++) {
         CUdeviceptr start = size == sizeof start ? *(CUdeviceptr *)values[index] : 0;
         if (!current()->memory.count(start)) continue;
-        int &last = last_launch[start];
-        MUST(!last || stream->past.count(last) || finished.count(last));
-        last = launches;
+        auto [other, launch] = last_launch[start];
+        MUST(launch <= stream->past[other] || launch <= finished[other]);
+        last_launch[start] = {stream, launches};
     }
     return ((void (*)(Size, Size, void **))dlsym(function, "lowered"))({gx, gy, gz}, {bx, by, bz}, values), OK;
 }
