@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,12 @@ def test_blas(on_vitrum, tmp_path, letter):
             check(program, with_larger_sizes(text), routines * layouts)
 
 
-@pytest.mark.parametrize("letter", "sdcz")
+# These testers are slow, so each cap gets one real and one complex type.
+@pytest.mark.parametrize(
+    ("cap", "letter"),
+    [*product(["default"], "sdcz"), *product(["avx2"], "sz"), *product(["sse41"], "dc")],
+    indirect=["cap"],
+)
 def test_lapack(on_vitrum, letter):
     text = (SYSTEM / f"lapack/{letter}test.in").read_text()
     output = on_vitrum(SYSTEM / f"lapack/xlintst{letter}", text=text)
@@ -65,6 +71,7 @@ def test_lapack(on_vitrum, letter):
     assert sum(map(int, re.findall(r"(\d+) tests run\)", output))) > 400_000
 
 
+@pytest.mark.parametrize("cap", ["default"], indirect=True)
 @pytest.mark.parametrize(
     ("program", "settings"), [("xdlu", "LU.dat"), ("xdllt", "LLT.dat"), ("xdqr", "QR.dat")]
 )

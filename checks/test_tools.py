@@ -53,10 +53,15 @@ def hottest(report):
 
 @generates_code
 def test_perf_names_a_kernel_and_walks_from_it_to_main(run):
-    record = ["perf", "record", "-g", "-e", "cpu-clock", "./hot_loop", "400"]
+    record = ["perf", "record", "-o", "perf.data", "-g", "-e", "cpu-clock", "./hot_loop", "400"]
     printed = run(*record, VITRUM_JIT_PROFILE="2", **LOG | {"VITRUM_VERBOSE": "profile_create"})
-    share, name = hottest(run("perf", "report", "--stdio", "--no-children", "-g", "none"))
-    stacks = [stack.split() for stack in run("perf", "script", "-F", "ip,sym").split("\n\n")]
+    share, name = hottest(
+        run("perf", "report", "-i", "perf.data", "--stdio", "--no-children", "-g", "none")
+    )
+    stacks = [
+        stack.split()
+        for stack in run("perf", "script", "-i", "perf.data", "-F", "ip,sym").split("\n\n")
+    ]
     Path(f"/tmp/perf-{records(printed, 'header')[0]['pid']}.map").unlink()
 
     assert share > 50 and name in kernels(printed)
@@ -66,7 +71,19 @@ def test_perf_names_a_kernel_and_walks_from_it_to_main(run):
 
 @generates_code
 def test_perf_annotates_a_kernel_from_the_jitdump(run):
-    run("perf", "record", "-k", "1", "-e", "cpu-clock", "./hot_loop", "400", VITRUM_JIT_PROFILE="4")
+    run(
+        "perf",
+        "record",
+        "-o",
+        "perf.data",
+        "-k",
+        "1",
+        "-e",
+        "cpu-clock",
+        "./hot_loop",
+        "400",
+        VITRUM_JIT_PROFILE="4",
+    )
     run("perf", "inject", "--jit", "-i", "perf.data", "-o", "jit.data")
     share, name = hottest(run("perf", "report", "--stdio", "-i", "jit.data"))
     assert share > 50 and name.startswith("gemm_f32_")
