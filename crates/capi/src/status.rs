@@ -17,9 +17,12 @@ thread_local! {
 #[inline(always)]
 pub fn guard(routine: &str, body: impl FnOnce() -> Result<()>) -> Status {
     let checked = || body().map_or_else(|error| fail(routine, &error), |()| Status::Success);
-    catch_unwind(AssertUnwindSafe(checked)).unwrap_or_else(|_| {
-        fail(routine, &Error::new(Status::RuntimeError, "internal error; the output is unusable"))
-    })
+    catch_unwind(AssertUnwindSafe(checked)).unwrap_or_else(|_| fail(routine, &panicked()))
+}
+
+/// What a caught panic is reported as.
+pub fn panicked() -> Error {
+    Error::new(Status::RuntimeError, "internal error; the output is unusable")
 }
 
 #[cold]

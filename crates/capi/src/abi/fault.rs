@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use vitrum_service::{Error, Status, log};
+use vitrum_service::{Error, log};
 
 use super::{Abi, Routine, xerbla};
 
@@ -72,7 +72,7 @@ pub(super) fn report(routine: &Routine, abi: Abi, fault: &Fault) -> usize {
 
 #[cold]
 pub fn report_panic(routine: &str) {
-    let error = Error::new(Status::RuntimeError, "internal error; the output is unusable");
+    let error = crate::status::panicked();
     log::warn(format_args!("{routine}: {}", error.message()));
     log::error(routine, &error);
 }

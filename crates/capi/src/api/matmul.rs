@@ -9,22 +9,10 @@ use vitrum_service::{Result, Status};
 use super::matmul_types::*;
 use super::service::fpmath_mode;
 use super::types::{number, vitrum_fpmath_mode_t};
-use super::{at_least, bad, not_null};
+use super::{at_least, bad, create, not_null};
 use crate::status::guard;
 
 const ROUTINE: &str = "matmul";
-
-/// Fills the place for a new object, which is left alone if making the object fails.
-fn hand_over<T>(
-    name: &str,
-    place: Option<&mut MaybeUninit<*mut T>>,
-    make: impl FnOnce() -> Result<T>,
-) -> Status {
-    guard(ROUTINE, || {
-        not_null(name, place)?.write(Box::into_raw(Box::new(make()?)));
-        Ok(())
-    })
-}
 
 fn destroy<T>(object: Option<Box<T>>) -> Status {
     guard(ROUTINE, || {
@@ -44,7 +32,7 @@ fn amend(
     })
 }
 
-fn create(desc: Option<&vitrum_matmul_desc_t>, index: Option<usize>) -> Result<vitrum_matmul_t> {
+fn build(desc: Option<&vitrum_matmul_desc_t>, index: Option<usize>) -> Result<vitrum_matmul_t> {
     let matmul = raw::create(&not_null("desc", desc)?.0, index)?;
     let names = [matmul.implementation(), matmul.precision(), matmul.kernel().unwrap_or("")];
     Ok(vitrum_matmul_t { names: names.map(|it| CString::new(it).unwrap_or_default()), matmul })
@@ -59,9 +47,11 @@ pub extern "C" fn vitrum_matmul_desc_create(
     weights: Option<&vitrum_tensor_t>,
     dst: Option<&vitrum_tensor_t>,
 ) -> Status {
-    hand_over("desc", desc, || {
-        let (src, weights) = (tensor("src", src)?, tensor("weights", weights)?);
-        Ok(vitrum_matmul_desc_t(Description::new(src, weights, tensor("dst", dst)?)))
+    guard(ROUTINE, || {
+        create("desc", desc, || {
+            let (src, weights) = (tensor("src", src)?, tensor("weights", weights)?);
+            Ok(vitrum_matmul_desc_t(Description::new(src, weights, tensor("dst", dst)?)))
+        })
     })
 }
 
@@ -97,7 +87,7 @@ pub extern "C" fn vitrum_matmul_create(
     matmul: Option<&mut MaybeUninit<*mut vitrum_matmul_t>>,
     desc: Option<&vitrum_matmul_desc_t>,
 ) -> Status {
-    hand_over("matmul", matmul, || create(desc, None))
+    guard(ROUTINE, || create("matmul", matmul, || build(desc, None)))
 }
 
 /// Creates the implementation that is `index` places behind the best that vitrum has. One that is
@@ -108,7 +98,9 @@ pub extern "C" fn vitrum_matmul_create_nth(
     desc: Option<&vitrum_matmul_desc_t>,
     index: c_int,
 ) -> Status {
-    hand_over("matmul", matmul, || create(desc, Some(at_least(0, "index", index.into())?)))
+    guard(ROUTINE, || {
+        create("matmul", matmul, || build(desc, Some(at_least(0, "index", index.into())?)))
+    })
 }
 
 /// `result` points to a variable of the type that `what` names.
@@ -146,10 +138,12 @@ pub unsafe extern "C" fn vitrum_matmul_pack_weights(
     matmul: Option<&vitrum_matmul_t>,
     weights: *const c_void,
 ) -> Status {
-    hand_over("packed", packed, || {
-        let matmul = &not_null("matmul", matmul)?.matmul;
-        // SAFETY: the caller gives the weights that it described.
-        unsafe { raw::pack(matmul, weights.cast()) }.map(vitrum_packed_weights_t)
+    guard(ROUTINE, || {
+        create("packed", packed, || {
+            let matmul = &not_null("matmul", matmul)?.matmul;
+            // SAFETY: the caller gives the weights that it described.
+            unsafe { raw::pack(matmul, weights.cast()) }.map(vitrum_packed_weights_t)
+        })
     })
 }
 

@@ -10,6 +10,7 @@ mod sgemm;
 pub(crate) mod types;
 
 use std::fmt::Display;
+use std::mem::MaybeUninit;
 
 use vitrum_service::{Error, Result};
 
@@ -25,4 +26,14 @@ fn at_least(least: usize, name: impl Display, value: i64) -> Result<usize> {
 
 pub(crate) fn not_null<T>(name: &str, reference: Option<T>) -> Result<T> {
     reference.ok_or_else(|| bad(name, "null", "a valid pointer"))
+}
+
+/// Makes an object, and gives it to the caller. Its place is left alone if making it fails.
+pub(crate) fn create<T>(
+    name: &str,
+    place: Option<&mut MaybeUninit<*mut T>>,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<()> {
+    not_null(name, place)?.write(Box::into_raw(Box::new(make()?)));
+    Ok(())
 }

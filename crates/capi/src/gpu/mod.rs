@@ -10,7 +10,7 @@ use std::ffi::{CStr, c_char};
 
 use vitrum_service::{Result, Status};
 
-use crate::api::{bad, not_null};
+use crate::api::{bad, create, not_null};
 
 /// The guard logs the error, so the GPU crate must not.
 fn guard(routine: &str, body: impl FnOnce() -> Result<()>) -> Status {
@@ -33,17 +33,6 @@ fn array<T>(name: &str, pointer: *const T, count: usize) -> Result<*mut [T]> {
     not_null(name, (count == 0 || !pointer.is_null()).then_some(()))?;
     let start = if count == 0 { std::ptr::dangling() } else { pointer };
     Ok(std::ptr::slice_from_raw_parts_mut(start.cast_mut(), count))
-}
-
-/// Makes an object, and gives it to the caller.
-fn create<T>(
-    name: &str,
-    place: Option<&mut std::mem::MaybeUninit<*mut T>>,
-    make: impl FnOnce() -> Result<T>,
-) -> Result<()> {
-    let place = not_null(name, place)?;
-    place.write(Box::into_raw(Box::new(make()?)));
-    Ok(())
 }
 
 fn destroy<T>(routine: &str, object: Option<Box<T>>) -> Status {
