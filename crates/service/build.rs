@@ -9,6 +9,13 @@ fn git(args: &[&str]) -> Option<String> {
 }
 
 fn main() {
+    // For builds from a source archive, and for tuning, where each commit would rebuild everything.
+    println!("cargo::rerun-if-env-changed=VITRUM_GIT_HASH");
+    if let Ok(hash) = std::env::var("VITRUM_GIT_HASH") {
+        println!("cargo::rustc-env=VITRUM_GIT_HASH={hash}");
+        return;
+    }
+
     // A vendored copy may sit in someone else's repository, whose commit says nothing about it.
     let ours = git(&["ls-files", "--full-name", "build.rs"])
         .is_some_and(|path| path == "crates/service/build.rs");
