@@ -132,6 +132,15 @@ impl Queue {
         })
     }
 
+    /// Makes a buffer that holds what `from` does, which may be on any device. It waits if
+    /// [`copy`](Self::copy) would.
+    pub fn copy_of(&self, from: &Buffer) -> Result<Buffer> {
+        logged("transfer", || {
+            let to = Buffer::unfilled(self.device, from.data_type(), from.len())?;
+            self.copy(from, &to).map(|()| to)
+        })
+    }
+
     fn copy_across(
         &self,
         from: &Buffer,
