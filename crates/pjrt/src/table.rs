@@ -185,7 +185,7 @@ pub static API: Api = Api {
         Client_DmaMap,
         Client_DmaUnmap,
         Client_CreateUninitializedBuffer,
-        Client_UpdateGlobalProcessInfo,
+        Client_UpdateGlobalProcessInfo = client::hear_of_other_processes,
         TopologyDescription_Deserialize,
         Client_CreateAliasBuffer,
         Client_FulfillAliasBuffer,

@@ -52,6 +52,11 @@ pub fn process_index(client: &mut Handle<Client>) -> Result<c_int> {
     Ok(client.get("client")?.process.index as c_int)
 }
 
+/// Nothing here depends on them, but a distributed job aborts if this fails.
+pub fn hear_of_other_processes(client: &mut Handle<Client>) -> Result<()> {
+    client.get("client").map(drop)
+}
+
 /// These are all addressable, and are the memories too.
 pub fn devices(client: &mut Handle<Client>) -> Result<Lent<*const Device>> {
     Ok(Lent::new(&client.get("client")?.pointers))
