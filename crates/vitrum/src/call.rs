@@ -77,6 +77,6 @@ impl<T: Scalar> Routine<T> {
             let bytes = product([elements, size_of::<T>()]) as u64;
             timer.finish(run.record(&name, &args).flops(flops).bytes(bytes));
         }
-        (result, Execution(run.execution()))
+        (result, Execution::of_algebra(run.execution()))
     }
 }

@@ -6,22 +6,48 @@ use crate::Isa;
 
 /// How a call ran: the same facts as its line in the log.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Execution(pub(crate) vitrum_engine::Execution);
+pub struct Execution(Account);
+
+/// Names are looked up only when asked for, since a small product takes nanoseconds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Account {
+    Algebra(vitrum_engine::Execution),
+    Transform(vitrum_fft::Execution),
+}
 
 impl Execution {
-    /// The implementation's name, such as `jit:packed`. It starts with `jit` for generated code.
-    pub fn implementation(self) -> &'static str {
-        self.0.implementation()
+    #[inline]
+    pub(crate) fn of_algebra(ran: vitrum_engine::Execution) -> Self {
+        Self(Account::Algebra(ran))
     }
 
-    /// The instructions that did the arithmetic.
+    #[inline]
+    pub(crate) fn of_transform(ran: vitrum_fft::Execution) -> Self {
+        Self(Account::Transform(ran))
+    }
+
+    /// The implementation's name, such as `jit:packed`. It starts with `jit` for generated code.
+    pub fn implementation(self) -> &'static str {
+        match self.0 {
+            Account::Algebra(ran) => ran.implementation(),
+            Account::Transform(ran) => ran.implementation(),
+        }
+    }
+
+    /// The highest instruction set that did some of the arithmetic.
     pub fn isa(self) -> Isa {
-        self.0.isa()
+        match self.0 {
+            Account::Algebra(ran) => ran.isa(),
+            Account::Transform(ran) => ran.isa,
+        }
     }
 
     /// How many threads did some of the work.
     pub fn threads(self) -> usize {
-        self.0.threads()
+        match self.0 {
+            Account::Algebra(ran) => ran.threads(),
+            Account::Transform(ran) => ran.threads,
+        }
     }
 }
 

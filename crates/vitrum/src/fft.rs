@@ -30,7 +30,7 @@ use vitrum_fft::Direction::{self, Forward, Inverse};
 use vitrum_fft::{Kind, Plan, Strides};
 use vitrum_service::log;
 
-use crate::{Complex, Error, Isa, Result};
+use crate::{Complex, Error, Execution, Result};
 
 /// A precision: `f32` or `f64`. It cannot be implemented for other types.
 pub trait Float: sealed::Sealed + Copy + Send + Sync + 'static {}
@@ -207,27 +207,6 @@ impl<T: Float> Fft<T> {
     }
 }
 
-/// How a transform ran: the same facts as its line in the log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Execution(vitrum_fft::Execution);
-
-impl Execution {
-    /// The implementation's name, such as `rustfft`.
-    pub fn implementation(self) -> &'static str {
-        self.0.implementation()
-    }
-
-    /// The highest instruction set that did some of the arithmetic.
-    pub fn isa(self) -> Isa {
-        self.0.isa
-    }
-
-    /// The most threads that worked at once.
-    pub fn threads(self) -> usize {
-        self.0.threads
-    }
-}
-
 /// # Safety
 /// As for [`Plan::execute`], but for the spans: `lens` are the signal's and the spectrum's sizes.
 #[inline]
@@ -246,7 +225,7 @@ unsafe fn execute<I, O>(
     }
     // SAFETY: the spans were just checked, and the caller vouches for the rest.
     let ran = unsafe { plan.execute(direction, input.cast(), output.cast()) };
-    logged(plan.kind(), ran.map(Execution))
+    logged(plan.kind(), ran.map(Execution::of_transform))
 }
 
 fn logged<R>(kind: Kind, result: Result<R>) -> Result<R> {
