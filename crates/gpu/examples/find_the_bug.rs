@@ -18,7 +18,7 @@ pub fn investigate(queue: &Queue, fixed: bool) -> Result<()> {
     let places: Vec<f32> = (0..N * N).map(|at| (at / N * 100 + at % N).into()).collect();
     let (a, b) = (queue.upload(&identity)?, queue.upload(&places)?);
     let c = queue.zeros(DataType::F32, places.len())?;
-    let grid = Grid { blocks: [2, 2, 1], threads: [8, 8, 1] };
+    let grid = Grid::new([2, 2, 1], [8, 8, 1]);
     // SAFETY: even with its bug, the kernel stays within three 16x16 matrices.
     let mut dumps = unsafe { queue.capture(&kernel, grid, &[&a, &b, &c].map(Into::into)) }?;
 

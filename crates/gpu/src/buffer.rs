@@ -32,7 +32,7 @@ impl Buffer {
             let message = format!("{device} cannot hold {len} elements of {data_type}: {why}");
             Error::new(Status::OutOfMemory, message)
         };
-        let bytes = len.checked_mul(data_type.size()).filter(|&it| isize::try_from(it).is_ok());
+        let bytes = len.checked_mul(data_type.bytes()).filter(|&it| isize::try_from(it).is_ok());
         let bytes = bytes.ok_or_else(|| full("that is more than an address space"))?;
         // No driver takes a size of 0.
         let handle = device.driver()?.allocate(bytes.max(1)).map_err(|error| {
@@ -62,7 +62,7 @@ impl Buffer {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.len * self.data_type.size()
+        self.len * self.data_type.bytes()
     }
 
     pub(crate) fn start(&self) -> Place {
@@ -73,7 +73,7 @@ impl Buffer {
     pub(crate) fn range(&self, name: &str, offset: usize, count: usize) -> Result<Place> {
         let (end, len) = (offset as u128 + count as u128, self.len);
         require!(end <= len as u128, "{name} needs {end} elements, but its buffer has {len}");
-        Ok(self.start().after(offset * self.data_type.size()))
+        Ok(self.start().after(offset * self.data_type.bytes()))
     }
 
     pub(crate) fn expect_type(&self, name: &str, wanted: DataType) -> Result<()> {

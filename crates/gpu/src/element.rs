@@ -20,6 +20,9 @@ mod sealed {
 macro_rules! data_types {
     ($($variant:ident $name:literal $rust:ty: $logged:expr),*) => {
         /// The type of a buffer's elements. `C32` and `C64` are pairs of `f32` and of `f64`.
+        ///
+        /// This is all that a device can store. `vitrum::matmul::DataType` is the fewer types that
+        /// the CPU's matmul computes on, under oneDNN's names.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum DataType {
@@ -28,7 +31,7 @@ macro_rules! data_types {
 
         impl DataType {
             /// The bytes in one element.
-            pub const fn size(self) -> usize {
+            pub const fn bytes(self) -> usize {
                 match self { $(Self::$variant => size_of::<$rust>(),)* }
             }
 
@@ -58,7 +61,7 @@ macro_rules! data_types {
 }
 data_types!(
     F16 "f16" f16: |it| it.to_f32().into(),
-    BF16 "bf16" bf16: |it| it.to_f32().into(),
+    Bf16 "bf16" bf16: |it| it.to_f32().into(),
     F32 "f32" f32: Value::F32,
     F64 "f64" f64: Value::F64,
     C32 "c32" Complex<f32>: |it| Value::C32(it.re, it.im),

@@ -115,6 +115,7 @@ impl fmt::Debug for Kernel {
 
 /// The shape of a launch, in CUDA's terms. To OpenCL a block is a work-group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Grid {
     /// How many blocks there are along x, y and z.
     pub blocks: [u32; 3],
@@ -123,9 +124,14 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// A grid along x, y and z.
+    pub const fn new(blocks: [u32; 3], threads: [u32; 3]) -> Self {
+        Self { blocks, threads }
+    }
+
     /// A grid along x alone.
-    pub fn linear(blocks: u32, threads: u32) -> Self {
-        Self { blocks: [blocks, 1, 1], threads: [threads, 1, 1] }
+    pub const fn linear(blocks: u32, threads: u32) -> Self {
+        Self::new([blocks, 1, 1], [threads, 1, 1])
     }
 }
 
@@ -152,7 +158,7 @@ impl Arg<'_> {
     /// # Errors
     /// `InvalidArguments` unless there are as many bytes as the type has.
     pub fn number(data_type: DataType, bytes: &[u8]) -> Result<Self> {
-        let (len, size) = (bytes.len(), data_type.size());
+        let (len, size) = (bytes.len(), data_type.bytes());
         require!(len == size, "there are {len} bytes, but {data_type} has {size}");
         Ok(Self(Given::Value(bytes.to_vec(), Some(data_type.logged(bytes)))))
     }

@@ -22,7 +22,7 @@ pub struct Shape {
 fn stored_as(element_type: c_int) -> Result<DataType> {
     use DataType::*;
     const FROM_S8: [DataType; 14] =
-        [I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64, BF16, C32, C64];
+        [I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64, Bf16, C32, C64];
     const PRED: c_int = 1;
     const TOKEN: c_int = 23;
     require!(element_type > 0, "type is {element_type}, which is not an element type");
@@ -41,7 +41,7 @@ impl Shape {
     pub fn new(element_type: c_int, dims: &[i64]) -> Result<Self> {
         let stored_as = stored_as(element_type)?;
         require!(dims.iter().all(|&it| it >= 0), "dims are {dims:?}, but none may be negative");
-        let size = if dims.contains(&0) { 0 } else { stored_as.size() as i64 };
+        let size = if dims.contains(&0) { 0 } else { stored_as.bytes() as i64 };
         let bytes = dims.iter().try_fold(size, |bytes, &it| bytes.checked_mul(it));
         let bytes = bytes.ok_or_else(|| {
             let message = format!("dims are {dims:?}, which is more than an address space");
@@ -54,7 +54,7 @@ impl Shape {
     /// The byte strides with no gaps, given a permutation of the dimensions from the fastest.
     pub fn strides_in_order(&self, minor_to_major: &[i64]) -> Vec<i64> {
         let mut strides = vec![0; self.dims.len()];
-        let mut stride = if self.bytes == 0 { 0 } else { self.stored_as.size() as i64 };
+        let mut stride = if self.bytes == 0 { 0 } else { self.stored_as.bytes() as i64 };
         for &axis in minor_to_major {
             strides[axis as usize] = stride;
             stride *= self.dims[axis as usize];
@@ -81,7 +81,7 @@ impl Shape {
             return Ok(0);
         }
         let mut axes = self.dims.iter().zip(strides);
-        let span = axes.try_fold(self.stored_as.size() as i64, |span, (len, stride)| {
+        let span = axes.try_fold(self.stored_as.bytes() as i64, |span, (len, stride)| {
             span.checked_add(stride.checked_mul(len - 1)?.checked_abs()?)
         });
         span.map(|it| it as usize).ok_or_else(|| {

@@ -32,7 +32,7 @@ pub unsafe fn copy(shape: &Shape, from: (*const u8, &[i64]), to: (*mut u8, &[i64
         .collect();
     axes.sort_by_key(|axis| std::cmp::Reverse(axis.to));
     // What is contiguous on both sides is one long element.
-    let mut run = shape.stored_as.size();
+    let mut run = shape.stored_as.bytes();
     while let Some(axis) = axes.pop_if(|it| [it.from, it.to] == [run as isize; 2]) {
         run *= axis.len;
     }

@@ -14,7 +14,7 @@ pub fn tolerance(data_type: DataType) -> f64 {
     match data_type {
         DataType::F64 | DataType::C64 => 1e-13,
         DataType::F16 => 3e-3,
-        DataType::BF16 => 2e-2,
+        DataType::Bf16 => 2e-2,
         _ => 2e-5,
     }
 }
@@ -23,7 +23,7 @@ pub fn tolerance(data_type: DataType) -> f64 {
 fn encode(data_type: DataType, value: f64) -> Vec<u8> {
     match data_type {
         DataType::F16 => f16::from_f64(value).to_ne_bytes().into(),
-        DataType::BF16 => bf16::from_f64(value).to_ne_bytes().into(),
+        DataType::Bf16 => bf16::from_f64(value).to_ne_bytes().into(),
         DataType::F32 | DataType::C32 => (value as f32).to_ne_bytes().into(),
         _ => value.to_ne_bytes().into(),
     }
@@ -35,7 +35,7 @@ fn decode(data_type: DataType, bytes: &[u8]) -> Vec<f64> {
     }
     match data_type {
         DataType::F16 => all(bytes, f16::from_ne_bytes),
-        DataType::BF16 => all(bytes, bf16::from_ne_bytes),
+        DataType::Bf16 => all(bytes, bf16::from_ne_bytes),
         DataType::F32 | DataType::C32 => all(bytes, f32::from_ne_bytes),
         _ => all(bytes, f64::from_ne_bytes),
     }
@@ -47,7 +47,7 @@ pub fn upload(queue: &Queue, data_type: DataType, values: &[f64]) -> Result<Buff
 }
 
 pub fn download(queue: &Queue, buffer: &Buffer) -> Result<Vec<f64>> {
-    let mut bytes = vec![0; buffer.len() * buffer.data_type().size()];
+    let mut bytes = vec![0; buffer.len() * buffer.data_type().bytes()];
     queue.read_bytes(buffer, 0, &mut bytes)?;
     Ok(decode(buffer.data_type(), &bytes))
 }

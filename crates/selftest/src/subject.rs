@@ -82,7 +82,7 @@ impl Subject {
     pub fn needs(&self, data_type: DataType) -> Result<()> {
         let is_double = matches!(data_type, DataType::F64 | DataType::C64);
         skip_unless(!is_double || self.has_doubles(), "the device has no f64")?;
-        skip_unless(data_type != DataType::BF16 || !self.is_older_than(80), "bf16 needs sm_80")
+        skip_unless(data_type != DataType::Bf16 || !self.is_older_than(80), "bf16 needs sm_80")
     }
 
     /// Runs one check, which returns its details, and prints the outcome.

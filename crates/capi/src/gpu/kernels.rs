@@ -70,7 +70,7 @@ unsafe fn argument(given: &vitrum_gpu_arg_t) -> Result<Arg<'_>> {
             (None, 0) => Ok(Arg::bytes(bytes(given.size.max(1))?)),
             (None, code) => {
                 let data_type = element_type(code)?;
-                Arg::number(data_type, bytes(data_type.size())?)
+                Arg::number(data_type, bytes(data_type.bytes())?)
             }
         }
     }
@@ -128,8 +128,7 @@ pub unsafe extern "C" fn vitrum_gpu_launch(
             let sizes = |name, sizes: *const u32| {
                 not_null(name, sizes.cast::<[u32; 3]>().as_ref()).copied()
             };
-            let grid =
-                Grid { blocks: sizes("blocks", blocks)?, threads: sizes("threads", threads)? };
+            let grid = Grid::new(sizes("blocks", blocks)?, sizes("threads", threads)?);
             let args = (*array("args", args, arg_count)?).iter().map(|it| argument(it));
             let dumps =
                 queue.capture(kernel, grid, &args.collect::<Result<Vec<_>>>()?)?.to_string();

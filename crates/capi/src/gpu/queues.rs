@@ -43,13 +43,13 @@ pub enum vitrum_gpu_type_t {
 
 pub(super) fn element_type(code: c_uint) -> Result<DataType> {
     use DataType::*;
-    let all = [F16, BF16, F32, I32, I8, U8, F64, C32, C64, I16, U16, U32, I64, U64];
+    let all = [F16, Bf16, F32, I32, I8, U8, F64, C32, C64, I16, U16, U32, I64, U64];
     let found = code.checked_sub(1).and_then(|index| all.get(index as usize).copied());
     found.ok_or_else(|| bad("type", code as c_int, "a vitrum_gpu_type_t, 1 to 14"))
 }
 
 fn bytes(values: *const c_void, data_type: DataType, count: usize) -> Result<*mut [u8]> {
-    array("values", values.cast(), count.saturating_mul(data_type.size()))
+    array("values", values.cast(), count.saturating_mul(data_type.bytes()))
 }
 
 /// With `profiling`, synchronous timing also reports the device's time. With a null `fpmath`,

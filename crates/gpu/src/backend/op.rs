@@ -50,12 +50,12 @@ impl Operand {
 
     pub fn block(self, [row, col]: [usize; 2], rows: usize, cols: usize) -> Self {
         let [down, across] = self.strides();
-        let place = self.place.after((row * down + col * across) * self.data_type.size());
+        let place = self.place.after((row * down + col * across) * self.data_type.bytes());
         Self { place, rows, cols, ..self }
     }
 
     pub fn bytes(&self) -> u64 {
-        (self.rows * self.cols * self.data_type.size()) as u64 * self.batch as u64
+        (self.rows * self.cols * self.data_type.bytes()) as u64 * self.batch as u64
     }
 
     pub fn is_empty(&self) -> bool {

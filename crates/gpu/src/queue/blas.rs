@@ -4,7 +4,7 @@ use vitrum_service::get_default_fpmath_mode;
 use vitrum_service::log::Value;
 
 use super::{Queue, Record, Uses};
-use crate::DataType::{self, BF16, F16, F32, F64};
+use crate::DataType::{self, Bf16, F16, F32, F64};
 use crate::backend::{Gemm, Op, Operand};
 use crate::failure::{logged, require, unimplemented};
 use crate::{FpmathMode, Matrix, Result};
@@ -43,8 +43,8 @@ fn gemm_name(input: DataType, output: DataType) -> Option<&'static str> {
         (F64, F64) => "dgemm",
         (F16, F16) => "hgemm",
         (F16, F32) => "shgemm",
-        (BF16, BF16) => "bgemm",
-        (BF16, F32) => "sbgemm",
+        (Bf16, Bf16) => "bgemm",
+        (Bf16, F32) => "sbgemm",
         _ => return None,
     })
 }

@@ -36,7 +36,7 @@ fn describe(routine: &str, shape: &Fft, in_place: bool) -> Record {
     let depth: f64 = shape.lengths.iter().map(|&length| (length as f64).log2()).sum();
     let flops = if shape.is_real() { 2.5 } else { 5.0 } * shape.signal_len() as f64 * depth;
     let bytes =
-        shape.signal_len() * shape.signal.size() + shape.spectrum_len() * shape.spectrum().size();
+        shape.signal_len() * shape.signal.bytes() + shape.spectrum_len() * shape.spectrum().bytes();
     Record::new(routine, args).work(flops, bytes as u64)
 }
 

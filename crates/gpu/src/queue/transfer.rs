@@ -21,12 +21,12 @@ fn record(
     more: &[(&'static str, Value<'static>)],
 ) -> Record {
     let data_type = buffer.data_type();
-    let args = [("type", data_type.name().into()), ("n", (bytes / data_type.size()).into())];
+    let args = [("type", data_type.name().into()), ("n", (bytes / data_type.bytes()).into())];
     Record { bytes: Some(bytes as u64), ..Record::new(routine, args.iter().chain(more).copied()) }
 }
 
 fn elements(buffer: &Buffer, bytes: usize) -> Result<usize> {
-    let (data_type, size) = (buffer.data_type(), buffer.data_type().size());
+    let (data_type, size) = (buffer.data_type(), buffer.data_type().bytes());
     require!(bytes.is_multiple_of(size), "{bytes} bytes are not a whole number of {data_type}");
     Ok(bytes / size)
 }
@@ -58,7 +58,7 @@ impl Queue {
     /// The same, for a type that is known only at run time.
     pub fn upload_bytes(&self, data_type: DataType, bytes: &[u8]) -> Result<Buffer> {
         logged("upload", || {
-            let buffer = Buffer::unfilled(self.device, data_type, bytes.len() / data_type.size())?;
+            let buffer = Buffer::unfilled(self.device, data_type, bytes.len() / data_type.bytes())?;
             self.write_bytes(&buffer, 0, bytes).map(|()| buffer)
         })
     }

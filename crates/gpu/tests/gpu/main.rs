@@ -34,7 +34,7 @@ fn compile(queue: &Queue, name: &str, text: &str) -> Kernel {
 }
 
 const FILL: &str = "kernel void fill(global int *x, int value) { x[get_global_id(0)] = value; }";
-const ONE: Grid = Grid { blocks: [1; 3], threads: [1; 3] };
+const ONE: Grid = Grid::new([1; 3], [1; 3]);
 
 #[track_caller]
 fn assert_fails<T: std::fmt::Debug>(result: vitrum_gpu::Result<T>, status: Status, words: &str) {

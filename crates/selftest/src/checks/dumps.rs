@@ -14,7 +14,7 @@ const THREADS: usize = 40;
 
 /// The arguments are N, M and S, then `size` and its S.
 fn capture(subject: &Subject, kernel: &Kernel, arguments: [i32; 5]) -> Result<Dumps> {
-    let grid = Grid { blocks: [3, 2, 1], threads: [8, 5, 1] };
+    let grid = Grid::new([3, 2, 1], [8, 5, 1]);
     // SAFETY: it has no buffer, and no size here is beyond its shared memory.
     Ok(unsafe { subject.queue.capture(kernel, grid, &arguments.map(Into::into)) }?)
 }

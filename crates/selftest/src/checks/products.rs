@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use vitrum_gpu::DataType::{self, BF16, F16, F32, F64};
+use vitrum_gpu::DataType::{self, Bf16, F16, F32, F64};
 use vitrum_gpu::{FpmathMode, Queue, QueueOptions};
 use vitrum_service::GpuTiming;
 
@@ -78,7 +78,7 @@ pub fn check(subject: &Subject) {
     };
 
     for types @ [input, output] in
-        [[F32; 2], [F64; 2], [F16; 2], [F16, F32], [BF16; 2], [BF16, F32]]
+        [[F32; 2], [F64; 2], [F16; 2], [F16, F32], [Bf16; 2], [Bf16, F32]]
     {
         let batched = Case { types, sizes: [5, 6, 7], batches: [3, 1, 3], ..plain };
         check(&format!("gemm {input} to {output}"), &[Case { types, ..plain }, batched]);
@@ -92,7 +92,7 @@ pub fn check(subject: &Subject) {
     let scalars = [Case { beta: 0.0, ..plain }, Case { alpha: 0.0, ..plain }];
     check("gemm with zeros", &[&scalars[..], &sizes].concat());
 
-    let modes = [(FpmathMode::Tf32, F16), (FpmathMode::F16, F16), (FpmathMode::Bf16, BF16)];
+    let modes = [(FpmathMode::Tf32, F16), (FpmathMode::F16, F16), (FpmathMode::Bf16, Bf16)];
     for (mode, within) in modes {
         subject.check(&format!("gemm in math mode {}", mode.name()), || {
             let queue =

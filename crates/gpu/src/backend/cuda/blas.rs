@@ -44,7 +44,7 @@ fn operation(operand: &Operand) -> Operation {
 fn cuda_type(data_type: DataType) -> Type {
     match data_type {
         DataType::F16 => Type::CUDA_R_16F,
-        DataType::BF16 => Type::CUDA_R_16BF,
+        DataType::Bf16 => Type::CUDA_R_16BF,
         DataType::F64 => Type::CUDA_R_64F,
         _ => Type::CUDA_R_32F,
     }

@@ -77,7 +77,7 @@ pub(super) unsafe fn transform(work: &mut Work, shape: &Fft, from: Place, to: Pl
     let plan = plan(work, shape)?;
     let sign = if shape.direction == Direction::Forward { -1 } else { 1 };
     // cuFFT overwrites the input of an inverse real transform, so that gets a copy.
-    let bytes = shape.spectrum_len() * shape.spectrum().size();
+    let bytes = shape.spectrum_len() * shape.spectrum().bytes();
     let input = if shape.is_real() && sign == 1 { work.workspace(bytes)? } else { from };
     work.begin()?;
     // SAFETY: the caller vouches for the arrays, and the workspace holds a spectrum.

@@ -5,6 +5,7 @@ use super::api::{Checked, get};
 use super::stream::Work;
 use crate::Result;
 use crate::backend::{Operand, Place};
+use crate::failure::unimplemented;
 
 pub(super) struct Handle(dn::cusolverDnHandle_t);
 
@@ -40,6 +41,17 @@ fn triangle(a: &Operand) -> Fill {
     if a.row_major { Fill::CUBLAS_FILL_MODE_UPPER } else { Fill::CUBLAS_FILL_MODE_LOWER }
 }
 
+/// Checks the size that cuSOLVER asked for. It counts in 32 bits, and may want as many elements as
+/// the matrix has, so for a larger matrix even a positive answer may have wrapped around.
+fn workspace_len(rows: usize, cols: usize, asked: i32) -> Result<usize> {
+    let fits = rows.checked_mul(cols).is_some_and(|it| i32::try_from(it).is_ok());
+    usize::try_from(asked).ok().filter(|_| fits).ok_or_else(|| {
+        unimplemented(format!(
+            "a is {rows}x{cols}, but cuSOLVER needs it and its workspace to have under 2^31 elements"
+        ))
+    })
+}
+
 #[rustfmt::skip]
 pub(super) unsafe fn lu(work: &mut Work, a: &Operand, pivots: Place, info: Place) -> Result<()> {
     let (handle, [m, n, lda]) = (handle(work)?, [a.rows, a.cols, a.leading].map(|it| it as i32));
@@ -48,7 +60,7 @@ pub(super) unsafe fn lu(work: &mut Work, a: &Operand, pivots: Place, info: Place
         let elements = get("cusolverDn<t>getrf_bufferSize", |it| typed!(a,
             cusolverDnSgetrf_bufferSize | cusolverDnDgetrf_bufferSize(handle, m, n, a.place.pointer(), lda, it)
         ))?;
-        let space = work.workspace(elements as usize * a.data_type.size())?;
+        let space = work.workspace(workspace_len(a.rows, a.cols, elements)? * a.data_type.bytes())?;
         work.begin()?;
         typed!(a, cusolverDnSgetrf | cusolverDnDgetrf(
             handle, m, n, a.place.pointer(), lda, space.pointer(), pivots.pointer(), info.pointer()
@@ -64,7 +76,7 @@ pub(super) unsafe fn cholesky(work: &mut Work, a: &Operand, info: Place) -> Resu
         let elements = get("cusolverDn<t>potrf_bufferSize", |it| typed!(a,
             cusolverDnSpotrf_bufferSize | cusolverDnDpotrf_bufferSize(handle, triangle(a), n, a.place.pointer(), lda, it)
         ))?;
-        let space = work.workspace(elements as usize * a.data_type.size())?;
+        let space = work.workspace(workspace_len(a.rows, a.cols, elements)? * a.data_type.bytes())?;
         work.begin()?;
         typed!(a, cusolverDnSpotrf | cusolverDnDpotrf(
             handle, triangle(a), n, a.place.pointer(), lda, space.pointer(), elements, info.pointer()
@@ -90,6 +102,21 @@ pub(super) unsafe fn solve(work: &mut Work, a: &Operand, pivots: Option<Place>, 
             None => typed!(a, cusolverDnSpotrs | cusolverDnDpotrs(
                 handle, triangle(a), n, nrhs, a.place.pointer(), lda, b.place.pointer(), ldb, info
             )).check("cusolverDn<t>potrs"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::workspace_len;
+    use crate::Status;
+
+    #[test]
+    fn a_workspace_size_that_may_have_wrapped_is_refused() {
+        assert_eq!(workspace_len(46340, 46340, 46340 * 46340), Ok(46340 * 46340));
+        for (size, asked) in [(46340, i32::MIN), (46341, 1), (65536, 0)] {
+            let error = workspace_len(size, size, asked).unwrap_err();
+            assert_eq!(error.status(), Status::Unimplemented);
         }
     }
 }

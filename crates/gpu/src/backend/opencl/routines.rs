@@ -50,7 +50,7 @@ fn long(size: usize) -> Argument<'static> {
 /// What `MATRIX` declares.
 fn matrix(operand: &Operand) -> [Argument<'static>; 5] {
     let Operand { place, data_type, batch_stride, .. } = *operand;
-    let ([down, across], offset) = (operand.strides(), place.offset / data_type.size());
+    let ([down, across], offset) = (operand.strides(), place.offset / data_type.bytes());
     [Memory(place.handle), long(offset), long(down), long(across), long(batch_stride)]
 }
 
@@ -180,7 +180,7 @@ impl<'a, 'q> Routines<'a, 'q> {
     /// Every transform is done as a full complex one, between two scratch arrays.
     fn fft(&mut self, shape: &Fft, from: Place, to: Place) -> Result<()> {
         let (count, types) = (shape.signal_len(), [shape.spectrum(); 2]);
-        let bytes = count * shape.spectrum().size();
+        let bytes = count * shape.spectrum().bytes();
         let scratch = [Scratch::new(self.gpu, bytes)?, Scratch::new(self.gpu, bytes)?];
         let [mut current, mut next] = [scratch[0].1, scratch[1].1];
         let forward = shape.direction == Direction::Forward;
