@@ -24,6 +24,9 @@
 pub mod cpu;
 pub mod device;
 pub mod jit;
+#[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod linux;
 pub mod log;
 pub mod process;
 pub mod settings;

@@ -11,6 +11,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
+#[cfg(target_os = "linux")]
+use crate::linux::thread_id as new_thread_id;
+
 static LOCKED: AtomicBool = AtomicBool::new(false);
 static PID: AtomicU32 = AtomicU32::new(0);
 
@@ -67,6 +70,7 @@ pub fn exclusive<R>(work: impl FnOnce() -> R) -> R {
 }
 
 /// A value computed at first use, like [`std::sync::LazyLock`] but safe beside `fork`.
+#[derive(Debug)]
 pub struct Lazy<T> {
     cell: OnceLock<T>,
     init: fn() -> T,
@@ -122,12 +126,6 @@ pub(crate) fn thread_id() -> u32 {
         TID.set((new_thread_id(), pid));
     }
     TID.get().0
-}
-
-#[cfg(target_os = "linux")]
-fn new_thread_id() -> u32 {
-    // SAFETY: gettid takes no argument and cannot fail.
-    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -44,6 +44,7 @@ impl fmt::Display for Value<'_> {
 
 /// Whether creating an operation found all its kernels made already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cache {
     /// It did.
     Hit,

@@ -43,6 +43,7 @@ impl JitProfiling {
 
     const RULE: &str = "a sum of 1 (VTune), 2 (perf map), 4 (jitdump) and 8 (jitdump uses TSC)";
 
+    #[cfg(target_os = "linux")]
     pub(crate) fn contains(self, flags: Self) -> bool {
         self.0 & flags.0 == flags.0
     }
@@ -112,10 +113,12 @@ pub(crate) fn dumps() -> bool {
     DUMP.get() != 0
 }
 
+#[cfg(target_os = "linux")]
 pub(crate) fn debugs() -> bool {
     DEBUG.get() != 0
 }
 
+#[cfg(target_os = "linux")]
 pub(crate) fn profiling() -> JitProfiling {
     JitProfiling(PROFILE.get())
 }

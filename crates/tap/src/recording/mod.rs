@@ -16,6 +16,7 @@ use vitrum_abi::fftw::Role;
 use vitrum_abi::nonfinite::Stage;
 use vitrum_abi::{MAX_WORDS, Passed, Signature, Value, Words};
 use vitrum_collector::{Kind, Message, Timing, Writer};
+use vitrum_service::linux::monotonic_ns as now;
 use vitrum_service::log::{self, tap};
 use vitrum_service::process;
 
@@ -41,14 +42,6 @@ pub fn innermost_target() -> Option<usize> {
 #[inline]
 fn is_verbose() -> bool {
     run::RUN.library.is_none() && tap::prints_forwarded()
-}
-
-#[inline]
-fn now() -> u64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: this fills in a local.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }
 
 impl Call {

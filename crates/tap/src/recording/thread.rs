@@ -174,8 +174,7 @@ impl Thread {
                 }
             },
         };
-        // SAFETY: gettid takes no argument and cannot fail.
-        let tid = unsafe { libc::syscall(libc::SYS_gettid) } as u64;
+        let tid = vitrum_service::linux::thread_id().into();
         let since_1970 =
             SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
         let rank = RUN.rank.map_or(0, |rank| u64::from(rank) + 1);

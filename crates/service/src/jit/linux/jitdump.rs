@@ -68,10 +68,7 @@ impl Dump {
             return unsafe { std::arch::x86_64::_rdtsc() };
         }
         debug_assert!(!self.by_counter);
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: this fills in a local.
-        unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-        time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+        crate::linux::monotonic_ns()
     }
 }
 
