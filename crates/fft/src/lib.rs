@@ -1,18 +1,23 @@
 //! Internal to vitrum, with no stable API: Fourier transforms, on raw pointers.
 //!
 //! Rust and C describe a transform in the same terms, so layouts are checked and calls are logged
-//! here. Each interface checks only its own arrays. Nothing public is generic, so rustfft's kernels
-//! are compiled once, in this crate.
+//! here. Each interface checks only its own arrays. Nothing public is generic, so the kernels are
+//! compiled once, in this crate.
 
-mod backend;
+mod kernels;
 mod layout;
 mod line;
 mod pass;
 mod plan;
+mod primes;
 mod problem;
 mod real;
 mod record;
+mod roots;
 mod scratch;
+mod table;
+mod transform;
+mod vector;
 
 pub use layout::{Layout, Strides};
 pub use plan::Plan;

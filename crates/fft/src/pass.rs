@@ -1,18 +1,17 @@
 //! Every line along one axis: cut into blocks, made contiguous, and shared among threads.
 //!
-//! A line is never split, and is transformed alone, so its bits do not depend on who takes it.
+//! Each line is transformed alone, so its bits do not depend on who takes it.
 
-use std::slice;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use num_complex::Complex;
 use vitrum_engine::run_tasks;
 use vitrum_service::{Isa, get_num_threads};
 
 use crate::layout::{AXES, Grid};
-use crate::line::{Kernel, Scratch};
+use crate::line::Kernel;
 use crate::scratch::{self, Purpose};
+use crate::transform::Short;
 
 /// Short lines go in blocks of about this many elements, which stay in the L1 cache.
 const BLOCK_ELEMENTS: usize = 512;
@@ -25,6 +24,9 @@ const TASKS_PER_THREAD: usize = 4;
 
 pub(crate) trait Pass: Send + Sync {
     fn isa(&self) -> Isa;
+
+    /// The whole pass, if it is one short line whose scratch fits on the stack.
+    fn short(&self) -> Option<Short>;
 
     /// Returns how many threads took part, or `None` if memory ran short.
     ///
@@ -40,6 +42,8 @@ struct Side {
     step: usize,
     /// The strides of the other axes, in the order of [`Lines::counts`].
     strides: [usize; 3],
+    /// From one line to the next in a tile, in elements.
+    pitch: usize,
     /// The room for a contiguous copy of a block; 0 if lines are used where they lie.
     tile_bytes: usize,
 }
@@ -53,7 +57,6 @@ struct Lines<K> {
     width: usize,
     blocks: usize,
     useful_threads: usize,
-    scratch_len: usize,
     /// Both tiles, then the kernel's scratch.
     buffer_bytes: usize,
 }
@@ -71,30 +74,26 @@ pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -
     let blocks = counts[0].div_ceil(width) * counts[1] * counts[2];
     let [source, target] = [from, to].map(|grid| {
         let len = grid.lengths[axis];
-        let tile_bytes = if is_strided(grid) { width * len * grid.element_bytes } else { 0 };
+        // An odd number of cache lines keeps the lines of a tile out of each other's sets.
+        let per_cache_line = scratch::ALIGN / grid.element_bytes;
+        let pitch = if len < 8 * per_cache_line {
+            len
+        } else {
+            (len.div_ceil(per_cache_line) | 1) * per_cache_line
+        };
+        let tile_bytes = if is_strided(grid) { width * pitch * grid.element_bytes } else { 0 };
         Side {
             len,
+            pitch,
             step: grid.strides[axis],
             strides: others.map(|other| grid.strides[other]),
             tile_bytes: tile_bytes.next_multiple_of(scratch::ALIGN),
         }
     });
-    let scratch_len = kernel.scratch_len();
-    let buffer_bytes = (scratch_len * size_of::<Complex<K::Real>>())
-        .saturating_add(source.tile_bytes)
-        .saturating_add(target.tile_bytes);
+    let buffer_bytes =
+        kernel.scratch_bytes().saturating_add(source.tile_bytes).saturating_add(target.tile_bytes);
     let useful_threads = (from.count() / ELEMENTS_PER_THREAD).clamp(1, blocks);
-    Box::new(Lines {
-        kernel,
-        source,
-        target,
-        counts,
-        width,
-        blocks,
-        useful_threads,
-        scratch_len,
-        buffer_bytes,
-    })
+    Box::new(Lines { kernel, source, target, counts, width, blocks, useful_threads, buffer_bytes })
 }
 
 struct Arrays<K: Kernel>(*const K::In, *mut K::Out);
@@ -107,17 +106,19 @@ impl<K: Kernel> Pass for Lines<K> {
         self.kernel.isa()
     }
 
+    fn short(&self) -> Option<Short> {
+        self.kernel
+            .short()
+            .filter(|_| self.is_one_line() && self.buffer_bytes <= scratch::MOST_ON_STACK)
+    }
+
     unsafe fn run(&self, source: *const u8, target: *mut u8) -> Option<usize> {
         let arrays = Arrays(source.cast(), target.cast());
         // A short transform takes less time than finding its block would.
-        if self.blocks == 1
-            && self.width == 1
-            && self.source.tile_bytes | self.target.tile_bytes == 0
-        {
+        if self.is_one_line() {
             return scratch::with(Purpose::Lines, self.buffer_bytes, |buffer| {
                 // SAFETY: each array is one contiguous line, and the buffer is all scratch.
-                unsafe { self.line(arrays.0, arrays.1, buffer) };
-                1
+                unsafe { self.kernel.apply(arrays.0, arrays.1, buffer) }
             });
         }
         // SAFETY: passed on.
@@ -126,30 +127,39 @@ impl<K: Kernel> Pass for Lines<K> {
 }
 
 impl<K: Kernel> Lines<K> {
+    fn is_one_line(&self) -> bool {
+        self.blocks == 1 && self.width == 1 && self.source.tile_bytes | self.target.tile_bytes == 0
+    }
+
     /// # Safety
     /// As for [`Pass::run`].
     #[inline(never)]
     unsafe fn share(&self, arrays: &Arrays<K>) -> Option<usize> {
         let threads = self.useful_threads.min(get_num_threads());
         let share = self.blocks.div_ceil(if threads == 1 { 1 } else { threads * TASKS_PER_THREAD });
-        let short_of_memory = AtomicBool::new(false);
+        let (short_of_memory, most_on_a_line) = (AtomicBool::new(false), AtomicUsize::new(1));
         let took_part = run_tasks(threads, self.blocks.div_ceil(share), &|task| {
             let done = scratch::with(Purpose::Lines, self.buffer_bytes, |buffer| {
                 for index in task * share..self.blocks.min((task + 1) * share) {
                     // SAFETY: the block exists, and belongs to this task alone.
-                    unsafe { self.block(arrays, index, buffer) };
+                    let threads = unsafe { self.block(arrays, index, buffer) };
+                    if threads > 1 {
+                        most_on_a_line.fetch_max(threads, Relaxed);
+                    }
                 }
             });
             if done.is_none() {
                 short_of_memory.store(true, Relaxed);
             }
         });
-        (!short_of_memory.into_inner()).then_some(took_part)
+        (!short_of_memory.into_inner()).then_some(took_part.max(most_on_a_line.into_inner()))
     }
 
+    /// Returns the most threads that took part in a line.
+    ///
     /// # Safety
     /// No other thread uses block `index`, and `buffer` has `buffer_bytes` bytes.
-    unsafe fn block(&self, arrays: &Arrays<K>, index: usize, buffer: *mut u8) {
+    unsafe fn block(&self, arrays: &Arrays<K>, index: usize, buffer: *mut u8) -> usize {
         let Self { source, target, counts, width, .. } = self;
         let per_row = counts[0].div_ceil(*width);
         let (row, first) = (index / per_row, index % per_row * width);
@@ -165,36 +175,21 @@ impl<K: Kernel> Lines<K> {
             } else {
                 let tile = buffer.cast::<K::In>();
                 source.visit(lines, |far, near| *tile.add(near) = *from.add(far));
-                (tile.cast_const(), source.len)
+                (tile.cast_const(), source.pitch)
             };
             let (output, output_gap) = match target.tile_bytes {
                 0 => (to, target.strides[0]),
-                _ => (buffer.add(source.tile_bytes).cast(), target.len),
+                _ => (buffer.add(source.tile_bytes).cast(), target.pitch),
             };
+            let mut threads = 1;
             for line in 0..lines {
-                self.line(input.add(line * input_gap), output.add(line * output_gap), scratch);
+                let (input, output) = (input.add(line * input_gap), output.add(line * output_gap));
+                threads = threads.max(self.kernel.apply(input, output, scratch));
             }
             if target.tile_bytes != 0 {
                 target.visit(lines, |far, near| *to.add(far) = *output.add(near));
             }
-        }
-    }
-
-    /// # Safety
-    /// The lines are contiguous, and equal or apart. `scratch` has `scratch_len` elements.
-    #[inline]
-    unsafe fn line(&self, input: *const K::In, output: *mut K::Out, scratch: *mut u8) {
-        // SAFETY: the input is borrowed only when it is apart from the output.
-        unsafe {
-            let scratch: &mut Scratch<K> =
-                slice::from_raw_parts_mut(scratch.cast(), self.scratch_len);
-            let in_place = input.addr() == output.addr();
-            let output = slice::from_raw_parts_mut(output, self.target.len);
-            if in_place {
-                self.kernel.apply_in_place(output, scratch);
-            } else {
-                self.kernel.apply(slice::from_raw_parts(input, self.source.len), output, scratch);
-            }
+            threads
         }
     }
 }
@@ -203,10 +198,10 @@ impl Side {
     /// Gives each element's offset in the array and in the tile, going across the lines first.
     #[inline]
     fn visit(&self, lines: usize, mut copy: impl FnMut(usize, usize)) {
-        let Self { len, step, strides: [gap, ..], .. } = *self;
+        let Self { len, pitch, step, strides: [gap, ..], .. } = *self;
         for element in 0..len {
             for line in 0..lines {
-                copy(element * step + line * gap, line * len + element);
+                copy(element * step + line * gap, line * pitch + element);
             }
         }
     }

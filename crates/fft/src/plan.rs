@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use rustfft::FftNum;
 use vitrum_service::{Error, Isa, Result, Status, log};
 
 use crate::layout::{Grid, LAST};
-use crate::line::ComplexLine;
 use crate::pass::{self, Pass};
 use crate::problem::Problem;
 use crate::real::{RealForward, RealInverse, RealLine};
 use crate::scratch::{self, Purpose};
+use crate::transform::{Machine, Short, Transform};
+use crate::vector::Real;
 use crate::{Direction, Execution, Kind, Layout, record};
 
 /// A checked transform with its tables. It never changes, so threads may share it.
@@ -24,6 +24,8 @@ struct Route {
     passes: Vec<Box<dyn Pass>>,
     /// The size of the array between passes; 0 if the output serves.
     middle_bytes: usize,
+    /// The same as the passes, where they are one short complex line.
+    short: Option<Short>,
     isa: Isa,
 }
 
@@ -73,6 +75,37 @@ impl Plan {
         Ok(())
     }
 
+    /// Transforms one short line, in less time than [`Self::execute`] and its checks take to begin.
+    /// Returns `None`, with nothing done, for any other plan, for a call that is to be logged, and
+    /// for arrays that are null, misaligned or partly overlapping. Never panics.
+    ///
+    /// # Safety
+    /// Arrays that are not null have the plan's types and spans, and are not written by others.
+    #[inline(always)]
+    pub unsafe fn execute_if_short(
+        &self,
+        direction: Direction,
+        input: *const u8,
+        output: *mut u8,
+    ) -> Option<Execution> {
+        let route = self.route(direction);
+        let (short, line) = (route.short.as_ref()?, &self.problem.signal);
+        let (from, to) = (input.addr(), output.addr());
+        let aligned = (from | to) & (line.element_bytes / 2 - 1) == 0;
+        let equal_or_apart = from == to || from.abs_diff(to) >= line.span * line.element_bytes;
+        if from == 0 || to == 0 || !aligned || !equal_or_apart || log::calls_enabled() {
+            return None;
+        }
+        // SAFETY: the route's pass owns the tables, and the rest was just checked.
+        scratch::on_stack(|work| unsafe { short.run(input, work, output) });
+        Some(Execution { isa: route.isa, threads: 1 })
+    }
+
+    #[inline(always)]
+    fn route(&self, direction: Direction) -> &Route {
+        if direction == Direction::Forward { &self.forward } else { &self.inverse }
+    }
+
     /// Transforms the batch and logs the call. Errors are left for the caller to log.
     ///
     /// # Safety
@@ -85,8 +118,11 @@ impl Plan {
         input: *const u8,
         output: *mut u8,
     ) -> Result<Execution> {
-        let route = if direction == Direction::Forward { &self.forward } else { &self.inverse };
-        let timer = log::start();
+        // SAFETY: passed on.
+        if let Some(execution) = unsafe { self.execute_if_short(direction, input, output) } {
+            return Ok(execution);
+        }
+        let (route, timer) = (self.route(direction), log::start());
         // SAFETY: passed on. A lone pass goes from input to output.
         let threads = unsafe {
             match &route.passes[..] {
@@ -112,13 +148,14 @@ impl fmt::Debug for Plan {
 }
 
 impl Route {
-    fn new<T: FftNum>(problem: &Problem, direction: Direction) -> Result<Self> {
+    fn new<T: Real>(problem: &Problem, direction: Direction) -> Result<Self> {
         let Problem { kind, rank, signal, spectrum, .. } = problem;
+        let machine = Machine::current();
         let complex = |axis: usize, from: &Grid, to: &Grid| {
-            let kernel = ComplexLine::<T>::new(from.lengths[axis], direction)?;
+            let kernel = Transform::<T>::new(from.lengths[axis], direction, &machine)?;
             Ok::<_, Error>(pass::along(axis, kernel, from, to))
         };
-        let real = || RealLine::<T>::new(signal.lengths[LAST], direction);
+        let real = || RealLine::<T>::new(signal.lengths[LAST], direction, &machine);
         let outer_axes = (1..LAST).rev().filter(|&axis| signal.lengths[axis] > 1);
         let (mut passes, mut middle_bytes) = (Vec::new(), 0);
 
@@ -148,7 +185,8 @@ impl Route {
             }
         }
         let highest = Isa::all().rfind(|&isa| passes.iter().any(|pass| pass.isa() == isa));
-        Ok(Self { passes, middle_bytes, isa: highest.unwrap_or(Isa::Baseline) })
+        let short = if let [only] = &passes[..] { only.short() } else { None };
+        Ok(Self { passes, middle_bytes, short, isa: highest.unwrap_or(Isa::Baseline) })
     }
 
     /// Returns the most threads that took part in a pass, or `None` if memory ran short.

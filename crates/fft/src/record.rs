@@ -19,7 +19,7 @@ pub struct Execution {
 impl Execution {
     /// The name in the log.
     pub fn implementation(self) -> &'static str {
-        "rustfft"
+        "mixed_radix"
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use vitrum::fft::{Fft, Layout, RealFft};
-use vitrum::{Complex, Status, get_effective_cpu_isa, set_num_threads};
+use vitrum::{Complex, Isa, Status, get_effective_cpu_isa, set_num_threads};
 use vitrum_testkit::{Guarded, in_child};
 
 type C = Complex<f64>;
@@ -38,7 +38,7 @@ fn check(lengths: &[usize], step: usize) {
     let mut y = Guarded::new(fft.spectrum_len(), C::ZERO, true);
     x.iter_mut().step_by(step).zip(&values).for_each(|(x, value)| *x = *value);
     let ran = fft.forward(&x, &mut y).unwrap();
-    assert!(ran.isa() == vitrum::Isa::Baseline || get_effective_cpu_isa().includes(ran.isa()));
+    assert!(ran.isa() == Isa::Baseline || get_effective_cpu_isa().includes(ran.isa()));
     (0..count).for_each(|bin| close(y[bin], dft(&values, lengths, bin)));
     fft.inverse(&y, &mut x).unwrap();
     (0..count).for_each(|index| close(x[index * step] / count as f64, values[index]));
@@ -112,4 +112,40 @@ fn threads_share_one_plan() {
             assert!(thread.join().unwrap() == transform(seed));
         }
     });
+}
+
+#[test]
+fn a_call_names_the_isa_that_the_cap_and_the_hint_leave() {
+    for (cap, hint) in [
+        ("default", "no_hints"),
+        ("default", "prefer_ymm"),
+        ("avx2", "no_hints"),
+        ("avx", "no_hints"),
+    ] {
+        in_child(&[("VITRUM_MAX_CPU_ISA", cap), ("VITRUM_CPU_ISA_HINTS", hint)], || {
+            let usable = |&isa: &Isa| {
+                get_effective_cpu_isa().includes(isa)
+                    && (hint == "no_hints" || isa != Isa::Avx512Core)
+            };
+            let best = [Isa::Avx512Core, Isa::Avx2, Isa::Neon].into_iter().find(usable);
+            for len in [64, 1009, 4096] {
+                let mut data = vec![Complex::<f32>::ONE; len];
+                let ran = Fft::new(&[len]).unwrap().forward_in_place(&mut data).unwrap();
+                assert_eq!(ran.isa(), best.unwrap_or(Isa::Baseline), "{len}");
+            }
+        });
+    }
+}
+
+#[test]
+fn a_small_stack_is_enough() {
+    let work = || {
+        for lengths in [&[127 * 8][..], &[13 * 20, 2], &[2 * 1019], &[1973], &[16 * 16 * 16]] {
+            let fft = Fft::<f64>::new(lengths).unwrap();
+            let mut data = vec![C::ONE; fft.signal_len()];
+            fft.forward_in_place(&mut data).unwrap();
+            assert!((data[0] - data.len() as f64).norm() < 1e-9);
+        }
+    };
+    std::thread::Builder::new().stack_size(64 << 10).spawn(work).unwrap().join().unwrap();
 }

@@ -109,6 +109,24 @@ unsafe fn execute(
     input: *const u8,
     output: *mut u8,
 ) -> Status {
+    // SAFETY: passed on.
+    unsafe {
+        match plan.and_then(|plan| plan.execute_if_short(direction, input, output)) {
+            Some(_) => Status::Success,
+            None => check_and_execute(plan, direction, input, output),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`execute`].
+#[inline(never)]
+unsafe fn check_and_execute(
+    plan: Option<&Plan>,
+    direction: Direction,
+    input: *const u8,
+    output: *mut u8,
+) -> Status {
     guard(plan.map_or(UNTYPED, |plan| plan.kind().routine()), || {
         let plan = plan.ok_or_else(|| bad("plan", "null", "from vitrum_fft_create"))?;
         match direction {

@@ -35,10 +35,27 @@ static void bad_arguments(void) {
     CHECK(x[0] == 7 && x[2] == 0 && !API(fft_destroy)(plan) && !API(fft_destroy)(0));
 }
 
+// With the log off, such a plan has a way of its own past the checks.
+static void short_line(void) {
+    vitrum_fft_plan_t plan;
+    double x[64] = {0, 0, 1}, *y = x + 32;
+    CHECK(!API(fft_create)(&plan, vitrum_fft_complex_f64, 1, (int64_t[]){16}, 1, 0, 0));
+    FAILS(fft_forward, (plan, 0, y), invalid_arguments, "signal is null");
+    FAILS(fft_forward, (plan, x, 0), invalid_arguments, "spectrum is null");
+    FAILS(fft_forward, (plan, x, y - 1), invalid_arguments, "overlap");
+    FAILS(fft_inverse, (plan, y - 1, x), invalid_arguments, "overlap");
+    FAILS(fft_forward, (plan, x, (char *)y + 4), invalid_arguments, "aligned to 8");
+    CHECK(x[0] == 0 && y[0] == 0);
+    CHECK(!API(fft_forward)(plan, x, y) && y[0] == 1 && y[9] == -1);
+    CHECK(!API(fft_inverse)(plan, y, y) && fabs(y[2] - 16) < 1e-12);
+    CHECK(!API(fft_destroy)(plan));
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 3);
     path = argv[1];
     CASE(round_trip);
     CASE(bad_arguments);
+    CASE(short_line);
     return 1;
 }

@@ -1,0 +1,155 @@
+//! Lengths with no small factor, as a cyclic convolution of a length that has only small ones.
+
+use std::slice;
+
+use num_complex::Complex;
+use vitrum_service::{Isa, Result};
+
+use super::recipe::Recipe;
+use super::{Machine, Transform};
+use crate::kernels::{Entry, Products, Unit};
+use crate::roots::root;
+use crate::scratch::{self, ALIGN, Purpose};
+use crate::table::{Table, no_memory};
+use crate::vector::Real;
+use crate::{Direction, primes};
+
+pub(super) struct Convolution<T> {
+    len: usize,
+    method: Method<T>,
+    /// Always forward. It serves for the way back too, with the points reversed or their parts
+    /// exchanged, so one set of twiddle factors is in the cache.
+    inner: Transform<T>,
+    unit: &'static Unit,
+    /// The spectrum of the fixed operand, scaled.
+    filter: Table<Complex<T>>,
+    /// The size of each of the two arrays in scratch.
+    array_bytes: usize,
+}
+
+enum Method<T> {
+    /// For a prime: in the order of a generator's powers, all points but the first are convolved.
+    Rader { powers: Table<u32>, logarithms: Table<u32> },
+    /// For any length: `2jk = j² + k² - (k - j)²`.
+    Bluestein { chirp: Table<Complex<T>> },
+}
+
+impl<T: Real> Convolution<T> {
+    pub fn rader(inner: &Recipe, direction: Direction, machine: &Machine) -> Result<Self> {
+        let (count, len) = (inner.len, inner.len + 1);
+        let powers = Table::new(count, primes::generator_powers(len))?;
+        let mut logarithms = Table::new(count, [])?;
+        (0..).zip(&*powers).for_each(|(index, &power)| logarithms[power as usize - 1] = index);
+        let operand =
+            (0..count).map(|j| root(powers[(count - j) % count] as usize, len, direction));
+        let operand = Table::new(count, operand)?;
+        let mut this =
+            Self::new(len, Method::Rader { powers, logarithms }, operand, inner, machine)?;
+        // The roots add up to -1 exactly, and this bin meets the signal's mean, which is often large.
+        this.filter[0] = T::of(-1.0 / count as f64).into();
+        Ok(this)
+    }
+
+    pub fn bluestein(
+        len: usize,
+        inner: &Recipe,
+        direction: Direction,
+        machine: &Machine,
+    ) -> Result<Self> {
+        let mut operand = Table::new(inner.len, [])?;
+        let square = |j: usize| (j as u128 * j as u128 % (2 * len) as u128) as usize;
+        let chirp = Table::new(len, (0..len).map(|j| root::<T>(square(j), 2 * len, direction)))?;
+        for (j, value) in chirp.iter().enumerate() {
+            (operand[j], operand[(inner.len - j) % inner.len]) = (value.conj(), value.conj());
+        }
+        let mut this = Self::new(len, Method::Bluestein { chirp }, operand, inner, machine)?;
+        // Exchanging the parts of a product conjugates its other factor.
+        this.filter.iter_mut().for_each(|bin| *bin = bin.conj());
+        Ok(this)
+    }
+
+    fn new(
+        len: usize,
+        method: Method<T>,
+        mut filter: Table<Complex<T>>,
+        recipe: &Recipe,
+        machine: &Machine,
+    ) -> Result<Self> {
+        let inner = Transform::follow(recipe, Direction::Forward, machine)?;
+        let data = filter.as_mut_ptr();
+        // SAFETY: the filter has the transform's length.
+        let transform = |scratch| unsafe { inner.run(data, data, scratch) };
+        scratch::with(Purpose::Lines, inner.scratch_bytes(), transform).ok_or_else(no_memory)?;
+        filter.iter_mut().for_each(|bin| *bin = bin.unscale(T::of(recipe.len as f64)));
+        let array_bytes = size_of_val(&*filter).next_multiple_of(ALIGN);
+        Ok(Self { len, method, inner, unit: recipe.unit, filter, array_bytes })
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.unit.isa
+    }
+
+    pub fn scratch_bytes(&self) -> usize {
+        2 * self.array_bytes + self.inner.scratch_bytes()
+    }
+
+    /// Transforms points that are `stride` apart, and returns how many threads took part.
+    ///
+    /// # Safety
+    /// As for [`Transform::run`].
+    pub unsafe fn run(
+        &self,
+        input: *const Complex<T>,
+        stride: usize,
+        output: *mut Complex<T>,
+        scratch: *mut u8,
+    ) -> usize {
+        let (len, unit, count) = (self.len, self.unit, self.filter.len());
+        // SAFETY: the tables index within the arrays, and all input is read before any output is
+        // written. Every array is longer than a vector.
+        unsafe {
+            let multiply =
+                |entry: Entry<_>, table: &Table<_>, from: *const _, to: *mut Complex<T>| {
+                    let (factors, bytes) = (table.address() as *const u8, size_of_val(&**table));
+                    entry(&Products { factors, bytes }, from as *const u8, to.cast());
+                };
+            let signal = scratch.cast::<Complex<T>>();
+            let spectrum = signal.byte_add(self.array_bytes);
+            let scratch = scratch.add(2 * self.array_bytes);
+            match &self.method {
+                Method::Rader { powers, logarithms } => {
+                    gather(input, stride, powers, signal);
+                    let (first, threads) = (*input, self.inner.run(signal, spectrum, scratch));
+                    *output = first + *spectrum;
+                    multiply(unit.multiply, &self.filter, spectrum, spectrum);
+                    *spectrum = *spectrum + first;
+                    let threads = threads.max(self.inner.run(spectrum, signal, scratch));
+                    gather(signal, 1, logarithms, output.add(1));
+                    threads
+                }
+                Method::Bluestein { chirp } => {
+                    if stride > 1 {
+                        (0..len).for_each(|j| signal.add(j).copy_from(input.add(j * stride), 1));
+                    }
+                    multiply(unit.multiply, chirp, if stride > 1 { signal } else { input }, signal);
+                    slice::from_raw_parts_mut(signal, count)[len..].fill(Complex::default());
+                    let threads = self.inner.run(signal, spectrum, scratch);
+                    multiply(unit.swap_and_multiply, &self.filter, spectrum, spectrum);
+                    let threads = threads.max(self.inner.run(spectrum, signal, scratch));
+                    multiply(unit.swap_and_multiply, chirp, signal, output);
+                    threads
+                }
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `from` has an element at each index times `stride`, and `to` has room for them all.
+#[inline(always)]
+unsafe fn gather<T>(from: *const T, stride: usize, indices: &[u32], to: *mut T) {
+    for (place, &index) in indices.iter().enumerate() {
+        // SAFETY: passed on.
+        unsafe { to.add(place).copy_from_nonoverlapping(from.add(index as usize * stride), 1) };
+    }
+}

@@ -1,0 +1,41 @@
+//! What a plan may use.
+
+use vitrum_service::{Isa, IsaHints, cpu, get_cpu_isa_hints, isa_allowed};
+
+use crate::kernels::Unit;
+use crate::vector::Real;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Machine {
+    /// Accepts only what the processor has.
+    pub allows: fn(&Unit) -> bool,
+    pub l1_bytes: usize,
+    pub l2_bytes: usize,
+}
+
+impl Machine {
+    /// This processor under the ISA cap and hints, which this freezes.
+    pub fn current() -> Self {
+        let caches = cpu::host().caches;
+        Self {
+            allows: |unit| {
+                let wide = get_cpu_isa_hints() != IsaHints::PreferYmm;
+                isa_allowed(unit.isa) && (wide || unit.isa != Isa::Avx512Core)
+            },
+            // Emulators and some hypervisors report nothing, or nonsense.
+            l1_bytes: caches.l1.unwrap_or(32 << 10).clamp(16 << 10, 64 << 10),
+            l2_bytes: caches.l2.unwrap_or(512 << 10).clamp(128 << 10, 2 << 20),
+        }
+    }
+
+    /// Whether a stage over this many bytes should trade arithmetic for a smaller table, because
+    /// the input, the output and a whole table would crowd the L2 cache.
+    pub fn factors_twiddles(&self, bytes: usize) -> bool {
+        bytes > self.l2_bytes / 4
+    }
+
+    /// Widest first.
+    pub fn units<T: Real>(&self) -> impl Iterator<Item = &'static Unit> {
+        T::UNITS.iter().filter(|unit| unit.isa == Isa::Baseline || (self.allows)(unit))
+    }
+}

@@ -1,0 +1,133 @@
+//! Kernels with their tables and arguments.
+
+use num_complex::Complex;
+use vitrum_service::Result;
+
+use super::Machine;
+use super::recipe::Recipe;
+use crate::kernels::{Constants, Entry, Kernels, Merges};
+use crate::roots::root;
+use crate::table::Table;
+use crate::vector::{MOST_LANES, Real};
+use crate::{Direction, primes};
+
+/// Owns what [`Constants`] point to.
+pub(super) struct ButterflyTables<T> {
+    radix: usize,
+    /// The turn, then the roots.
+    numbers: Table<Complex<T>>,
+    powers: Table<u32>,
+}
+
+impl<T: Real> ButterflyTables<T> {
+    pub fn new(radix: usize, direction: Direction) -> Result<Self> {
+        let sign = T::of(if direction == Direction::Forward { 1.0 } else { -1.0 });
+        let is_prime = radix > 2 && primes::is_small_prime(radix);
+        let count = if is_prime { radix } else { 0 };
+        let powers = is_prime.then(|| primes::generator_powers(radix));
+        let powers = Table::new(count, powers.into_iter().flatten())?;
+        let roots = powers.iter().map(|&k| root(k as usize, radix, Direction::Inverse));
+        let numbers = [Complex::new(sign, -sign); MOST_LANES].into_iter().chain(roots);
+        Ok(Self { radix, numbers: Table::new(MOST_LANES + count, numbers)?, powers })
+    }
+
+    pub fn constants(&self) -> Constants {
+        Constants {
+            radix: self.radix,
+            turn: self.numbers.address().cast(),
+            powers: self.powers.address(),
+            roots: self.numbers.address().wrapping_add(MOST_LANES).cast(),
+        }
+    }
+}
+
+/// One round of merges.
+pub(super) struct Stage<T> {
+    pub entry: Entry<Merges>,
+    pub merges: Merges,
+    /// Whether one call covers so little that the stages before it cover the same, and no less.
+    pub is_flat: bool,
+    /// From one butterfly's twiddle factors to the next's.
+    pub twiddle_bytes: usize,
+    _tables: (ButterflyTables<T>, [Table<Complex<T>>; 2]),
+}
+
+impl<T: Real> Stage<T> {
+    /// Every stage of a recipe, in order.
+    pub fn all(recipe: &Recipe, direction: Direction, machine: &Machine) -> Result<Vec<Self>> {
+        let row_bytes =
+            recipe.leaf_len.next_multiple_of(recipe.unit.lanes) * size_of::<Complex<T>>();
+        // The early stages take turns on a block of rows that stays in the cache.
+        let mut block = 1;
+        for kernels in &recipe.merges {
+            if block * kernels.radix * row_bytes > machine.l1_bytes {
+                break;
+            }
+            block *= kernels.radix;
+        }
+        let mut rows = 1;
+        let stages = recipe.merges.iter().map(|&kernels| {
+            let stage = Self::new(recipe, kernels, [rows, block], direction, machine);
+            rows *= kernels.radix;
+            stage
+        });
+        stages.collect()
+    }
+
+    /// The stage that merges transforms of `rows` rows each.
+    fn new(
+        recipe: &Recipe,
+        kernels: Kernels,
+        [rows, block]: [usize; 2],
+        direction: Direction,
+        machine: &Machine,
+    ) -> Result<Self> {
+        let (leaf_len, lanes, radix) = (recipe.leaf_len, recipe.unit.lanes, kernels.radix);
+        let (per_row, merged_len) = (leaf_len.div_ceil(lanes), rows * leaf_len * radix);
+        let element = size_of::<Complex<T>>();
+        let (vector, tables) = (lanes * element, ButterflyTables::new(radix, direction)?);
+        let stride = rows * per_row * vector;
+
+        let factored = kernels.factored_merges.filter(|_| {
+            recipe.in_registers().is_none() && machine.factors_twiddles(merged_len * element)
+        });
+        let width = if factored.is_some() { 1 } else { lanes };
+        let factors = |first: usize, width: usize| {
+            (1..radix).flat_map(move |j| {
+                (first..first + width).map(move |k| root(j * k, merged_len, direction))
+            })
+        };
+        let first = |index: usize| {
+            index / per_row * leaf_len + (index % per_row * lanes).min(leaf_len - lanes)
+        };
+        let own = (0..rows * per_row).flat_map(|index| factors(first(index), width));
+        let own = Table::new(rows * per_row * width * (radix - 1), own)?;
+        let shared = Table::new(factored.map_or(0, |_| lanes * (radix - 1)), factors(0, lanes))?;
+        let twiddle_bytes = width * (radix - 1) * element;
+
+        let mut merges = Merges {
+            constants: tables.constants(),
+            twiddles: own.address().cast(),
+            shared_twiddles: shared.address().cast(),
+            strides: [stride; 2],
+            runs: (block / (rows * radix)).max(1),
+            steps: [radix * stride, radix * stride, 0],
+            vectors: rows * per_row,
+            last: stride - vector,
+        };
+        if merged_len == recipe.len && !leaf_len.is_multiple_of(lanes) {
+            // The last stage closes up the rows.
+            let row = leaf_len * element;
+            merges.strides[1] = rows * row;
+            merges.steps = [per_row * vector, row, per_row * twiddle_bytes];
+            (merges.runs, merges.vectors, merges.last) = (rows, per_row, row - vector);
+        }
+        Ok(Self {
+            entry: factored.unwrap_or(kernels.merges),
+            merges,
+            is_flat: rows * radix <= block,
+            twiddle_bytes,
+            _tables: (tables, [own, shared]),
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! One long line on several threads. They do the same butterflies as one would, so the bits agree.
+
+use std::ops::Range;
+
+use num_complex::Complex;
+use vitrum_engine::run_tasks;
+use vitrum_service::get_num_threads;
+
+use super::recipe::Recipe;
+use super::{Machine, Transform, merge};
+use crate::kernels::{Entry, Leaves, Merges};
+use crate::vector::Real;
+
+/// With less than this each, moving the rows between cores takes all that is gained.
+const BYTES_PER_THREAD: usize = 64 << 10;
+
+pub(super) fn useful(recipe: &Recipe, work_bytes: usize, machine: &Machine) -> usize {
+    // A transform that fits the L1 cache has no parts to hand out.
+    let has_parts = work_bytes > machine.l1_bytes && !recipe.merges.is_empty();
+    if has_parts { (work_bytes / BYTES_PER_THREAD).max(1) } else { 1 }
+}
+
+/// Cuts `0..count` into ranges of at least two, since a last vector may overlap the one before it.
+///
+/// # Safety
+/// Different ranges may run at the same time.
+unsafe fn share(threads: usize, count: usize, work: &dyn Fn(Range<usize>)) -> usize {
+    let tasks = threads.min(count / 2).max(1);
+    let work = |task| work(task * count / tasks..(task + 1) * count / tasks);
+    // SAFETY: passed on.
+    unsafe { run_unchecked(threads, tasks, &work) }
+}
+
+/// # Safety
+/// Different tasks may run at the same time.
+unsafe fn run_unchecked(threads: usize, tasks: usize, work: &dyn Fn(usize)) -> usize {
+    struct Shared<'a>(&'a dyn Fn(usize));
+    // SAFETY: the caller says so.
+    unsafe impl Sync for Shared<'_> {}
+    let shared = &Shared(work);
+    run_tasks(threads, tasks, &move |task| { shared }.0(task))
+}
+
+impl<T: Real> Transform<T> {
+    pub(super) fn threads(&self) -> usize {
+        if self.useful_threads > 1 { self.useful_threads.min(get_num_threads()) } else { 1 }
+    }
+
+    /// # Safety
+    /// As for [`Self::run_long`].
+    pub(super) unsafe fn share_all(
+        &self,
+        threads: usize,
+        entry: Entry<Leaves>,
+        leaves: &Leaves,
+        from: *const u8,
+        work: *mut u8,
+        to: *mut u8,
+    ) -> usize {
+        let (lanes, radix) = (self.lanes, self.top().merges.constants.radix);
+        // SAFETY: tasks take different columns, and so different rows.
+        unsafe {
+            if radix.is_multiple_of(lanes * threads) {
+                // Each thread's parts stay in its own cache until the last stage.
+                let took_part = run_unchecked(threads, threads, &|task| {
+                    self.make_parts(
+                        task * radix / threads..(task + 1) * radix / threads,
+                        entry,
+                        leaves,
+                        from,
+                        work,
+                    );
+                });
+                return took_part.max(self.share_top(threads, work, to));
+            }
+            let took_part = share(threads, leaves.end.div_ceil(lanes), &|vectors| {
+                let (first, end) = (vectors.start * lanes, vectors.end * lanes);
+                entry(&Leaves { first, end, ..*leaves }, from, work);
+            });
+            took_part.max(self.share_merges(threads, work, to))
+        }
+    }
+
+    /// # Safety
+    /// As for [`merge`] with all the stages.
+    pub(super) unsafe fn share_merges(&self, threads: usize, work: *mut u8, to: *mut u8) -> usize {
+        let (top, below) = self.stages.split_last().expect("it has parts");
+        let parts = if below.is_empty() { 0 } else { top.merges.constants.radix };
+        // SAFETY: the parts are apart.
+        unsafe {
+            let took_part = run_unchecked(threads, parts, &|part| {
+                let part = work.add(part * top.merges.strides[0]);
+                merge(below, part, part);
+            });
+            took_part.max(self.share_top(threads, work, to))
+        }
+    }
+
+    /// # Safety
+    /// `work` is ready for the last stage.
+    unsafe fn share_top(&self, threads: usize, work: *mut u8, to: *mut u8) -> usize {
+        let top = self.top();
+        let (all, vector) = (top.merges, self.lanes * size_of::<Complex<T>>());
+        let by_runs = all.runs > 1;
+        let steps = if by_runs { all.steps } else { [vector, vector, top.twiddle_bytes] };
+        // SAFETY: butterflies share no point, but for the last two of a run.
+        unsafe {
+            share(threads, if by_runs { all.runs } else { all.vectors }, &|range| {
+                let [source, target, twiddles] = steps.map(|step| step * range.start);
+                let mut some = Merges { twiddles: all.twiddles.add(twiddles), ..all };
+                if by_runs {
+                    some.runs = range.len();
+                } else {
+                    (some.vectors, some.last) = (range.len(), all.last - target);
+                }
+                (top.entry)(&some, work.add(source), to.add(target));
+            })
+        }
+    }
+}
