@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
 use crate::backlog::{Backlog, Batch};
 use crate::channel::reader::Reader;
+use crate::regions::Regions;
 use crate::{Hub, Wishes};
 
 const PREFIX: &str = "vitrum-lanes-";
@@ -22,6 +25,8 @@ const PATIENCE: Duration = Duration::from_millis(50);
 /// Collects one run's records.
 pub struct Collector {
     hub: Hub,
+    /// Bound before the program starts, and taken by [`Self::drain`]. A run can do without it.
+    listener: Mutex<Option<UnixListener>>,
     _lock: File,
     _folder: TempDir,
 }
@@ -58,7 +63,8 @@ impl Collector {
             }
             let (hub, lock) = Hub::create(&inner, wishes)?;
             remove_leftovers(place, owner);
-            Ok(Self { hub, _lock: lock, _folder: outer })
+            let listener = Mutex::new(Regions::bind(&inner).ok());
+            Ok(Self { hub, listener, _lock: lock, _folder: outer })
         };
         roomy_shared_memory()
             .and_then(|place| within(place).ok())
@@ -76,8 +82,9 @@ impl Collector {
     }
 
     /// Writes records to `log`, in whole lines, until the collector is closed. It goes on draining
-    /// when the log fails, so that the program is not held up.
-    pub fn drain(&self, log: impl Write) -> Outcome {
+    /// when the log fails, so that the program is not held up. The log is read back for programs
+    /// that ask for their own records.
+    pub fn drain(&self, log: &File) -> Outcome {
         let mut lanes = Lanes {
             hub: &self.hub,
             readers: BTreeMap::new(),
@@ -86,14 +93,23 @@ impl Collector {
             swept: Instant::now(),
         };
         let mut backlog = Backlog::new(log);
+        let listener = self.listener.lock().ok().and_then(|mut it| it.take());
+        let regions = listener.and_then(|it| Regions::serve(it, self.folder()).ok());
         loop {
             let (rings, closed) = (self.hub.rings(), self.hub.is_closed());
+            // Taken first, so that the lanes have all that came before each request.
+            let requests: Vec<_> = regions.iter().flat_map(Regions::requests).collect();
             let unopened = lanes.find_new();
             lanes.empty_into(&mut backlog, closed);
-            if closed {
+            if closed || !requests.is_empty() {
                 while backlog.write_oldest() {}
-                backlog.outcome.lost += self.hub.lost() + unopened;
-                return backlog.outcome;
+            }
+            let lost = backlog.outcome.lost + self.hub.lost() + unopened;
+            for request in requests {
+                request.answer(log, lost, backlog.outcome.error.as_ref());
+            }
+            if closed {
+                return Outcome { lost, ..backlog.outcome };
             }
             self.hub.beat();
             self.hub.wait(rings, PAUSE);

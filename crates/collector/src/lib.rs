@@ -10,6 +10,7 @@ mod backlog;
 mod channel;
 mod collector;
 mod records;
+mod regions;
 
 pub use channel::hub::{Hub, Wishes};
 pub use channel::message::{Kind, Message, Timing};
