@@ -78,7 +78,6 @@ pub fn library() -> &'static Path {
         let profile = folder.file_name().and_then(OsStr::to_str).unwrap();
         let mut cargo = Command::new(env!("CARGO"));
         // With some test selected too, features match `cargo test` and nothing is compiled twice.
-        cargo.current_dir(env!("CARGO_MANIFEST_DIR"));
         cargo.args(["build", "--workspace", "--lib", "--test", "header"]);
         cargo.args(["--profile", if profile == "debug" { "dev" } else { profile }]);
         run(cargo.arg("--target-dir").arg(folder.parent().unwrap())).ok();

@@ -48,6 +48,7 @@ pub use vitrum_service::{
     set_verbose, version,
 };
 
+// Packaging moves the README, and changes the manifest to say where.
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;

@@ -35,7 +35,7 @@ fn what_is_neither_file_kernel_nor_shape_is_refused() {
 #[test]
 fn a_shape_lists_the_kernels_that_it_runs_and_a_name_lists_one() {
     let listed = run(vitrum(&["disasm", "dgemm:8x4x16"]).env("VITRUM_MAX_CPU_ISA", "avx2"));
-    if !vitrum_service::cpu::host().isas.contains(&vitrum::Isa::Avx2) {
+    if !vitrum_service::cpu::host().isas.contains(&vitrum_service::Isa::Avx2) {
         return assert!(listed.stderr.contains("precompiled"), "{listed:?}");
     }
     let (listed, name) = (listed.ok().stdout, "gemm_f64_8x4_avx2_strided_columns");

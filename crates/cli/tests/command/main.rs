@@ -3,6 +3,7 @@
 mod bench;
 mod disasm;
 mod info;
+mod install;
 mod report;
 mod run;
 mod tap;

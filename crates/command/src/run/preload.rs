@@ -1,12 +1,17 @@
 //! The program's `LD_PRELOAD`.
 
 use std::ffi::OsString;
+use std::fs::Permissions;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-const TAP: &str = "libvitrum_tap.so";
+use crate::parts::Library;
+
+const TAP: &str = Library::Tap.file_name();
 /// The loader splits the list at these, and has no way to quote them.
 const SEPARATORS: &[u8] = b" :";
 
@@ -17,17 +22,24 @@ pub struct List {
 
 impl List {
     pub fn new() -> Result<Self> {
-        let (mut tap, mut link) = (crate::path::tap()?, None);
-        if tap.as_os_str().as_bytes().iter().any(|byte| SEPARATORS.contains(byte)) {
-            let folder =
-                link.insert(tempfile::tempdir().context("cannot make a temporary folder")?);
-            let target = std::mem::replace(&mut tap, std::path::absolute(folder.path().join(TAP))?);
+        let (mut tap, mut link) = (Library::Tap.path()?, None);
+        if would_be_split(&tap) {
+            let place = std::path::absolute(std::env::temp_dir())?;
+            let place = if would_be_split(&place) { "/tmp".into() } else { place };
+            let mut builder = tempfile::Builder::new();
+            let folder = builder.permissions(Permissions::from_mode(0o755)).tempdir_in(place);
+            let folder = link.insert(folder.context("cannot make a temporary folder")?);
+            let target = std::mem::replace(&mut tap, folder.path().join(TAP));
             std::os::unix::fs::symlink(target, &tap).context("cannot link to the tap")?;
         }
         let users = std::env::var_os("LD_PRELOAD").unwrap_or_default();
         let value = OsString::from_vec(with_tap(users.as_bytes(), tap.as_os_str().as_bytes()));
         Ok(Self { value, _link: link })
     }
+}
+
+fn would_be_split(path: &Path) -> bool {
+    path.as_os_str().as_bytes().iter().any(|byte| SEPARATORS.contains(byte))
 }
 
 /// The tap goes before any math library that the user preloads, but a sanitizer has to be first.

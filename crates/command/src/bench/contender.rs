@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use vitrum::Isa;
 
 use super::worker::{Answer, Request, Task, Timing};
+use crate::parts;
 
 pub enum Contender {
     Vitrum(Option<Isa>),
@@ -57,7 +58,7 @@ impl Contender {
         }
         let library = match self {
             // A replay calls vitrum as the program would.
-            Self::Vitrum(_) => is_replay.then(crate::path::library).transpose()?,
+            Self::Vitrum(_) => is_replay.then(|| parts::Library::Blas.path()).transpose()?,
             // Resolved, since oneMKL looks for its siblings beside the name it was loaded by. What
             // is not a file is left for the loader to search for.
             Self::Library(path) => Some(path.canonicalize().unwrap_or(path.clone())),

@@ -44,7 +44,8 @@ pub fn warn_of_unknown_variables() {
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
         let ours = upper.starts_with("VITRUM_") && !upper.starts_with("VITRUM_INTERNAL_");
-        if ours && !known.contains(&upper) {
+        let is_for_builds = ["VITRUM_BUILD_DIR", "VITRUM_GIT_HASH"].contains(&&*upper);
+        if ours && !is_for_builds && !known.contains(&upper) {
             let (name, known) = (name.display(), known.join(", "));
             crate::tell(&format!("vitrum: {name} is not a setting; the settings are {known}\n"));
         }

@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 use log::Log;
 use vitrum_collector::{Collector, FOLDER_VARIABLE, LIBRARY_VARIABLE, Outcome, Wishes};
 
+use crate::parts::Library;
 use crate::tell;
 
 #[derive(clap::Args)]
@@ -29,6 +30,7 @@ pub struct Options {
     nested: bool,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
+    #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
 }
 
@@ -59,7 +61,7 @@ pub fn run(options: &Options, kernels: Kernels) -> Result<ExitCode> {
     let preload = preload::List::new()?;
     command.env("LD_PRELOAD", &preload.value);
     match kernels {
-        Kernels::Vitrums => command.env(LIBRARY_VARIABLE, crate::path::library()?),
+        Kernels::Vitrums => command.env(LIBRARY_VARIABLE, Library::Blas.path()?),
         Kernels::Own => command.env_remove(LIBRARY_VARIABLE),
     };
     let log = Log::create(options.log.as_deref())?;
