@@ -23,6 +23,8 @@ impl Trace {
     pub const BF16: Self = Self(1 << 8);
     pub const INT8: Self = Self(1 << 9);
     pub const INT16: Self = Self(1 << 10);
+    /// A kernel made for the very shape.
+    pub const EXACT: Self = Self(1 << 11);
 
     /// The same for a product with one row or column.
     pub fn as_gemv(self) -> Self {
@@ -55,7 +57,7 @@ impl Execution {
 
     /// The implementation's name in the log.
     pub fn implementation(self) -> &'static str {
-        const PATHS: [(Trace, &str, &str); 10] = [
+        const PATHS: [(Trace, &str, &str); 11] = [
             (Trace::PLAIN, "plain", "plain"),
             (Trace::BF16, "jit:bf16", "precompiled:bf16"),
             (Trace::INT8, "jit:int8", "precompiled:int8"),
@@ -64,6 +66,7 @@ impl Execution {
             (Trace::PACKED, "jit:packed", "precompiled:packed"),
             (Trace::DOT, "jit:dot", "precompiled:dot"),
             (Trace::DIRECT, "jit:direct", "precompiled:direct"),
+            (Trace::EXACT, "jit:exact", "precompiled:direct"),
             (Trace::GEMV, "jit:gemv", "precompiled:gemv"),
             (Trace::VECTOR, "precompiled:vector", "precompiled:vector"),
         ];

@@ -10,6 +10,7 @@ mod gemm;
 mod kernels;
 mod lanes;
 pub mod lapack;
+mod leaves;
 pub mod level1;
 pub mod level2;
 pub mod level3;

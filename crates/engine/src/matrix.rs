@@ -73,4 +73,10 @@ impl<T> Matrix<T> {
     pub(crate) fn has_contiguous_rows(&self) -> bool {
         self.col_stride == 1
     }
+
+    /// Whether it has neither.
+    #[inline(always)]
+    pub(crate) fn is_strided(&self) -> bool {
+        !self.has_contiguous_columns() && !self.has_contiguous_rows()
+    }
 }

@@ -72,9 +72,21 @@ impl<'a> Run<'a> {
         cycles: usize,
         work: impl Fn(&Run, Range<usize>) + Sync,
     ) {
-        match self.target.threads_for(cycles as u64) {
-            threads if threads > 1 && count > unit => self.in_parallel(count, unit, threads, &work),
-            _ => work(self, 0..count),
+        self.divide_among(self.target.threads_for(cycles as u64), count, unit, work);
+    }
+
+    /// The same with at most `threads` ranges.
+    #[inline(always)]
+    pub(crate) fn divide_among(
+        &self,
+        threads: usize,
+        count: usize,
+        unit: usize,
+        work: impl Fn(&Run, Range<usize>) + Sync,
+    ) {
+        match threads > 1 && count > unit {
+            true => self.in_parallel(count, unit, threads, &work),
+            false => work(self, 0..count),
         }
     }
 
@@ -85,12 +97,22 @@ impl<'a> Run<'a> {
         threads: usize,
         work: &(dyn Fn(&Run, Range<usize>) + Sync),
     ) {
-        let (target, trace, units) = (self.target, AtomicU16::new(0), count.div_ceil(unit));
-        let (parts, allowed) = (threads.min(units), OnceLock::new());
+        let units = count.div_ceil(unit);
+        let parts = threads.min(units);
         let edge = |part: usize| (part * units / parts * unit).min(count);
-        let took_part = pool::run(parts, parts, &|part| {
-            let run = Run::new(target);
-            work(&run, edge(part)..edge(part + 1));
+        self.tasks(parts, parts, &|run, part| work(run, edge(part)..edge(part + 1)));
+    }
+
+    /// Runs each task on one of `threads` threads. They start in order, as threads become free.
+    pub(crate) fn tasks(&self, threads: usize, count: usize, task: &(dyn Fn(&Run, usize) + Sync)) {
+        if threads == 1 {
+            return (0..count).for_each(|index| task(self, index));
+        }
+        let (target, trace, allowed) =
+            (self.target.with_threads(1), AtomicU16::new(0), OnceLock::new());
+        let took_part = pool::run(threads, count, &|index| {
+            let run = Run::new(&target);
+            task(&run, index);
             trace.fetch_or(run.trace.get().0, Relaxed);
             if run.allowed.get() != FpmathMode::Strict {
                 _ = allowed.set(run.allowed.get());

@@ -9,9 +9,10 @@ use pulp::bytemuck::Pod;
 use vitrum_service::log::Value;
 
 use crate::Element;
+use crate::leaves::HasLeaves;
 
 /// A real or complex number.
-pub trait Scalar: Pod + NumAssign + Neg<Output = Self> + Debug + Send + Sync {
+pub trait Scalar: HasLeaves + Pod + NumAssign + Neg<Output = Self> + Debug + Send + Sync {
     /// The type of its parts.
     type Real: Element;
     /// 1, or 2 for a complex type.
@@ -87,7 +88,13 @@ pub trait Scalar: Pod + NumAssign + Neg<Output = Self> + Debug + Send + Sync {
     #[inline(always)]
     fn safe_reciprocal(self) -> Option<Self> {
         let (size, least) = (self.abs1(), Self::Real::min_positive_value());
-        (size >= least && size <= least.recip()).then(|| Self::one().over(self))
+        let in_range = size >= least && size <= least.recip();
+        if Self::IS_COMPLEX {
+            return in_range.then(|| Self::one().over(self));
+        }
+        // Chosen before dividing, as the compiler may divide whether or not the result is used.
+        let divisor = std::hint::black_box(if in_range { self } else { Self::one() });
+        in_range.then_some(Self::one() / divisor)
     }
 }
 

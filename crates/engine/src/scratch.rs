@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 pub(crate) enum Purpose {
     /// A product's packed operands.
     Operands,
-    /// A product's staged output, or its partial sums.
+    /// A product's staged output, its partial sums, or a packed B that other threads read too.
     Output,
     /// Complex operands as real ones, or narrow ones as words.
     Converted,
@@ -17,6 +17,8 @@ pub(crate) enum Purpose {
     Diagonal,
     /// The parts of a block reflector.
     Reflector,
+    /// The copy that a factorization's or a triangle's leaf works on.
+    Leaf,
 }
 
 /// Threads that only ever multiply small matrices stay with a buffer of this size.
@@ -65,7 +67,7 @@ impl Drop for Buffer {
 }
 
 thread_local! {
-    static BUFFERS: [Cell<Option<Buffer>>; 5] = const { [const { Cell::new(None) }; 5] };
+    static BUFFERS: [Cell<Option<Buffer>>; 6] = const { [const { Cell::new(None) }; 6] };
 }
 
 /// Runs `work` with room for `count` elements, aligned to a page and not initialised. `None`, with

@@ -84,7 +84,7 @@ impl Target {
     #[inline]
     pub(crate) fn threads_for(&self, cycles: u64) -> usize {
         /// Several times the cost of handing work over.
-        const CYCLES_PER_THREAD: u64 = 12_000;
+        const CYCLES_PER_THREAD: u64 = 9_000;
         match cycles / CYCLES_PER_THREAD {
             ..=1 => 1,
             worth => worth.min(self.threads.unwrap_or_else(get_num_threads) as u64) as usize,

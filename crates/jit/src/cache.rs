@@ -1,5 +1,6 @@
 //! A fixed table with a place for every kernel. Kernels are never freed.
 
+use std::fmt::Display;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
@@ -61,27 +62,35 @@ fn fill(unit: Unit, precision: Precision, form: Form, rows: usize, cols: usize) 
         return null_mut();
     }
     process::exclusive(|| {
-        if slot.load(Acquire).is_null() {
-            match create(descriptor) {
-                Ok(code) => slot.store(code, Release),
-                Err(Refusal::OutOfMemory) => log::passed_over("gemm", "jit", "memory is short"),
-                Err(Refusal::Forbidden) => {
-                    FORBIDDEN.store(true, Relaxed);
-                    log::passed_over("gemm", "jit", "this process may not make memory executable");
-                }
-            }
+        if slot.load(Acquire).is_null()
+            && let Some(code) = create(&descriptor, || x86::generate(descriptor))
+        {
+            slot.store(code.as_ptr().cast_mut(), Release);
         }
         slot.load(Acquire)
     })
 }
 
-fn create(descriptor: Descriptor) -> Result<*mut u8, Refusal> {
-    let start = Instant::now();
-    if !process::memory_is_ample() {
-        return Err(Refusal::OutOfMemory);
+/// Generates, publishes and registers a kernel, or logs why not. The caller has the process's lock.
+pub(crate) fn create(
+    name: &dyn Display,
+    generate: impl FnOnce() -> x86::Emitted<Vec<u8>>,
+) -> Option<&'static [u8]> {
+    if FORBIDDEN.load(Relaxed) {
+        return None;
     }
-    let code = x86::generate(descriptor).expect("every descriptor that fits can be assembled");
-    let placed = memory::publish(&code)?;
-    jit::register(&descriptor.to_string(), placed, start.elapsed());
-    Ok(placed.as_ptr().cast_mut())
+    let start = Instant::now();
+    let placed = match process::memory_is_ample() {
+        true => memory::publish(&generate().expect("every kernel that fits can be assembled")),
+        false => Err(Refusal::OutOfMemory),
+    };
+    match placed {
+        Ok(code) => jit::register(&name.to_string(), code, start.elapsed()),
+        Err(Refusal::OutOfMemory) => log::passed_over("gemm", "jit", "memory is short"),
+        Err(Refusal::Forbidden) => {
+            FORBIDDEN.store(true, Relaxed);
+            log::passed_over("gemm", "jit", "this process may not make memory executable");
+        }
+    }
+    placed.ok()
 }

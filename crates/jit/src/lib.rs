@@ -1,31 +1,44 @@
 //! Internal to vitrum, with no stable API: a descriptor goes in and a kernel comes out.
 //!
 //! A kernel multiplies a column of equal tiles. Depth, strides and scalars are run-time arguments,
-//! so the set of kernels is finite, and a fixed table holds them all.
+//! so the set of kernels is finite, and a fixed table holds them all. A small product that is often
+//! repeated also gets an exact kernel, which does all of it and has those as constants.
 
 mod args;
 mod descriptor;
+mod shape;
 
 pub use args::{Args, Kernel, Prefetch, Scalars};
 pub use descriptor::{ALayout, BLayout, Descriptor, Form, Precision, Unit};
+pub use shape::{ExactKernel, Shape};
 
 #[cfg(all(target_arch = "x86_64", unix))]
 mod cache;
+#[cfg(all(target_arch = "x86_64", unix))]
+mod hot;
 #[cfg(all(target_arch = "x86_64", unix))]
 mod memory;
 #[cfg(all(target_arch = "x86_64", unix))]
 mod x86;
 
 #[cfg(not(all(target_arch = "x86_64", unix)))]
-pub use absent::{is_cached, kernel, machine_code};
+pub use absent::{count_call, exact_kernel, is_cached, kernel, machine_code};
 #[cfg(all(target_arch = "x86_64", unix))]
-pub use {cache::is_cached, cache::kernel, x86::machine_code};
+pub use {cache::is_cached, cache::kernel, hot::count_call, hot::exact_kernel, x86::machine_code};
 
 /// There is no generator for this target.
 #[cfg(not(all(target_arch = "x86_64", unix)))]
 #[allow(missing_docs)]
 mod absent {
-    use crate::{Descriptor, Kernel};
+    use crate::{Descriptor, ExactKernel, Kernel, Shape};
+
+    #[inline(always)]
+    pub fn exact_kernel<T>(_: &Shape) -> Option<ExactKernel<T>> {
+        None
+    }
+
+    #[inline(always)]
+    pub fn count_call(_: &Shape) {}
 
     pub fn kernel<T>(_: Descriptor) -> Option<Kernel<T>> {
         None

@@ -235,6 +235,75 @@ for_every_type_and_cap! {
     vector_operations_match_their_definitions: vectors;
 }
 
+/// Beyond the leaves and the first panels, where the plain product would take too long.
+#[test]
+fn large_factorizations_solve_their_systems() {
+    fn check<T: Number>(size: usize) {
+        let a = Mat::<T>::random(size, size).map(|_, _, it| it / 4.0);
+        let (b, weighted) = (Mat::random(size, 2), |heavy, it| if heavy { it + 9.0 } else { it });
+        let shifted = a.map(|i, j, it| weighted((i * 7 + 1) % size == j, it));
+        let (mut factors, mut x) = (Mat::of(shifted.view()), Mat::of(b.view()));
+        Lu::new(factors.view_mut()).unwrap().solve(x.view_mut()).unwrap();
+        shifted.times(&x).assert_near(&b);
+
+        let (mut factors, mut x) = (Mat::of(shifted.view()), Mat::of(b.view()));
+        least_squares(factors.view_mut(), x.view_mut()).unwrap();
+        shifted.times(&x).assert_near(&b);
+
+        let definite = a.map(|i, j, it| weighted(i == j, it + a.at(j, i).conj()));
+        let (mut factor, mut x) = (definite.masked(Triangle::Lower, f64::NAN), Mat::of(b.view()));
+        Cholesky::new(factor.view_mut()).unwrap().solve(x.view_mut()).unwrap();
+        definite.times(&x).assert_near(&b);
+    }
+    for cap in ["default", "avx2", "baseline"] {
+        in_child(&[("VITRUM_MAX_CPU_ISA", cap), ("VITRUM_NUM_THREADS", "3")], || {
+            fastrand::seed(6);
+            check::<f32>(193);
+            check::<f64>(389);
+            check::<C64>(263);
+        });
+    }
+}
+
+#[test]
+fn the_first_of_equal_pivots_is_taken() {
+    for rows in [2, 9, 23, 40] {
+        for first in 0..rows {
+            // Only the sign tells them apart.
+            let value =
+                |i: usize| C64::from([0.5, -2.0, 2.0][(i + 1).saturating_sub(first).min(2)]);
+            let mut a = Mat::<f32>::from_fn((rows, rows), |i, j| {
+                if j == 0 { value(i) } else { fastrand::f64().into() }
+            });
+            drop(Lu::new(a.view_mut()).unwrap());
+            assert_eq!(a.at(0, 0).re, -2.0, "row {first} of {rows}");
+        }
+    }
+}
+
+#[test]
+fn columns_of_any_scale_are_factored() {
+    fastrand::seed(7);
+    for scales in [[1.0, 1e-300, 1.0, 1e-160], [1e300, 1.0, 1e-300, 1e100], [1.0, 0.0, 1e-70, 0.0]]
+    {
+        let a = Mat::<C64>::random(50, 21).map(|_, j, it| it * scales[j % 4]);
+        let unscaled = |of: &Mat<C64>| {
+            of.map(|_, j, it| if scales[j % 4] > 0.0 { it.unscale(scales[j % 4]) } else { it })
+        };
+        let mut factors = Mat::of(a.view());
+        let qr = Qr::new(factors.view_mut()).unwrap();
+        let mut product = Mat::of(qr.factors()).masked(Triangle::Upper, 0.0);
+        qr.apply_q(product.view_mut()).unwrap();
+        unscaled(&product).assert_near(&unscaled(&a));
+    }
+    // No reciprocal of these pivots is in range.
+    let a = Mat::<f64>::random(20, 20).map(|i, j, it| (it + f64::from(i == j) * 9.0) * 1e-310);
+    let (mut factors, mut x) =
+        (Mat::of(a.view()), a.times(&Mat::from_fn((20, 1), |_, _| 1.0.into())));
+    Lu::new(factors.view_mut()).unwrap().solve(x.view_mut()).unwrap();
+    x.assert_near(&x.map(|_, _, _| 1.0.into()));
+}
+
 #[test]
 fn bits_do_not_depend_on_the_thread_count() {
     fn results<T: Number>(threads: usize) -> Vec<T> {
@@ -245,6 +314,8 @@ fn bits_do_not_depend_on_the_thread_count() {
         gemm(one, a.view(), b.view(), one, c.view_mut()).unwrap();
         Lu::new(a.view_mut()).unwrap().solve(c.view_mut()).unwrap();
         Qr::new(b.view_mut()).unwrap().apply_q(c.view_mut()).unwrap();
+        let mut definite = b.map(|i, j, it| if i == j { 1e4.into() } else { it });
+        Cholesky::new(definite.view_mut()).unwrap().solve(c.view_mut()).unwrap();
         [&c.data[..], &[dot(&a.data, &b.data).unwrap()]].concat()
     }
     in_child(&[], || {

@@ -72,7 +72,11 @@ pub unsafe fn quiet_gemm<T: Element>(
     let a = call.matrix(a, ("lda", lda), [m, k], transa).ok()?;
     let b = call.matrix(b, ("ldb", ldb), [k, n], transb).ok()?;
     let c = call.matrix(c, ("ldc", ldc), [m, n], false).ok()?;
-    let (target, product) = (Target::current(), Product { m, n, k, alpha, a, b, beta, c });
+    let (target, product) = (Target::current(), Product::new([m, n, k], [alpha, beta], [a, b, c]));
+    // SAFETY: the module's rule.
+    if unsafe { product.try_exact(target) } {
+        return Some(());
+    }
     // SAFETY: the module's rule.
     if catch_unwind(AssertUnwindSafe(|| unsafe { T::gemm(target, &product) })).is_err() {
         report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" });

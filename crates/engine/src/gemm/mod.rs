@@ -3,6 +3,7 @@
 //! The bits of a result depend only on the [`plan`], which depends only on sizes, strides and the
 //! target. Threads, tiles and packing then divide the work without changing the order of any sum.
 
+mod diagonals;
 mod dot;
 mod outer;
 mod parallel;
@@ -12,11 +13,13 @@ mod product;
 mod small;
 mod tiling;
 
-use plan::{Method, Plan};
+pub(crate) use diagonals::Diagonals;
 pub use product::Product;
+use tiling::Tile;
 pub(crate) use tiling::{blocks, even_block};
 
 use crate::execution::Trace;
+use crate::pack::Panels;
 use crate::{Element, Execution, Target};
 
 /// # Safety
@@ -32,15 +35,30 @@ pub(crate) unsafe fn run<T: Element>(target: &Target, p: &Product<T>) -> Executi
     }
 }
 
-/// Runs on this thread, with the outer form and each sum in one piece. So a caller that divides a
-/// product itself gets the same bits however it does that.
+/// Runs on this thread, with the outer form and each sum in one piece, so that a caller that divides
+/// a product itself gets the same bits however it does that. The A of `p` is only room, for whole
+/// vectors of rows: `fill` must put each panel's rows of A in their place.
 ///
 /// # Safety
 /// As [`Element::gemm`], for a product that is not empty and has contiguous columns throughout.
-pub(crate) unsafe fn run_block<T: Element>(target: &Target, p: &Product<T>) -> Trace {
-    let plan = Plan { method: Method::Outer, depth_block: p.k, depth_piece: p.k, cycles: 0 };
-    // SAFETY: passed on.
-    unsafe { small::try_run(target, p).unwrap_or_else(|| outer::run(target, &plan, p)) }
+pub(crate) unsafe fn run_filled<T: Element>(
+    target: &Target,
+    p: &Product<T>,
+    fill: impl FnOnce(Panels<T>),
+) -> Trace {
+    let is_small = p.m.max(p.n).max(p.k) <= small::MOST;
+    let tile = Tile::packed(target, p);
+    let (start, height, lanes) =
+        (p.a.start, if is_small { p.m } else { tile.rows }, target.lanes::<T>());
+    let panels = Panels { start, rows: p.m, cols: p.k, height, lanes };
+    fill(panels);
+    // SAFETY: passed on. A single panel is a matrix like any other.
+    unsafe {
+        match is_small {
+            true => small::in_place(target, Product { a: panels.at(0..p.m).to, ..*p }),
+            false => outer::run_packed(target, tile, panels, p),
+        }
+    }
 }
 
 #[inline(never)]

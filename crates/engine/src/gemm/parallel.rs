@@ -29,6 +29,8 @@ pub(super) unsafe fn run<T: Element>(
             by_depth(target, plan, p, threads).unwrap_or_else(|| (plain::multiply(p), 1))
         } else if threads == 1 {
             (serial(target, plan, p), 1)
+        } else if let Some(outcome) = outer::shared::try_run(target, plan, p, threads) {
+            outcome
         } else {
             let grid = Grid::new(target, plan, p, threads);
             in_parts(target, plan, threads, grid.parts(), |index| grid.part(p, index))
@@ -56,8 +58,11 @@ unsafe fn in_parts<T: Element>(
 ) -> (Trace, usize) {
     let trace = AtomicU16::new(0);
     let threads = pool::run(threads, count, &|index| {
-        // SAFETY: the pool runs each part once.
-        trace.fetch_or(unsafe { serial(target, plan, &part(index)) }.0, Relaxed);
+        let part = part(index);
+        if part.m > 0 && part.n > 0 {
+            // SAFETY: the pool runs each part once.
+            trace.fetch_or(unsafe { serial(target, plan, &part) }.0, Relaxed);
+        }
     });
     (Trace(trace.into_inner()), threads)
 }
@@ -84,6 +89,9 @@ unsafe fn by_depth<T: Element>(
         };
         // SAFETY: each part writes its own region of the room, all of which is read only after.
         unsafe {
+            if !p.kept.is_all() {
+                room.write_bytes(0, pieces * spacing);
+            }
             let outcome = in_parts(target, plan, threads, pieces * grid.parts(), part);
             let total = std::slice::from_raw_parts_mut(room, p.m * p.n);
             for piece in 1..pieces {
@@ -140,7 +148,9 @@ impl Grid {
             cols: Cut::new(p.n, col_unit, threads / down),
         });
         let slowest_part = |grid: &Self| {
-            (grid.rows.longest() + B_COST).saturating_mul(grid.cols.longest() + A_COST)
+            // Equal shares of a triangle's columns are far from equal work.
+            let uneven = !p.kept.is_all() && grid.cols.parts > grid.rows.parts;
+            (uneven, (grid.rows.longest() + B_COST).saturating_mul(grid.cols.longest() + A_COST))
         };
         grids.min_by_key(slowest_part).expect("there is at least one thread")
     }
@@ -151,6 +161,20 @@ impl Grid {
 
     fn part<T: Element>(&self, p: &Product<T>, index: usize) -> Product<T> {
         let (down, across) = (index % self.rows.parts, index / self.rows.parts);
-        p.rows(self.rows.range(down, p.m)).cols(self.cols.range(across, p.n))
+        if p.kept.is_all() {
+            return p.rows(self.rows.range(down, p.m)).cols(self.cols.range(across, p.n));
+        }
+        // A triangle is cut into bands of equal area, and each band's own columns evenly.
+        let Cut { unit, parts, .. } = self.rows;
+        let edge = |part: usize| {
+            let from_tip = |share: usize| {
+                (p.m as u128 * p.m as u128 * share as u128 / parts as u128).isqrt() as usize
+            };
+            let row = if p.kept.is_lower() { from_tip(part) } else { p.m - from_tip(parts - part) };
+            if part == parts { p.m } else { ((row + unit / 2) / unit * unit).min(p.m) }
+        };
+        let band = p.rows(edge(down)..edge(down + 1)).trimmed();
+        let cols = Cut { units: band.n.div_ceil(self.cols.unit), ..self.cols };
+        band.cols(cols.range(across, band.n)).trimmed()
     }
 }

@@ -11,7 +11,7 @@ use crate::execution::Trace;
 #[inline(always)]
 pub(super) unsafe fn update<T: Element>(p: &Product<T>, term: impl Fn(usize, usize) -> T) {
     for col in 0..p.n {
-        for row in 0..p.m {
+        for row in p.kept.rows(col..col + 1, p.m) {
             let (c, term) = (p.c.at(row, col), term(row, col));
             // SAFETY: the element is in C.
             unsafe { c.write(if p.beta.is_zero() { term } else { term + p.beta * *c }) };

@@ -35,7 +35,13 @@ const MOST_PIECE_BYTES: usize = 1 << 20;
 pub(super) fn choose<T: Element>(target: &Target, p: Product<T>) -> (Product<T>, Plan) {
     let p = with_free_strides(p);
     let (down, across) = (outer_cycles(target, &p), outer_cycles(target, &p.transposed()));
-    let dot = dot_cycles(target, &p);
+    let (down, across, dot) = match p.kept.is_all() {
+        true if p.is_part => (down, across, u64::MAX),
+        true => (down, across, dot_cycles(target, &p)),
+        // Only the packed path can leave elements out, and only of a C that it need not stage.
+        false if p.c.has_contiguous_columns() => (down / 2, u64::MAX, u64::MAX),
+        false => (u64::MAX, across / 2, u64::MAX),
+    };
     let (p, method) = if dot < down.min(across) {
         (if p.m >= p.n { p } else { p.transposed() }, Method::Dot)
     } else {
@@ -91,7 +97,8 @@ fn outer_cycles<T>(target: &Target, p: &Product<T>) -> u64 {
 fn dot_cycles<T>(target: &Target, p: &Product<T>) -> u64 {
     /// For adding up the lanes of one sum, and storing it.
     const REDUCTION: usize = 6;
-    let each = target.vectors::<T>(p.k) * 5 / 8 + REDUCTION;
+    // Both operands come as whole vectors, mostly from the L2 cache, which cannot keep up.
+    let each = target.vectors::<T>(p.k) * 3 / 4 + REDUCTION;
     let a = rearranging(p.a.transposed(), times(p.m, p.k));
     times(p.m.saturating_mul(p.n), each) + a + rearranging(p.b, times(p.k, p.n))
 }
@@ -100,9 +107,11 @@ fn dot_cycles<T>(target: &Target, p: &Product<T>) -> u64 {
 fn streams<T>(target: &Target, p: &Product<T>) -> bool {
     let tile = Tile::outer::<T>(target, p.m, p.n);
     p.a.has_contiguous_columns()
+        && p.kept.is_all()
+        && !p.is_part
         && p.n <= 3 * tile.cols
         && p.m >= 4 * tile.rows
-        && times(p.m, p.k) > (target.l2_bytes / 4 / size_of::<T>()) as u64
+        && times(p.m, p.k) > (target.l2_bytes / p.n.min(4) / size_of::<T>()) as u64
 }
 
 fn most_depth<T>(target: &Target, p: &Product<T>, method: Method) -> usize {
@@ -123,7 +132,7 @@ fn most_depth<T>(target: &Target, p: &Product<T>, method: Method) -> usize {
 fn depth_piece<T>(p: &Product<T>, most_depth: usize) -> usize {
     // Only where that is much the longest axis is it better to divide than C.
     let shortest = p.m.max(p.n).saturating_mul(8).max(2 * most_depth).max(1024);
-    if p.k / 2 < shortest {
+    if p.k / 2 < shortest || p.is_part {
         return p.k;
     }
     let fitting = MOST_PIECE_BYTES as u64 / size_of::<T>() as u64 / times(p.m, p.n);

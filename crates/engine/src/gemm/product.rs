@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use vitrum_jit::{Args, Prefetch, Scalars};
 
+use super::Diagonals;
 use crate::{Element, Matrix};
 
 /// `C = alpha A B + beta C`, where A is `m` by `k`, B is `k` by `n` and C is `m` by `n`.
@@ -18,27 +19,45 @@ pub struct Product<T> {
     pub b: Matrix<T>,
     pub beta: T,
     pub c: Matrix<T>,
+    /// Only these elements of C are touched.
+    pub(crate) kept: Diagonals,
+    /// Whether the caller has cut up C itself, so that the bits must depend on neither `m` nor `n`.
+    pub(crate) is_part: bool,
 }
 
 impl<T: Element> Product<T> {
+    /// A product on all of C.
+    #[inline(always)]
+    pub fn new([m, n, k]: [usize; 3], [alpha, beta]: [T; 2], [a, b, c]: [Matrix<T>; 3]) -> Self {
+        Self { m, n, k, alpha, a, b, beta, c, kept: Diagonals::ALL, is_part: false }
+    }
+
     /// The same computation, written as `C' = alpha B' A' + beta C'`.
     #[inline(always)]
     #[must_use]
     pub fn transposed(self) -> Self {
         let (a, b, c) = (self.b.transposed(), self.a.transposed(), self.c.transposed());
-        Self { m: self.n, n: self.m, a, b, c, ..self }
+        Self { m: self.n, n: self.m, a, b, c, kept: self.kept.transposed(), ..self }
     }
 
     #[inline(always)]
     pub(super) fn rows(self, rows: Range<usize>) -> Self {
         let (a, c) = (self.a.from(rows.start, 0), self.c.from(rows.start, 0));
-        Self { m: rows.end - rows.start, a, c, ..self }
+        Self { m: rows.end - rows.start, a, c, kept: self.kept.from(rows.start, 0), ..self }
     }
 
     #[inline(always)]
     pub(super) fn cols(self, cols: Range<usize>) -> Self {
         let (b, c) = (self.b.from(0, cols.start), self.c.from(0, cols.start));
-        Self { n: cols.end - cols.start, b, c, ..self }
+        Self { n: cols.end - cols.start, b, c, kept: self.kept.from(0, cols.start), ..self }
+    }
+
+    /// Without the rows and columns in which no element is kept.
+    #[inline(always)]
+    pub(super) fn trimmed(self) -> Self {
+        let rows = self.kept.rows(0..self.n, self.m);
+        let cols = self.kept.transposed().rows(0..self.m, self.n);
+        self.rows(rows).cols(cols)
     }
 
     /// Part of every sum. Parts after the first add to what is in C.

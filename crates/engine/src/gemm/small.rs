@@ -1,16 +1,52 @@
 //! Small products: one pass on one thread, with no plan. Every instruction here shows in the time.
 
-use vitrum_jit::{ALayout, Args, Descriptor, Form, Unit};
+use vitrum_jit::{ALayout, Args, Descriptor, Form, Shape, Unit};
 
 use super::Product;
 use super::outer::b_layout;
-use super::tiling::Tile;
+use super::tiling::{Band, Tile};
 use crate::execution::Trace;
 use crate::scratch::{self, Purpose};
 use crate::{Element, Matrix, Target, kernels, pack};
 
 /// No size of a small product is above this, so that its operands are in cache or soon will be.
-const MOST: usize = 64;
+pub(super) const MOST: usize = Shape::MOST;
+
+impl<T: Element> Product<T> {
+    /// Multiplies, if the product has been repeated enough to have a kernel of its own. It is what
+    /// [`Element::gemm`] would do, for callers that cannot afford to call that.
+    ///
+    /// # Safety
+    /// As [`Element::gemm`].
+    #[inline(always)]
+    pub unsafe fn try_exact(&self, target: &Target) -> bool {
+        let p = if self.c.has_contiguous_columns() { *self } else { self.transposed() };
+        let suits =
+            p.a.has_contiguous_columns() && p.c.has_contiguous_columns() && !p.b.is_strided();
+        // SAFETY: passed on.
+        suits && !p.alpha.is_zero() && shape(target, &p).is_some_and(|it| unsafe { exact(&it, &p) })
+    }
+}
+
+/// For a product that [`in_place`] can do.
+#[inline(always)]
+fn shape<T: Element>(target: &Target, p: &Product<T>) -> Option<Shape> {
+    let b = b_layout(p.b).0;
+    let b_stride = if p.b.has_contiguous_columns() { p.b.col_stride } else { p.b.row_stride };
+    // Negative strides become too large.
+    let strides = [p.a.col_stride, b_stride, p.c.col_stride].map(|stride| stride as usize);
+    let (scales, reads_c) = (p.alpha != T::one(), !p.beta.is_zero());
+    let (unit, precision) = (target.unit?, T::PRECISION);
+    Some(Shape { unit, precision, m: p.m, n: p.n, k: p.k, b, strides, scales, reads_c })
+}
+
+#[inline(always)]
+unsafe fn exact<T: Element>(shape: &Shape, p: &Product<T>) -> bool {
+    let Some(kernel) = vitrum_jit::exact_kernel(shape) else { return false };
+    // SAFETY: the caller vouches for the product, and a target has a unit only if the CPU does.
+    unsafe { kernel(p.a.start, p.b.start, p.c.start, p.alpha, p.beta) };
+    true
+}
 
 /// Multiplies, if the product is small and its layouts suit.
 ///
@@ -21,8 +57,13 @@ pub(super) unsafe fn try_run<T: Element>(target: &Target, p: &Product<T>) -> Opt
     // Sizes too low wrap around. A single row needs a plan, to choose its vector axis.
     let small =
         p.m.wrapping_sub(2) < MOST - 1 && (p.n.wrapping_sub(1) | p.k.wrapping_sub(1)) < MOST;
-    if !small || p.alpha.is_zero() {
+    if !small || p.alpha.is_zero() || !p.kept.is_all() {
         return None;
+    }
+    if p.n == 1 && !p.a.has_contiguous_columns() && !p.is_part {
+        let suits = p.a.has_contiguous_rows() && p.b.has_contiguous_columns();
+        // SAFETY: passed on.
+        return suits.then(|| unsafe { dots(target, p) }.as_gemv());
     }
     if p.n == 1 {
         let suits = p.a.has_contiguous_columns() && p.c.has_contiguous_columns();
@@ -42,9 +83,17 @@ pub(super) unsafe fn try_run<T: Element>(target: &Target, p: &Product<T>) -> Opt
     }
 }
 
+/// A and B must be contiguous along the depth.
+#[inline(never)]
+unsafe fn dots<T: Element>(target: &Target, p: &Product<T>) -> Trace {
+    let band = Band::new(Form::Dot, Tile::dot(target, 1), p.m, |rows| p.rows(rows).a);
+    // SAFETY: passed on.
+    unsafe { band.run(target, &mut p.args(0), p.c, 1) }
+}
+
 #[inline(always)]
 unsafe fn oriented<T: Element>(target: &Target, p: Product<T>) -> Option<Trace> {
-    if !p.b.has_contiguous_columns() && !p.b.has_contiguous_rows() {
+    if p.b.is_strided() {
         return None;
     }
     // SAFETY: passed on.
@@ -69,7 +118,14 @@ unsafe fn copied<T: Element>(target: &Target, p: Product<T>) -> Option<Trace> {
 
 /// A and C must have contiguous columns, and B contiguous columns or rows.
 #[inline(always)]
-unsafe fn in_place<T: Element>(target: &Target, p: Product<T>) -> Trace {
+pub(super) unsafe fn in_place<T: Element>(target: &Target, p: Product<T>) -> Trace {
+    if let Some(shape) = shape(target, &p) {
+        // SAFETY: passed on.
+        if unsafe { exact(&shape, &p) } {
+            return Trace::EXACT;
+        }
+        vitrum_jit::count_call(&shape);
+    }
     let (b, b_stride) = b_layout(p.b);
     let form = Form::Outer(ALayout::Strided, b);
     let mut args = p.args(b_stride);

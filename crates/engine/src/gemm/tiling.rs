@@ -41,6 +41,18 @@ impl Tile {
         Self { rows: vectors * target.lanes::<T>(), cols }
     }
 
+    /// The tile for an A that is packed, and so comes from the L2 cache.
+    pub fn packed<T>(target: &Target, p: &Product<T>) -> Self {
+        // Tiles of 3 vectors by 8 read a quarter less of it than 4 by 6. But eight columns of B that
+        // fall in one set of the L1 cache would leave no room for it there.
+        let collides = p.b.has_contiguous_columns() && p.b.col_stride_bytes() % 4096 == 0;
+        let is_large = target.vectors::<T>(p.m) >= 10 && p.n > 24;
+        match target.has_32_registers() && is_large && !collides {
+            true => Self { rows: 3 * target.lanes::<T>(), cols: 8 },
+            false => Self::outer::<T>(target, p.m, p.n),
+        }
+    }
+
     /// The dot form's tile for an output with `n` columns.
     pub fn dot(target: &Target, n: usize) -> Self {
         let rows = if n <= target.most_cols(8) { 8 } else { 4 };
@@ -51,10 +63,20 @@ impl Tile {
     /// few sums to hide the latency of a multiply-add.
     #[inline(always)]
     pub fn panels(self, n: usize) -> impl Iterator<Item = Range<usize>> + Clone {
-        let mut start = 0;
+        self.panels_within(n, 0..n)
+    }
+
+    /// Those that start in `share`, which must begin where one does.
+    #[inline(always)]
+    pub fn panels_within(
+        self,
+        n: usize,
+        share: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> + Clone {
+        let mut start = share.start;
         std::iter::from_fn(move || {
             let width = match n - start {
-                0 => return None,
+                _ if start >= share.end => return None,
                 left if left <= self.cols => left,
                 left if left < 2 * self.cols => left.div_ceil(2),
                 _ => self.cols,

@@ -2,7 +2,7 @@
 
 use num_traits::{Float, Zero};
 
-use super::BadPivot;
+use super::{BadPivot, leaf};
 use crate::level3::{Symmetry, triangle_update, triangular_solve};
 use crate::view::half;
 use crate::{Run, Scalar, Triangle, Triangular, View};
@@ -20,11 +20,10 @@ pub unsafe fn cholesky<T: Scalar>(
 }
 
 unsafe fn lower<T: Scalar>(run: &Run, a: View<T>) -> Result<(), BadPivot> {
-    const LEAF: usize = 16;
     // SAFETY: passed on.
     unsafe {
-        if a.rows <= LEAF {
-            return by_elements(a);
+        if a.rows <= leaf::cholesky::most_rows::<T>(run.target) {
+            return (T::leaves().cholesky)(run, a).unwrap_or_else(|| by_elements(a));
         }
         let at = half(a.rows);
         let [[first, _], [below, second]] = a.quarters(at);
@@ -37,6 +36,7 @@ unsafe fn lower<T: Scalar>(run: &Run, a: View<T>) -> Result<(), BadPivot> {
     }
 }
 
+/// For when there is no memory.
 unsafe fn by_elements<T: Scalar>(a: View<T>) -> Result<(), BadPivot> {
     for col in 0..a.cols {
         // SAFETY: every element is in the lower triangle.

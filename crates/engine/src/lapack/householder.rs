@@ -4,11 +4,12 @@
 
 use num_traits::{Float, One, Zero};
 
-use crate::gemm::blocks;
+use super::leaf;
+use crate::gemm::{blocks, even_block};
 use crate::level1::{axpy, divide, dot, norm, scale_real};
-use crate::level3::inner_gemm;
+use crate::level3::{self, inner_gemm};
 use crate::scratch::{self, Purpose};
-use crate::{Run, Scalar, Vector, View};
+use crate::{Matrix, Run, Scalar, Triangle, Triangular, Vector, View};
 
 /// Finds the reflector whose adjoint clears all of `x` but its first element, which becomes real.
 /// Leaves that element and then `v` in `x`, and returns `tau`.
@@ -59,76 +60,98 @@ pub(super) unsafe fn apply_block<T: Scalar>(
     adjoint: bool,
     c: View<T>,
 ) {
-    /// Bounds the working memory.
-    const MOST_COLS: usize = 512;
+    /// These bound the working memory.
+    const MOST_COLS: usize = 1024;
+    const MOST_TOP_BYTES: usize = 1 << 20;
     let count = v.cols;
-    // Forming the block's triangular factor costs as much as reflecting about this many columns.
-    let worthwhile = count > 4 && c.cols > count / 4;
-    let room = count * (3 * count + 2 * c.cols.min(MOST_COLS));
-    // SAFETY: the rule of `View`. The room holds three squares and two strips.
+    // The reflectors' overlaps cost as much as reflecting about this many columns.
+    let worthwhile = count > 4 && c.cols > count / 8;
+    let top_rows = v.rows.min(MOST_TOP_BYTES / size_of::<T>() / count.max(1));
+    let (top_pitch, pitch) = (leaf::pitch::<T>(top_rows), count.next_multiple_of(16));
+    let room = count * top_pitch + pitch * (count + c.cols.min(MOST_COLS));
+    // SAFETY: the rule of `View`. The room holds the top of V, the overlaps and a strip.
     unsafe {
-        let as_products = |room: *mut T| {
-            let [top, gram, t] =
-                [0, 1, 2].map(|at| View::dense(room.add(at * count * count), count, count));
-            let block = Block { top, bottom: v.row_range(count..v.rows), t };
-            block.prepare(run, v, tau, gram);
-            for cols in blocks(c.cols, MOST_COLS) {
-                let strip = |at| {
-                    View::dense(room.add(count * (3 * count + at * cols.len())), count, cols.len())
-                };
-                block.apply(run, adjoint, c.col_range(cols.clone()), [strip(0), strip(1)]);
+        let singly = |c: View<T>| {
+            for step in 0..count {
+                let step = if adjoint { step } else { count - 1 - step };
+                let (v, c) = (v.col(step).part(step..v.rows), c.row_range(step..c.rows));
+                apply(run, v, tau.get(step).conj_if(adjoint), c);
             }
         };
-        if worthwhile && scratch::with(Purpose::Reflector, room, as_products).is_some() {
-            return;
-        }
-        for step in 0..count {
-            let step = if adjoint { step } else { count - 1 - step };
-            let (v, c) = (v.col(step).part(step..v.rows), c.row_range(step..c.rows));
-            apply(run, v, tau.get(step).conj_if(adjoint), c);
+        let as_products = |room: *mut T| {
+            let top = View::new(Matrix::column_major(room, top_pitch), top_rows, count);
+            let rest = Matrix::column_major(room.add(count * top_pitch), pitch);
+            let [overlaps, strip] = View::new(rest, count, count + MOST_COLS).split_cols(count);
+            let block =
+                Block { top, bottom: v.row_range(top_rows..v.rows), overlaps, tau, adjoint };
+            block.prepare(run, v);
+            for c in blocks(c.cols, even_block(c.cols, MOST_COLS, 8)).map(|cols| c.col_range(cols))
+            {
+                if !block.try_apply(run, c, strip.col_range(0..c.cols)) {
+                    singly(c);
+                }
+            }
+        };
+        if !worthwhile || scratch::with(Purpose::Reflector, room, as_products).is_none() {
+            singly(c);
         }
     }
 }
 
-/// `Q = I - V T V^H`, where V is `top` above `bottom` and T is upper triangular.
+/// `Q = I - V T V^H`, where V is `top` above `bottom`. T is never formed: its inverse has the
+/// reciprocals of `tau` on the diagonal, and the upper triangle of `overlaps = V^H V` above it.
 #[derive(Clone, Copy)]
 struct Block<T> {
     top: View<T>,
     bottom: View<T>,
-    t: View<T>,
+    overlaps: View<T>,
+    tau: Vector<T>,
+    adjoint: bool,
 }
 
 impl<T: Scalar> Block<T> {
-    /// Fills in `top` and `t`, ones and zeros included, so that plain products can use them.
-    unsafe fn prepare(&self, run: &Run, v: View<T>, tau: Vector<T>, gram: View<T>) {
-        let Self { top, bottom, t } = *self;
+    /// Fills in `overlaps`, and `top` with its ones and zeros, so that plain products can use it.
+    unsafe fn prepare(&self, run: &Run, v: View<T>) {
+        let Self { top, overlaps, .. } = *self;
         // SAFETY: the rule of `View`.
         unsafe {
-            for (row, col) in (0..t.cols).flat_map(|col| (0..t.rows).map(move |row| (row, col))) {
-                let implied = if row == col { T::one() } else { T::zero() };
-                top.set(row, col, if row > col { v.get(row, col) } else { implied });
-                t.set(row, col, if row == col { tau.get(col) } else { T::zero() });
+            level3::copy(run, T::one(), v.row_range(0..top.rows), top);
+            for col in 0..top.cols {
+                std::slice::from_raw_parts_mut(top.matrix.at(0, col), col).fill(T::zero());
+                top.set(col, col, T::one());
             }
-            inner_gemm(run, T::one(), top.adjoint(), top, T::zero(), gram);
-            inner_gemm(run, T::one(), bottom.adjoint(), bottom, T::one(), gram);
-            for col in 1..t.cols {
-                let (earlier, overlaps) = (t.part(0..col, 0..col), gram.part(0..col, col..col + 1));
-                let new = t.part(0..col, col..col + 1);
-                crate::level3::gemm(run, -tau.get(col), earlier, overlaps, T::zero(), new);
+            self.project(run, [top, self.bottom], overlaps);
+        }
+    }
+
+    /// `W = V^H C`
+    unsafe fn project(&self, run: &Run, [c_top, c_bottom]: [View<T>; 2], w: View<T>) {
+        // SAFETY: the rule of `View`.
+        unsafe {
+            inner_gemm(run, T::one(), self.top.adjoint(), c_top, T::zero(), w);
+            if c_bottom.rows > 0 {
+                inner_gemm(run, T::one(), self.bottom.adjoint(), c_bottom, T::one(), w);
             }
         }
     }
 
-    unsafe fn apply(&self, run: &Run, adjoint: bool, c: View<T>, [w, tw]: [View<T>; 2]) {
-        let (Self { top, bottom, t }, one, zero) = (*self, T::one(), T::zero());
-        let [c_top, c_bottom] = c.split_rows(top.rows);
-        // SAFETY: the rule of `View`.
+    /// False, with C untouched, if memory is short.
+    unsafe fn try_apply(&self, run: &Run, c: View<T>, w: View<T>) -> bool {
+        let [c_top, c_bottom] = c.split_rows(self.top.rows);
+        let triangle = if self.adjoint { Triangle::Lower } else { Triangle::Upper };
+        let inverse = Triangular { view: self.overlaps, triangle, unit: false };
+        // SAFETY: the rule of `View`. No block has more reflectors than the leaf takes rows.
         unsafe {
-            inner_gemm(run, one, top.adjoint(), c_top, zero, w);
-            inner_gemm(run, one, bottom.adjoint(), c_bottom, one, w);
-            inner_gemm(run, one, if adjoint { t.adjoint() } else { t }, w, zero, tw);
-            inner_gemm(run, -one, top, tw, one, c_top);
-            inner_gemm(run, -one, bottom, tw, one, c_bottom);
+            self.project(run, [c_top, c_bottom], w);
+            let reciprocals = Some(self.tau.conj_if(self.adjoint));
+            if !(T::leaves().triangular_solve)(run, inverse, reciprocals, w) {
+                return false;
+            }
+            inner_gemm(run, -T::one(), self.top, w, T::one(), c_top);
+            if c_bottom.rows > 0 {
+                inner_gemm(run, -T::one(), self.bottom, w, T::one(), c_bottom);
+            }
         }
+        true
     }
 }

@@ -4,15 +4,18 @@
 
 mod cholesky;
 mod householder;
+pub(crate) mod leaf;
 mod least_squares;
 mod lu;
 mod operations;
+mod pivots;
 mod qr;
 
 pub use cholesky::{cholesky, cholesky_solve};
 pub use least_squares::least_squares;
-pub use lu::{Pivots, lu, lu_solve};
+pub use lu::{lu, lu_solve};
 pub use operations::*;
+pub use pivots::Pivots;
 pub use qr::{apply_q, form_q, qr, qr_solve};
 
 /// The index, from 0, of the first pivot that is zero, or not positive where it must be.

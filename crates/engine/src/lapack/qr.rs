@@ -1,7 +1,7 @@
 //! Householder QR, and the use of its Q.
 
-use super::BadPivot;
 use super::householder::{self, apply_block};
+use super::{BadPivot, leaf};
 use crate::gemm::blocks;
 use crate::level1::axpby;
 use crate::level3::{scale, triangular_solve};
@@ -13,14 +13,24 @@ fn block_width(cols: usize) -> usize {
     match cols {
         ..=8 => 1,
         9..=64 => 8,
-        65..=384 => 32,
+        65..=256 => 16,
+        257..=1024 => 32,
         _ => 64,
     }
 }
 
 /// Overwrites `a` with R and, below the diagonal, the reflectors whose factors go to `tau`.
 pub unsafe fn qr<T: Scalar>(run: &Run, a: View<T>, tau: Vector<T>) {
-    let width = block_width(a.cols);
+    let leaf_cols = leaf::most_cols::<T>(run.target, a.rows);
+    // SAFETY: passed on.
+    if a.is_empty() || (a.cols <= leaf_cols && unsafe { (T::leaves().qr)(run, a, tau) }) {
+        return;
+    }
+    let width = match block_width(a.cols) {
+        _ if a.cols <= leaf_cols => 1,
+        _ if a.cols <= 64 => leaf_cols,
+        width => width,
+    };
     for steps in blocks(a.rows.min(a.cols), width) {
         let active = a.part(steps.start..a.rows, steps.start..a.cols);
         let ([panel, rest], tau) = (active.split_cols(steps.len()), tau.part(steps));

@@ -5,7 +5,7 @@
 use std::mem::MaybeUninit;
 
 use num_traits::{Float, One, ToPrimitive};
-use pulp::bytemuck::cast_slice;
+use pulp::bytemuck::cast_slice_mut;
 
 use crate::lanes::Lanes;
 use crate::scalar::real;
@@ -68,9 +68,14 @@ impl<T: Scalar> VectorTask for Dot<T> {
         for kind in 0..T::PARTS {
             let low = T::Real::vector_add(simd, sums[0][kind], sums[1][kind]);
             let high = T::Real::vector_add(simd, sums[2][kind], sums[3][kind]);
-            for &lane in cast_slice::<_, T>(&[T::Real::vector_add(simd, low, high)]) {
-                totals[kind] += lane;
+            let mut parts = [T::Real::vector_add(simd, low, high)];
+            let parts = cast_slice_mut::<_, T>(&mut parts);
+            for half in (0..lanes.ilog2()).rev().map(|level| 1 << level) {
+                for lane in 0..half {
+                    parts[lane] = parts[lane] + parts[lane + half];
+                }
             }
+            totals[kind] = parts[0];
         }
         let [like, unlike] = totals;
         let signed = |negative: bool, part: T::Real| if negative { -part } else { part };

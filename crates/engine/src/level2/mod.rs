@@ -1,6 +1,7 @@
 //! Matrix-vector operations, column by column on level 1's kernels, for any [`Stored`] matrix.
 
 mod stored;
+mod symmetric;
 
 pub use stored::Stored;
 
@@ -49,7 +50,12 @@ pub unsafe fn hermitian<T: Scalar>(
         if alpha.is_zero() {
             return;
         }
-        for col in 0..a.view.cols {
+        let fuses = !T::IS_COMPLEX && x.stride == 1 && y.stride == 1 && a.is_contiguous_triangle();
+        let groups = if fuses { a.view.cols / symmetric::GROUP } else { 0 };
+        if groups > 0 {
+            run.vectorized(symmetric::Groups { alpha, a, x, y, groups });
+        }
+        for col in groups * symmetric::GROUP..a.view.cols {
             let (diagonal, rows, rest) = a.split_column(col);
             let factor = alpha * x.get(col);
             let mirrored = dot(run, rest.conj_if(true), x.part(rows.clone()));

@@ -68,6 +68,12 @@ impl<T: Scalar> Stored<T> {
         self.below == 0
     }
 
+    /// For a triangle: whether it is all stored, with contiguous columns.
+    pub(super) fn is_contiguous_triangle(&self) -> bool {
+        self.below.max(self.above) + 1 >= self.view.rows
+            && self.view.matrix.has_contiguous_columns()
+    }
+
     /// The stored rows of a column of the storage, and their elements.
     #[inline(always)]
     pub(super) fn column(&self, col: usize) -> (Range<usize>, Vector<T>) {

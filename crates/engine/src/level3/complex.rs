@@ -7,14 +7,16 @@
 use num_traits::{One, Zero};
 
 use crate::execution::Trace;
-use crate::gemm::{blocks, even_block, run_block};
+use crate::gemm::{blocks, even_block, run_filled};
+use crate::lanes::Lanes;
 use crate::level2::{self, Stored};
+use crate::pack::Panels;
 use crate::scratch::{self, Purpose};
 use crate::simd::{VectorTask, Vectors};
-use crate::{Matrix, Product, Run, Scalar, View, pack};
+use crate::{Element, Matrix, Product, Run, Scalar, View, pack};
 
 /// Bounds the copy of a B whose columns are not contiguous.
-const MOST_B_BYTES: usize = 1 << 20;
+const MOST_B_BYTES: usize = 768 << 10;
 
 pub(super) unsafe fn gemm<T: Scalar>(
     run: &Run,
@@ -74,16 +76,16 @@ fn as_real<T: Scalar>(matrix: Matrix<T>) -> Matrix<T::Real> {
 /// One thread's part. C must have contiguous columns.
 unsafe fn part<T: Scalar>(run: &Run, alpha: T, a: View<T>, b: View<T>, beta: T::Real, c: View<T>) {
     let (target, lanes) = (run.target, run.target.lanes::<T>());
-    // An expanded block and its packed copy each take a third of the L2 cache.
+    // An expanded block takes half of the L2 cache.
     let kc = even_block(a.cols, target.l1_bytes / 16 / size_of::<T>(), 8);
-    let mc = even_block(c.rows, target.l2_bytes / 3 / (2 * kc * size_of::<T>()), 4 * lanes);
+    let mc = even_block(c.rows, target.l2_bytes / 2 / (2 * kc * size_of::<T>()), 4 * lanes);
     let copies_b = !b.matrix.has_contiguous_columns();
     let nc = if copies_b {
         even_block(c.cols, MOST_B_BYTES / (kc * size_of::<T>()), 24)
     } else {
         c.cols
     };
-    let pitch = mc.next_multiple_of(lanes);
+    let pitch = target.vectors::<T>(mc) * lanes;
     let (a_room, b_room) = (2 * kc * pitch, if copies_b { kc * nc } else { 0 });
     // A real alpha is left to the kernel, where it does not make NaN of an infinity.
     let (factor, real_alpha) =
@@ -103,18 +105,13 @@ unsafe fn part<T: Scalar>(run: &Run, alpha: T, a: View<T>, b: View<T>, beta: T::
             }
             for rows in blocks(c.rows, mc) {
                 let from = a.part(rows.clone(), steps.clone());
-                target.level.run(Expand { from, factor, conj_b: b.conj, to: expanded });
-                let product = Product {
-                    m: 2 * from.rows,
-                    n: block_b.cols,
-                    k: 2 * from.cols,
-                    alpha: real_alpha,
-                    a: as_real(expanded),
-                    b: as_real(block_b.matrix),
-                    beta: if steps.start == 0 { beta } else { T::Real::one() },
-                    c: as_real(c.matrix.from(rows.start, cols.start)),
-                };
-                run.note(run_block(target, &product), 1);
+                let expand = |to| target.level.run(Expand { from, factor, conj_b: b.conj, to });
+                let product = Product::new(
+                    [2 * from.rows, block_b.cols, 2 * from.cols],
+                    [real_alpha, if steps.start == 0 { beta } else { T::Real::one() }],
+                    [expanded, block_b.matrix, c.matrix.from(rows.start, cols.start)].map(as_real),
+                );
+                run.note(run_filled(target, &product, expand), 1);
             }
         }
     });
@@ -126,46 +123,46 @@ unsafe fn part<T: Scalar>(run: &Run, alpha: T, a: View<T>, b: View<T>, beta: T::
 }
 
 /// Writes two columns for each of `from`: what a real part of B multiplies, and an imaginary one.
-struct Expand<T> {
+struct Expand<T: Scalar> {
     from: View<T>,
     factor: Option<T>,
     conj_b: bool,
-    to: Matrix<T>,
-}
-
-impl<T: Scalar> Expand<T> {
-    #[inline(always)]
-    unsafe fn columns(&self, row_stride: isize, factor: Option<T>) {
-        let sign = |negative: bool| if negative { -T::Real::one() } else { T::Real::one() };
-        let (sign_a, sign_b) = (sign(self.from.conj), sign(self.conj_b));
-        for col in 0..self.from.cols {
-            let from = self.from.matrix.at(0, col);
-            let (even, odd) = (self.to.at(0, 2 * col), self.to.at(0, 2 * col + 1));
-            for row in 0..self.from.rows {
-                // SAFETY: the caller vouches for both matrices.
-                unsafe {
-                    let a = from.offset(row as isize * row_stride).read();
-                    let a = T::from_parts(a.re(), a.im() * sign_a);
-                    let a = factor.map_or(a, |factor| factor * a);
-                    even.add(row).write(a);
-                    odd.add(row).write(T::from_parts(-a.im() * sign_b, a.re() * sign_b));
-                }
-            }
-        }
-    }
+    to: Panels<T::Real>,
 }
 
 impl<T: Scalar> VectorTask for Expand<T> {
     type Output = ();
 
     #[inline(always)]
-    unsafe fn run<S: Vectors>(self, _: S) {
-        // SAFETY: passed on. The arms differ so that the usual cases vectorise.
-        unsafe {
-            match (self.from.matrix.row_stride, self.factor) {
-                (1, None) => self.columns(1, None),
-                (1, Some(factor)) => self.columns(1, Some(factor)),
-                (stride, factor) => self.columns(stride, factor),
+    unsafe fn run<S: Vectors>(self, simd: S) {
+        /// Reading a few columns from top to bottom gives the hardware prefetcher long streams.
+        const STREAMS: usize = 8;
+        let (lanes, count) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT);
+        let (Self { from, factor, conj_b, to }, one) = (self, T::Real::one());
+        let sign = |negative: bool| if negative { -one } else { one };
+        let conj_a = Lanes::<T, S>::filled(T::from_parts(one, sign(from.conj)));
+        for cols in blocks(from.cols, STREAMS) {
+            for panel in to.each() {
+                let (rows, pitch) = (panel.rows / 2, panel.to.col_stride as usize / 2);
+                for row in (0..rows).step_by(count) {
+                    let (source, live) =
+                        (from.matrix.from(panel.first_row / 2 + row, 0), rows - row);
+                    for col in cols.clone() {
+                        // SAFETY: the caller vouches for `from`, and panels have whole vectors.
+                        unsafe {
+                            let a =
+                                Lanes::<T, S>::gather(source.at(0, col), source.row_stride, live);
+                            let mut a = T::Real::vector_mul(simd, a, conj_a);
+                            if let Some(factor) = factor {
+                                a = lanes.times(a, factor);
+                            }
+                            let even = panel.to.start.cast::<T>().add(2 * col * pitch + row);
+                            Lanes::<T, S>::store(even, a);
+                            let odd = lanes.times_real(lanes.times_i(a), sign(conj_b));
+                            Lanes::<T, S>::store(even.add(pitch), odd);
+                        }
+                    }
+                }
             }
         }
     }

@@ -1,25 +1,25 @@
 //! A small triangle applied to many columns, with vectors running across the columns.
-#![allow(clippy::needless_range_loop, reason = "fixed index loops unroll into registers")]
 
-use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use num_traits::{Float, One};
-
+use super::substitution::{GROUP, Group};
 use crate::gemm::blocks;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, OnRuns, cover};
+use crate::scratch::{self, Purpose};
 use crate::simd::{VectorTask, Vectors};
-use crate::{Matrix, Run, Scalar, Triangle, Triangular, View, pack};
+use crate::{Matrix, Run, Scalar, Triangle, Triangular, Vector, View, pack};
 
-pub(super) const MOST_ROWS: usize = 32;
+pub(crate) const MOST_ROWS: usize = 128;
+/// Bounds the memory for their strips.
+const MOST_THREADS: usize = 64;
 
-/// Some columns of B, row by row: at most four of the widest vectors.
-#[repr(align(64))]
-struct Strip([[MaybeUninit<u8>; 256]; MOST_ROWS]);
-
-/// Multiplies or solves in place. False, with B untouched, if a solve has to divide.
-pub(super) unsafe fn try_apply<T: Scalar, const SOLVE: bool>(
+/// Multiplies or solves in place. False, with B untouched, if memory is short or a solve has to
+/// divide. `reciprocals` stand in for those of the diagonal.
+pub(crate) unsafe fn try_apply<T: Scalar, const SOLVE: bool>(
     run: &Run,
     a: Triangular<T>,
+    reciprocals: Option<Vector<T>>,
     b: View<T>,
 ) -> bool {
     // Reversing both axes makes an upper triangle a lower one.
@@ -37,8 +37,14 @@ pub(super) unsafe fn try_apply<T: Scalar, const SOLVE: bool>(
     let mut diagonal = [T::one(); MOST_ROWS];
     for row in (0..b.rows).filter(|_| !a.unit) {
         // SAFETY: the rule of `View`.
-        let element = unsafe { lower.get(row, row) };
-        match if SOLVE { element.safe_reciprocal() } else { Some(element) } {
+        let factor = unsafe {
+            match reciprocals {
+                Some(given) => Some(given.get(if reversed { last - row } else { row })),
+                None if SOLVE => lower.get(row, row).safe_reciprocal(),
+                None => Some(lower.get(row, row)),
+            }
+        };
+        match factor {
             Some(factor) => diagonal[row] = factor,
             None => return false,
         }
@@ -48,22 +54,19 @@ pub(super) unsafe fn try_apply<T: Scalar, const SOLVE: bool>(
     let (lanes, target) = (run.target.lanes::<T>(), run.target);
     let width = lanes * if target.has_32_registers() { 4 } else { 2 };
     let cycles = b.cols * b.rows * (b.rows * T::PARTS / (2 * lanes) + 2);
-    run.divide(b.cols, width, cycles, |run, cols| {
-        let mut room = Strip([[MaybeUninit::uninit(); 256]; MOST_ROWS]);
-        let strip = Matrix::column_major(room.0.as_mut_ptr().cast::<T>(), width).transposed();
+    let in_strip = |run: &Run, room: *mut T, b: View<T>| {
+        let strip = Matrix::column_major(room, width).transposed();
         let rows = match reversed {
             true => Matrix { row_stride: -strip.row_stride, ..strip.from(last, 0) },
             false => strip,
         };
-        let b = b.col_range(cols);
         for part in blocks(b.cols, width).map(|cols| b.col_range(cols)) {
-            let padded = part.cols.next_multiple_of(lanes);
-            // SAFETY: the strip holds the part, and its padding, which is quiet NaN so as to raise
-            // no flag. Threads have different columns.
+            let padded = target.vectors::<T>(part.cols) * lanes;
+            // SAFETY: the strip holds the part, and its padding. Threads have different columns.
             unsafe {
-                for row in (0..b.rows).filter(|_| padded > part.cols) {
-                    let nan = T::from_parts(T::Real::nan(), T::Real::nan());
-                    (part.cols..padded).for_each(|col| strip.at(row, col).write(nan));
+                if padded > part.cols {
+                    // All ones is a quiet NaN, which raises no flag.
+                    room.write_bytes(0xff, width * b.rows);
                 }
                 pack::copy(target, part.matrix, strip, part.rows, part.cols);
                 let x = View::new(rows, part.rows, padded);
@@ -71,8 +74,16 @@ pub(super) unsafe fn try_apply<T: Scalar, const SOLVE: bool>(
                 pack::copy(target, strip, part.matrix, part.rows, part.cols);
             }
         }
+    };
+    // The caller has a strip for every thread, so that none can fail after another has begun.
+    let (threads, strip) = (target.threads_for(cycles as u64).min(MOST_THREADS), width * b.rows);
+    let done = scratch::with(Purpose::Leaf, threads * strip, |room: *mut T| {
+        let (strips, taken) = (Matrix::column_major(room, strip), AtomicUsize::new(0));
+        run.divide_among(threads, b.cols, width, |run, cols| {
+            in_strip(run, strips.at(0, taken.fetch_add(1, Relaxed)), b.col_range(cols));
+        });
     });
-    true
+    done.is_some()
 }
 
 #[derive(Clone, Copy)]
@@ -89,26 +100,16 @@ impl<T: Scalar, const SOLVE: bool> VectorTask for Apply<'_, T, SOLVE> {
 
     #[inline(always)]
     unsafe fn run<S: Vectors>(mut self, simd: S) {
-        let (lanes, count) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT);
-        while self.x.cols > 0 {
-            // SAFETY: each arm takes no more vectors than are left.
-            let vectors = unsafe {
-                match self.x.cols / count {
-                    4.. if S::MANY_REGISTERS => self.all_rows::<S, 4>(lanes),
-                    2.. => self.all_rows::<S, 2>(lanes),
-                    _ => self.all_rows::<S, 1>(lanes),
-                }
-            };
-            self.x = self.x.col_range(vectors * count..self.x.cols);
-        }
+        // SAFETY: the rows are whole vectors.
+        unsafe { cover(Lanes::new(simd), 0..self.x.cols, &mut self) }
     }
 }
 
-impl<T: Scalar, const SOLVE: bool> Apply<'_, T, SOLVE> {
-    /// A solve goes down, using new rows. A product goes up, using old ones. Returns `VECTORS`.
+impl<T: Scalar, S: Vectors, const SOLVE: bool> OnRuns<T, S> for Apply<'_, T, SOLVE> {
+    /// A solve goes down, using new rows. A product goes up, using old ones.
     #[inline(always)]
-    unsafe fn all_rows<S: Vectors, const VECTORS: usize>(self, lanes: Lanes<T, S>) -> usize {
-        const GROUP: usize = 4;
+    unsafe fn run<const VECTORS: usize>(&mut self, lanes: Lanes<T, S>, first: usize) {
+        let x = self.x.matrix.from(0, first);
         // Single rows are slow, so they go where sums are shortest.
         let singles = self.x.rows % GROUP;
         let steps = singles + self.x.rows / GROUP;
@@ -117,57 +118,35 @@ impl<T: Scalar, const SOLVE: bool> Apply<'_, T, SOLVE> {
             // SAFETY: the steps cover the rows exactly.
             unsafe {
                 match step.checked_sub(singles) {
-                    None => self.rows::<S, VECTORS, 1>(lanes, step),
-                    Some(group) => self.rows::<S, VECTORS, GROUP>(lanes, singles + GROUP * group),
+                    None => self.rows::<S, VECTORS, 1>(lanes, x, step),
+                    Some(at) => self.rows::<S, VECTORS, GROUP>(lanes, x, singles + GROUP * at),
                 }
             }
         }
-        VECTORS
     }
+}
 
+impl<T: Scalar, const SOLVE: bool> Apply<'_, T, SOLVE> {
     #[inline(always)]
     unsafe fn rows<S: Vectors, const VECTORS: usize, const ROWS: usize>(
         self,
         lanes: Lanes<T, S>,
+        x: Matrix<T>,
         first: usize,
     ) {
-        let (zero, count) = (Lanes::<T, S>::zero(), Lanes::<T, S>::COUNT);
-        let (mut sums, mut x) = ([[zero; VECTORS]; ROWS], [zero; VECTORS]);
+        let own = first..first + ROWS;
+        let diagonal = self.diagonal.map(|all| &all[own.clone()]);
         // SAFETY: the caller vouches for these rows, and only the lower triangle is read.
         unsafe {
-            for col in 0..first {
-                for v in 0..VECTORS {
-                    x[v] = Lanes::<T, S>::load(self.x.matrix.at(col, 0).add(v * count));
-                }
-                for row in 0..ROWS {
-                    let factor = self.lower.get(first + row, col);
-                    for v in 0..VECTORS {
-                        sums[row][v] = lanes.multiply_add(x[v], factor, sums[row][v]);
-                    }
-                }
+            let mut group = Group::<T, S, VECTORS, ROWS>::load(lanes, x, first);
+            if SOLVE {
+                group.take_earlier::<true>(self.lower);
             }
-            for row in 0..ROWS {
-                for v in 0..VECTORS {
-                    let place = self.x.matrix.at(first + row, 0).add(v * count);
-                    let (old, sum, one) =
-                        (Lanes::<T, S>::load(place), sums[row][v], T::Real::one());
-                    let scaled = if SOLVE { lanes.multiply_add_real(sum, -one, old) } else { old };
-                    let added = if SOLVE { zero } else { sum };
-                    let new = match self.diagonal {
-                        Some(diagonal) => lanes.multiply_add(scaled, diagonal[first + row], added),
-                        None if SOLVE => scaled,
-                        None => lanes.multiply_add_real(scaled, one, added),
-                    };
-                    Lanes::<T, S>::store(place, new);
-                    x[v] = if SOLVE { new } else { old };
-                }
-                for later in row + 1..ROWS {
-                    let factor = self.lower.get(first + later, first + row);
-                    for v in 0..VECTORS {
-                        sums[later][v] = lanes.multiply_add(x[v], factor, sums[later][v]);
-                    }
-                }
+            group.take_own::<SOLVE>(self.lower.part(own.clone(), own), diagonal);
+            if !SOLVE {
+                group.take_earlier::<false>(self.lower);
             }
+            group.store();
         }
     }
 }

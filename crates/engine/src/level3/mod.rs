@@ -2,7 +2,8 @@
 
 mod bf16;
 mod complex;
-mod leaf;
+pub(crate) mod leaf;
+pub(crate) mod substitution;
 mod symmetric;
 mod triangular;
 
@@ -20,14 +21,44 @@ pub unsafe fn gemm<T: Scalar>(run: &Run, alpha: T, a: View<T>, b: View<T>, beta:
         // SAFETY: passed on.
         return unsafe { complex::gemm(run, alpha, a, b, beta, c) };
     }
+    // SAFETY: passed on.
+    unsafe { real_gemm::<T>(run, &real_product(alpha, a, b, beta, c)) }
+}
+
+/// `C -= A B`, with the same bits however C has been cut into parts of several columns.
+pub(crate) unsafe fn subtract_part<T: Scalar>(run: &Run, a: View<T>, b: View<T>, c: View<T>) {
+    let one = T::one();
+    // SAFETY: passed on.
+    unsafe {
+        match T::IS_COMPLEX {
+            true => complex::gemm(run, -one, a, b, one, c),
+            false => {
+                real_gemm::<T>(run, &Product { is_part: true, ..real_product(-one, a, b, one, c) })
+            }
+        }
+    }
+}
+
+/// For a `T` that is its own real type.
+#[inline(always)]
+fn real_product<T: Scalar>(
+    alpha: T,
+    a: View<T>,
+    b: View<T>,
+    beta: T,
+    c: View<T>,
+) -> Product<T::Real> {
     let real = |view: View<T>| {
         let Matrix { start, row_stride, col_stride } = view.matrix;
         Matrix { start: start.cast::<T::Real>(), row_stride, col_stride }
     };
-    let (m, n, k, alpha, beta) = (c.rows, c.cols, a.cols, alpha.re(), beta.re());
-    let product = Product { m, n, k, alpha, a: real(a), b: real(b), beta, c: real(c) };
-    // SAFETY: passed on; `T` is its own real type.
-    let execution = unsafe { T::Real::gemm(run.target, &product) };
+    Product::new([c.rows, c.cols, a.cols], [alpha.re(), beta.re()], [real(a), real(b), real(c)])
+}
+
+#[inline(always)]
+unsafe fn real_gemm<T: Scalar>(run: &Run, product: &Product<T::Real>) {
+    // SAFETY: passed on.
+    let execution = unsafe { T::Real::gemm(run.target, product) };
     run.note(execution.trace, execution.threads());
 }
 

@@ -1,13 +1,14 @@
 //! Products in which an input or the output is one triangle of a square matrix.
 //!
-//! Halving leaves ordinary products off the diagonal, and small diagonal blocks that go through a
-//! dense copy.
+//! The real product can itself keep to a triangle of C. Otherwise, halving leaves ordinary products
+//! off the diagonal, and small diagonal blocks that go through a dense copy.
 
-use super::inner_gemm;
+use super::{inner_gemm, real_gemm, real_product};
+use crate::gemm::Diagonals;
 use crate::level1::axpby;
 use crate::scratch::{self, Purpose};
 use crate::view::half;
-use crate::{Run, Scalar, Triangle, View};
+use crate::{Product, Run, Scalar, Triangle, View};
 
 /// What the triangle that is not stored is, given the one that is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +97,10 @@ pub unsafe fn triangle_update<T: Scalar>(
             inner_gemm(run, alpha, a, b, T::zero(), dense);
             add_triangle(run, dense, beta, (c, triangle, symmetry));
         };
+        if !T::IS_COMPLEX && !c.matrix.is_strided() && c.rows > 3 * run.target.lanes::<T>() {
+            let whole = real_product(alpha, a, b, beta, c);
+            return real_gemm::<T>(run, &Product { kept: Diagonals::of(triangle), ..whole });
+        }
         if c.rows <= leaf && with_block(c.rows, through_copy).is_some() {
             return;
         }

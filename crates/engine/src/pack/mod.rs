@@ -1,7 +1,10 @@
 //! Copies between layouts: packing operands for the kernels, and staging outputs.
 
+mod ahead;
 #[cfg(target_arch = "x86_64")]
 mod transpose;
+
+pub(crate) use ahead::{Ahead, CACHE_LINE};
 
 use crate::simd::{VectorTask, Vectors};
 use crate::{Matrix, Target};
@@ -22,6 +25,28 @@ impl<T> Panel<T> {
         let pitch = (rows.len() + unit - 1) & !(unit - 1);
         let to = Matrix::column_major(start.wrapping_add(rows.start * cols), pitch);
         Self { first_row: rows.start, rows: rows.len(), to }
+    }
+}
+
+/// A whole packed operand: panels of `height` rows, each padded to a multiple of `lanes`.
+#[derive(Clone, Copy)]
+pub(crate) struct Panels<T> {
+    pub start: *mut T,
+    pub rows: usize,
+    pub cols: usize,
+    pub height: usize,
+    pub lanes: usize,
+}
+
+impl<T> Panels<T> {
+    #[inline(always)]
+    pub fn at(&self, rows: std::ops::Range<usize>) -> Panel<T> {
+        Panel::packed(self.start, self.cols, rows, self.lanes)
+    }
+
+    #[inline(always)]
+    pub fn each(&self) -> impl Iterator<Item = Panel<T>> + Clone {
+        crate::gemm::blocks(self.rows, self.height).map(|rows| self.at(rows))
     }
 }
 
@@ -117,9 +142,10 @@ impl<T: Copy, Panels: Iterator<Item = Panel<T>> + Clone> VectorTask for CopyRuns
     #[inline(always)]
     unsafe fn run<S: Vectors>(self, _: S) {
         // Reading a few columns from top to bottom gives the hardware prefetcher long streams.
-        const STREAMS: usize = 8;
-        for first in (0..self.cols).step_by(STREAMS) {
-            let cols = STREAMS.min(self.cols - first);
+        const STREAMS: usize = 16;
+        let streams = if self.panels.clone().nth(1).is_some() { STREAMS } else { self.cols.max(1) };
+        for first in (0..self.cols).step_by(streams) {
+            let cols = streams.min(self.cols - first);
             for panel in self.panels.clone() {
                 let (from, to) = (self.from.from(panel.first_row, first), panel.to.from(0, first));
                 // SAFETY: each arm's chunk is no longer than a column.
@@ -144,12 +170,56 @@ unsafe fn copy_runs<T, const CHUNK: usize>(
     bytes: usize,
     cols: usize,
 ) {
-    for offset in (0..bytes).step_by(CHUNK) {
-        let offset = offset.min(bytes - CHUNK);
-        for col in 0..cols {
-            let (from, to) = (from.at(0, col).cast::<u8>(), to.at(0, col).cast::<u8>());
-            // SAFETY: the chunk ends within the run.
-            unsafe { to.add(offset).copy_from_nonoverlapping(from.add(offset), CHUNK) };
+    let last = bytes - CHUNK;
+    for col in 0..cols {
+        let (from, to) = (from.at(0, col).cast::<u8>(), to.at(0, col).cast::<u8>());
+        // SAFETY: each chunk ends within the run.
+        unsafe {
+            to.copy_from_nonoverlapping(from, CHUNK);
+            // Longer runs take the widest chunks. The clamp keeps this from becoming a call of `memcpy`.
+            if CHUNK == 64 {
+                for offset in (1..bytes.div_ceil(CHUNK)).map(|chunk| last.min(chunk * CHUNK)) {
+                    to.add(offset).copy_from_nonoverlapping(from.add(offset), CHUNK);
+                }
+            } else {
+                to.add(last).copy_from_nonoverlapping(from.add(last), CHUNK);
+            }
+        }
+    }
+}
+
+/// Copies the lower triangle of a square matrix, and touches nothing above it in either.
+///
+/// # Safety
+/// As [`copy`].
+pub(crate) unsafe fn copy_lower<T: Copy>(
+    target: &Target,
+    from: Matrix<T>,
+    to: Matrix<T>,
+    size: usize,
+) {
+    const BAND: usize = 8;
+    for first in (0..size).step_by(BAND) {
+        let (from, to, left) = (from.from(first, first), to.from(first, first), size - first);
+        // SAFETY: every element is on or below the diagonal.
+        unsafe {
+            if left < BAND {
+                return copy_corner(from, to, left);
+            }
+            copy_corner(from, to, BAND);
+            if left > BAND {
+                copy(target, from.from(BAND, 0), to.from(BAND, 0), left - BAND, BAND);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn copy_corner<T>(from: Matrix<T>, to: Matrix<T>, size: usize) {
+    for col in 0..size {
+        for row in col..size {
+            // SAFETY: the caller vouches for the triangle.
+            unsafe { to.at(row, col).write(from.at(row, col).read()) };
         }
     }
 }

@@ -16,7 +16,7 @@ pub struct Layout {
 
 pub struct Operand<T: 'static> {
     memory: Guarded<T>,
-    matrix: Matrix<T>,
+    pub matrix: Matrix<T>,
     size: (usize, usize),
 }
 
@@ -111,13 +111,11 @@ impl Case {
 
 impl<T: Element> Operands<T> {
     pub fn multiply(&mut self, target: &Target, threads: usize) -> Execution {
-        let [m, n, k] = self.case.sizes;
-        let [alpha, beta] = [self.case.alpha, self.case.beta].map(|it| T::from(it).unwrap());
-        let (a, b, c) = (self.a.matrix, self.b.matrix, self.c.matrix);
+        let scalars = [self.case.alpha, self.case.beta].map(|it| T::from(it).unwrap());
+        let matrices = [self.a.matrix, self.b.matrix, self.c.matrix];
+        let product = Product::new(self.case.sizes, scalars, matrices);
         // SAFETY: each operand has memory of its own, laid out for its size.
-        unsafe {
-            T::gemm(&target.with_threads(threads), &Product { m, n, k, alpha, a, b, beta, c })
-        }
+        unsafe { T::gemm(&target.with_threads(threads), &product) }
     }
 
     pub fn reference(&self) -> Vec<f64> {
@@ -134,6 +132,16 @@ impl<T: Element> Operands<T> {
     pub fn check(&mut self, target: &Target, threads: usize) -> Execution {
         let expected = self.reference();
         let execution = self.multiply(target, threads);
+        self.compare(expected, target, execution)
+    }
+
+    /// It leaves C full of NaN.
+    pub fn compare(
+        &mut self,
+        expected: Vec<f64>,
+        target: &Target,
+        execution: Execution,
+    ) -> Execution {
         let context = || format!("{} {:?} on {target:?}: {execution:?}", T::PREFIX, self.case);
         for (index, (got, want)) in self.c.values().into_iter().zip(expected).enumerate() {
             let same = got == want || (got.is_nan() && want.is_nan());

@@ -1,6 +1,8 @@
 //! Compares every kernel with one plain reference, under each ISA cap that this CPU can meet.
 
 mod case;
+mod exact;
+mod triangle;
 
 use std::collections::BTreeSet;
 use std::ffi::c_int;
@@ -160,6 +162,20 @@ fn code_is_generated_wherever_the_cpu_can_run_it() {
 fn products_beyond_the_real_caches_match_the_reference() {
     for by_rows in transpositions() {
         Case::dense([421, 157, 613], by_rows).check::<f64>(Target::current(), 2);
+    }
+}
+
+#[test]
+fn threads_that_share_a_packed_b_get_the_bits_of_one() {
+    let roomy = |target: Target| target.with_caches(2 << 10, 128 << 10);
+    for (index, target) in targets().into_iter().map(roomy).enumerate() {
+        let case = Case::dense([601, 403, 70], [index % 2 == 1, index % 3 != 1, false]);
+        let values = |threads| {
+            let mut operands = case.operands::<f64>(|random| random.f64() - 0.5);
+            operands.multiply(&target, threads);
+            operands.c.values()
+        };
+        assert!(values(1) == values(3), "{case:?} on {target:?}");
     }
 }
 

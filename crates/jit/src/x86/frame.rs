@@ -32,9 +32,7 @@ impl Frame {
         next: impl FnOnce(&mut Code) -> Emitted,
     ) -> Emitted {
         let saved = &REGISTERS[CALLER_SAVED..self.taken.max(CALLER_SAVED)];
-        // The frame chain lets profilers and debuggers walk out of code with no unwind tables.
-        code.asm.push(rbp)?;
-        code.asm.mov(rbp, rsp)?;
+        code.enter()?;
         saved.iter().try_for_each(|&register| code.asm.push(register))?;
         setup(code)?;
 
@@ -43,9 +41,7 @@ impl Frame {
         code.asm.dec(arg!(tiles))?;
         code.asm.jnz(more)?;
         saved.iter().rev().try_for_each(|&register| code.asm.pop(register))?;
-        code.asm.vzeroupper()?;
-        code.asm.pop(rbp)?;
-        code.asm.ret()?;
+        code.leave()?;
 
         code.place(&mut more)?;
         next(code)?;
@@ -54,6 +50,18 @@ impl Frame {
 }
 
 impl Code {
+    /// The frame chain lets profilers and debuggers walk out of code with no unwind tables.
+    pub fn enter(&mut self) -> Emitted {
+        self.asm.push(rbp)?;
+        self.asm.mov(rbp, rsp)
+    }
+
+    pub fn leave(&mut self) -> Emitted {
+        self.asm.vzeroupper()?;
+        self.asm.pop(rbp)?;
+        self.asm.ret()
+    }
+
     fn place(&mut self, label: &mut CodeLabel) -> Emitted {
         self.asm.set_label(label)?;
         // An instruction can carry only one label.
@@ -76,12 +84,29 @@ impl Code {
 
     /// Emits `body`, to run `rcx` times. The zero flag must say whether `rcx` is zero.
     pub fn repeat(&mut self, body: impl FnOnce(&mut Self) -> Emitted) -> Emitted {
-        self.if_nonzero(|code| {
-            let top = code.label_here()?;
-            body(code)?;
-            code.asm.dec(rcx)?;
-            code.asm.jnz(top)
-        })
+        self.if_nonzero(|code| code.count_down(rcx, body))
+    }
+
+    /// Emits `body`, to run `count` times, which is not zero.
+    pub fn times(
+        &mut self,
+        counter: AsmRegister64,
+        count: usize,
+        body: impl FnOnce(&mut Self) -> Emitted,
+    ) -> Emitted {
+        self.asm.mov(counter, count as u64)?;
+        self.count_down(counter, body)
+    }
+
+    fn count_down(
+        &mut self,
+        counter: AsmRegister64,
+        body: impl FnOnce(&mut Self) -> Emitted,
+    ) -> Emitted {
+        let top = self.label_here()?;
+        body(self)?;
+        self.asm.dec(counter)?;
+        self.asm.jnz(top)
     }
 }
 

@@ -10,15 +10,17 @@ macro_rules! arg {
 }
 
 mod dot;
+mod exact;
 mod frame;
 mod outer;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod vector;
 
-use crate::{Descriptor, Form};
+use crate::{Descriptor, Form, Shape};
 
-type Emitted<T = ()> = Result<T, iced_x86::IcedError>;
+pub(crate) type Emitted<T = ()> = Result<T, iced_x86::IcedError>;
 
 /// What [`kernel`](crate::kernel) would publish, if there is such a kernel.
 pub fn machine_code(descriptor: Descriptor) -> Option<Vec<u8>> {
@@ -33,5 +35,12 @@ pub(crate) fn generate(descriptor: Descriptor) -> Emitted<Vec<u8>> {
         Form::Outer(a, b) => outer::emit(&mut code, descriptor, a, b)?,
         Form::Dot => dot::emit(&mut code, descriptor)?,
     }
+    code.asm.assemble(0)
+}
+
+/// The same for an exact kernel. The shape must have a key.
+pub(crate) fn generate_exact(shape: &Shape) -> Emitted<Vec<u8>> {
+    let mut code = vector::Code::new(shape.unit, shape.precision)?;
+    exact::emit(&mut code, shape)?;
     code.asm.assemble(0)
 }

@@ -1,14 +1,15 @@
 //! Checks on the code itself, which need no particular CPU. The engine's tests run it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 
 use iced_x86::CpuidFeature::{self, *};
 use iced_x86::{Decoder, DecoderOptions};
 use vitrum_service::Isa;
 
-use super::generate;
+use super::{Emitted, generate, generate_exact};
 use crate::cache::place;
-use crate::{Descriptor, Unit};
+use crate::{BLayout, Descriptor, Precision, Shape, Unit};
 
 /// The lowest ISA that has a feature.
 fn home(feature: CpuidFeature) -> Isa {
@@ -34,25 +35,48 @@ fn each_kernel_has_a_place_in_the_cache_and_a_name_of_its_own() {
     }
 }
 
+/// Returns the memory that the kernel takes.
+fn check(name: &dyn Display, code: Emitted<Vec<u8>>, unit: Unit, needed: Isa) -> usize {
+    let code = code.unwrap_or_else(|error| panic!("{name}: {error}"));
+    assert_eq!(code[..4], [0x55, 0x48, 0x89, 0xe5], "{name}: push rbp; mov rbp, rsp");
+    let mut features = BTreeSet::new();
+    for instruction in Decoder::new(64, &code, DecoderOptions::NONE) {
+        let wide = (0..instruction.op_count()).any(|at| instruction.op_register(at).is_zmm());
+        let fine = !instruction.is_invalid() && (!wide || unit == Unit::Avx512);
+        assert!(fine, "{name}: {:?}", instruction.code());
+        features.extend(instruction.cpuid_features());
+    }
+    for cap in Isa::all().filter(|cap| cap.includes(needed)) {
+        let beyond = features.iter().find(|&&feature| !cap.includes(home(feature)));
+        assert_eq!(beyond, None, "{name} under {cap}");
+    }
+    code.len().next_multiple_of(4096)
+}
+
 #[test]
 fn every_kernel_has_a_frame_and_keeps_to_every_cap_that_admits_it() {
-    let mut total_bytes = 0;
-    for descriptor in Descriptor::all() {
-        let code = generate(descriptor).unwrap_or_else(|error| panic!("{descriptor}: {error}"));
-        assert_eq!(code[..4], [0x55, 0x48, 0x89, 0xe5], "{descriptor}: push rbp; mov rbp, rsp");
-        let mut features = BTreeSet::new();
-        for instruction in Decoder::new(64, &code, DecoderOptions::NONE) {
-            let wide = (0..instruction.op_count()).any(|at| instruction.op_register(at).is_zmm());
-            let fine = !instruction.is_invalid() && (!wide || descriptor.unit == Unit::Avx512);
-            assert!(fine, "{descriptor}: {:?}", instruction.code());
-            features.extend(instruction.cpuid_features());
-        }
-        let needed = descriptor.precision.isa_on(descriptor.unit);
-        for cap in Isa::all().filter(|cap| cap.includes(needed)) {
-            let beyond = features.iter().find(|&&feature| !cap.includes(home(feature)));
-            assert_eq!(beyond, None, "{descriptor} under {cap}");
-        }
-        total_bytes += code.len().next_multiple_of(4096);
+    let bytes = |it: Descriptor| check(&it, generate(it), it.unit, it.precision.isa_on(it.unit));
+    let total: usize = Descriptor::all().map(bytes).sum();
+    assert!(total <= 32 << 20, "the cache's documented bound is exceeded: {total}");
+}
+
+#[test]
+fn so_does_an_exact_kernel_of_every_height_and_each_has_a_key_of_its_own() {
+    let mut keys = BTreeSet::new();
+    for (m, kind) in (1..=Shape::MOST).flat_map(|m| (0..4).map(move |kind| (m, kind))) {
+        let shape = Shape {
+            unit: [Unit::Avx2, Unit::Avx512][kind % 2],
+            precision: [Precision::F32, Precision::F64][kind / 2],
+            m,
+            n: m * 37 % Shape::MOST + 1,
+            k: m * 21 % Shape::MOST + 1,
+            b: [BLayout::Columns, BLayout::Rows][m / 2 % 2],
+            strides: [8191; 3],
+            scales: m % 3 == 0,
+            reads_c: m % 5 > 1,
+        };
+        assert!(check(&shape, generate_exact(&shape), shape.unit, shape.unit.isa()) <= 32 << 10);
+        assert!(keys.insert(shape.key().unwrap()));
+        assert_eq!(Shape { strides: [1, 8192, 1], ..shape }.key(), None);
     }
-    assert!(total_bytes <= 32 << 20, "the cache's documented bound is exceeded: {total_bytes}");
 }

@@ -142,6 +142,11 @@ impl Code {
         }
     }
 
+    /// Stores a register's first element.
+    pub fn store_scalar(&mut self, to: AsmMemoryOperand, index: usize) -> Emitted {
+        typed!(self.vmovss | vmovsd(to, xmm(index)))
+    }
+
     pub fn broadcast(&mut self, v: Vector, from: AsmMemoryOperand) -> Emitted {
         match v.bytes {
             16 => typed!(self.vbroadcastss | vmovddup(xmm(v.index), from)),
@@ -240,7 +245,7 @@ impl Code {
         if let Some(beta) = beta {
             typed!(self.vfmadd231ss | vfmadd231sd(xmm(sum), xmm(beta), c))?;
         }
-        typed!(self.vmovss | vmovsd(c, xmm(sum)))
+        self.store_scalar(c, sum)
     }
 
     /// Where alpha (0) or beta (1) is.

@@ -33,8 +33,8 @@ impl Blocking {
         // How much memory a block spans. Far strides waste cache lines, sets and TLB entries.
         let span = |stride_bytes: isize| stride_bytes.unsigned_abs().saturating_mul(kc);
 
-        let b_is_strided = !p.b.has_contiguous_columns() && !p.b.has_contiguous_rows();
-        let a = if b_is_strided || !p.a.has_contiguous_columns() {
+        let b_is_strided = p.b.is_strided();
+        let a = if b_is_strided || !p.a.has_contiguous_columns() || !p.kept.is_all() {
             ALayout::Packed
         } else if plan.method == Method::Streamed {
             ALayout::Streamed
@@ -45,6 +45,7 @@ impl Blocking {
         } else {
             ALayout::Packed
         };
+        let tile = if a == ALayout::Packed { Tile::packed(target, p) } else { tile };
         // Contiguous columns are as good as packed, and need no sharing between threads.
         let packs_b = a == ALayout::Packed
             && !p.b.has_contiguous_columns()

@@ -3,9 +3,12 @@
 //! Each operand is packed only if its layout or its reuse calls for it.
 
 mod blocking;
+mod edge;
 mod packed;
+pub(super) mod shared;
 
 use blocking::Blocking;
+pub(super) use packed::run_packed;
 use vitrum_jit::{ALayout, BLayout, Form};
 
 use super::plan::Plan;

@@ -6,11 +6,12 @@ use std::ops::Range;
 
 use vitrum_jit::{ALayout, BLayout, Form, Prefetch};
 
+use super::edge::Edge;
 use super::{Blocking, b_layout};
 use crate::execution::Trace;
 use crate::gemm::Product;
-use crate::gemm::tiling::{Band, blocks};
-use crate::pack::{self, Panel};
+use crate::gemm::tiling::{Band, Tile, blocks};
+use crate::pack::{self, Panel, Panels};
 use crate::scratch::{self, Purpose};
 use crate::{Element, Matrix, Target};
 
@@ -30,7 +31,7 @@ pub(super) unsafe fn run<T: Element>(
         let packed_b = packs_b.then(|| room.wrapping_add(a_room));
         let driver = Driver { target, blocking, packed_a: room, packed_b };
         let mut trace = Trace::PACKED;
-        for wide in blocks(p.n, nc).map(|cols| p.cols(cols)) {
+        for wide in blocks(p.n, nc).map(|cols| p.cols(cols).trimmed()) {
             for steps in blocks(p.k, kc) {
                 // SAFETY: the room holds a block of each operand.
                 trace |= unsafe { driver.slab(&wide, steps) };
@@ -40,11 +41,34 @@ pub(super) unsafe fn run<T: Element>(
     })
 }
 
-struct Driver<'a, T> {
-    target: &'a Target,
-    blocking: &'a Blocking,
-    packed_a: *mut T,
-    packed_b: Option<*mut T>,
+/// Multiplies with an A that is packed already.
+///
+/// # Safety
+/// As [`run`], and B must have contiguous columns.
+pub(in crate::gemm) unsafe fn run_packed<T: Element>(
+    target: &Target,
+    tile: Tile,
+    a: Panels<T>,
+    p: &Product<T>,
+) -> Trace {
+    let form = Form::Outer(ALayout::Packed, BLayout::Columns);
+    let band = Band::new(form, tile, p.m, |rows| a.at(rows).to);
+    let (mut args, mut trace) = (p.args(p.b.col_stride_bytes()), Trace::PACKED);
+    args.prefetch = walk(p.b, p.k, tile.cols, p.k * p.m.div_ceil(tile.rows)).unwrap_or_default();
+    for cols in tile.panels(p.n) {
+        args.b = p.b.at(0, cols.start);
+        args.prefetch.restart_at(p.b.at(0, cols.end).addr());
+        // SAFETY: passed on.
+        trace |= unsafe { band.run(target, &mut args, p.c.from(0, cols.start), cols.len()) };
+    }
+    trace
+}
+
+pub(super) struct Driver<'a, T> {
+    pub target: &'a Target,
+    pub blocking: &'a Blocking,
+    pub packed_a: *mut T,
+    pub packed_b: Option<*mut T>,
 }
 
 impl<T: Element> Driver<'_, T> {
@@ -72,7 +96,7 @@ impl<T: Element> Driver<'_, T> {
     }
 
     /// Packs the A of `p` and multiplies. `next` is the block that will follow, if its `k` is not 0.
-    unsafe fn block(&self, p: &Product<T>, next: &Product<T>) -> Trace {
+    pub unsafe fn block(&self, p: &Product<T>, next: &Product<T>) -> Trace {
         let (target, tile) = (self.target, self.blocking.tile);
         let b_of = |cols: Range<usize>| match self.packed_b {
             Some(packed) => Panel::packed(packed, p.k, cols, 1).to.transposed(),
@@ -84,7 +108,9 @@ impl<T: Element> Driver<'_, T> {
         let packed = Band::new(form(ALayout::Packed), tile, p.m, |rows| a_panel(rows).to);
 
         // Where the first kernels can read A in place, they pack it for next to nothing.
-        let mut packing = p.a.has_contiguous_columns().then(|| {
+        let is_whole = |cols| p.kept.whole_rows(cols, p.m).len() == p.m;
+        let packs_in_passing = p.a.has_contiguous_columns() && is_whole(0..tile.cols.min(p.n));
+        let mut packing = packs_in_passing.then(|| {
             Band::new(form(ALayout::Packing), tile, p.m, |rows| p.rows(rows).a).packing_for(&packed)
         });
         if packing.is_none() {
@@ -95,6 +121,9 @@ impl<T: Element> Driver<'_, T> {
         let (mut args, mut trace) = (p.args(0), Trace::default());
         args.prefetch = self.prefetch(p, next);
         for cols in tile.panels(p.n) {
+            if p.kept.rows(cols.clone(), p.m).is_empty() {
+                continue;
+            }
             let b = b_of(cols.clone());
             args.b = b.start;
             args.b_stride = match layout {
@@ -103,6 +132,12 @@ impl<T: Element> Driver<'_, T> {
             };
             if !self.blocking.b_is_resident {
                 args.prefetch.restart_at(b_of(cols.end..cols.end).start.addr());
+            }
+            if !is_whole(cols.clone()) {
+                let edge = Edge { target, tile, packed_a: self.packed_a, layout };
+                // SAFETY: A is packed, and B is packed or readable in place.
+                trace |= unsafe { edge.run(&p.cols(cols), &mut args) };
+                continue;
             }
             let first = packing.take();
             let (band, c) = (first.as_ref().unwrap_or(&packed), p.c.from(0, cols.start));

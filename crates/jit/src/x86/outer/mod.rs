@@ -6,17 +6,14 @@ use iced_x86::code_asm::*;
 
 use super::Emitted;
 use super::frame::{Frame, Lines};
-use super::vector::{Code, Vector};
-use crate::descriptor::RowVectors;
+use super::sums::Sums;
+use super::vector::Code;
 use crate::{ALayout, BLayout, Descriptor, Prefetch};
 
 const UNROLL: usize = Prefetch::STEPS_PER_TURN;
 
-/// Vector registers hold the sums, then a column of A, then an element of B.
 struct Tile {
-    vectors: RowVectors,
-    cols: usize,
-    vector_bytes: usize,
+    sums: Sums,
     element_bytes: usize,
     a_layout: ALayout,
     b_layout: BLayout,
@@ -24,8 +21,6 @@ struct Tile {
     /// A packed A has a stride that is known here.
     a_stride: Option<AsmRegister64>,
     b: Lines,
-    /// For AVX2: the address of the mask's complement.
-    complement: Option<AsmRegister64>,
     /// The next column of C to prefetch.
     c_ahead: Option<AsmRegister64>,
     /// Where A is being packed to.
@@ -38,16 +33,18 @@ pub(super) fn emit(code: &mut Code, descriptor: Descriptor, a: ALayout, b: BLayo
     let vectors = descriptor.row_vectors();
     let mut frame = Frame::default();
     let tile = Tile {
-        vectors,
-        cols: descriptor.cols,
-        vector_bytes: descriptor.unit.vector_bytes(),
         element_bytes: descriptor.precision.bytes(),
         a_layout: a,
         b_layout: b,
         a: frame.take(),
         a_stride: (a != ALayout::Packed).then(|| frame.take()),
         b: Lines::new(&mut frame, if b == BLayout::Columns { descriptor.cols } else { 1 }),
-        complement: (vectors.masked && !code.has_opmasks()).then(|| frame.take()),
+        sums: Sums {
+            vectors,
+            cols: descriptor.cols,
+            vector_bytes: descriptor.unit.vector_bytes(),
+            complement: (vectors.masked && !code.has_opmasks()).then(|| frame.take()),
+        },
         c_ahead: matches!(a, ALayout::Packed | ALayout::Packing).then(|| frame.take()),
         packed: (a == ALayout::Packing).then(|| frame.take()),
         walk: (a == ALayout::Packed).then(|| [frame.take(), frame.take()]),
@@ -62,36 +59,13 @@ fn count_turns(code: &mut Code) -> Emitted {
 }
 
 impl Tile {
-    fn sum(&self, vector: usize, col: usize) -> Vector {
-        let index = col * self.vectors.count + vector;
-        if vector + 1 < self.vectors.count {
-            Vector::whole(index, self.vector_bytes)
-        } else {
-            Vector { index, bytes: self.vectors.last_bytes, masked: self.vectors.masked }
-        }
-    }
-
-    fn a_register(&self, vector: usize) -> usize {
-        self.cols * self.vectors.count + vector
-    }
-
-    /// A broadcast element, as wide as the widest sum.
-    fn spread_register(&self) -> Vector {
-        Vector::whole(self.a_register(self.vectors.count), self.sum(0, 0).bytes)
-    }
-
-    /// The bytes of a tile's column, with its unused lanes.
-    fn column_bytes(&self) -> usize {
-        (self.vectors.count - 1) * self.vector_bytes + self.vectors.last_bytes
-    }
-
     fn setup(&self, code: &mut Code) -> Emitted {
-        if self.vectors.masked {
+        if self.sums.vectors.masked {
             code.asm.mov(rax, arg!(rows))?;
-            code.asm.and(eax, (self.vector_bytes / self.element_bytes - 1) as i32)?;
+            code.asm.and(eax, (self.sums.vector_bytes / self.element_bytes - 1) as i32)?;
             code.set_mask()?;
         }
-        if let Some(complement) = self.complement {
+        if let Some(complement) = self.sums.complement {
             code.asm.mov(complement, rax)?;
         }
         if let Some(packed) = self.packed {
@@ -122,7 +96,7 @@ impl Tile {
 
     fn compute(&self, code: &mut Code) -> Emitted {
         self.b.set_start(code, arg!(b))?;
-        (0..self.cols * self.vectors.count).try_for_each(|sum| code.zero(sum))?;
+        self.sums.zero(code)?;
         let turn = |code: &mut Code| {
             self.steps(code, UNROLL)?;
             self.prefetch_turn(code)
@@ -144,9 +118,10 @@ impl Tile {
 
     fn steps(&self, code: &mut Code, count: usize) -> Emitted {
         for step in 0..count {
-            self.load_a(code, step)?;
-            for col in 0..self.cols {
-                self.accumulate(code, step, col)?;
+            let copy = self.packed.map(|packed| packed + step * self.sums.column_bytes());
+            self.sums.load_a(code, (self.a_at(step, 0), self.a_layout == ALayout::Packed), copy)?;
+            for col in 0..self.sums.cols {
+                self.sums.accumulate(code, col, self.b_at(step, col))?;
                 self.prefetch_a(code, step, col)?;
             }
             if let Some(stride) = self.a_stride {
@@ -157,10 +132,10 @@ impl Tile {
             }
         }
         if self.a_layout == ALayout::Packed {
-            code.asm.add(self.a, (count * self.column_bytes()) as i32)?;
+            code.asm.add(self.a, (count * self.sums.column_bytes()) as i32)?;
         }
         if let Some(packed) = self.packed {
-            code.asm.add(packed, (count * self.column_bytes()) as i32)?;
+            code.asm.add(packed, (count * self.sums.column_bytes()) as i32)?;
         }
         if self.b_layout == BLayout::Columns {
             self.b.advance(code, count * self.element_bytes)?;
@@ -169,39 +144,16 @@ impl Tile {
     }
 
     fn a_at(&self, step: usize, offset: usize) -> AsmMemoryOperand {
-        let behind = if self.a_layout == ALayout::Packed { step * self.column_bytes() } else { 0 };
+        let behind =
+            if self.a_layout == ALayout::Packed { step * self.sums.column_bytes() } else { 0 };
         self.a + (behind + offset)
     }
 
-    fn load_a(&self, code: &mut Code, step: usize) -> Emitted {
-        for vector in 0..self.vectors.count {
-            let a = self.sum(vector, 0).in_register(self.a_register(vector));
-            let masked = a.masked && self.a_layout != ALayout::Packed;
-            code.load(Vector { masked, ..a }, self.a_at(step, vector * self.vector_bytes))?;
-            if let (true, Some(complement)) = (a.masked, self.complement) {
-                code.poison_unused_lanes(a, complement)?;
-            }
-            if let Some(packed) = self.packed {
-                let place = packed + (step * self.column_bytes() + vector * self.vector_bytes);
-                code.store(place, Vector { masked: false, ..a })?;
-            }
-        }
-        Ok(())
-    }
-
-    fn accumulate(&self, code: &mut Code, step: usize, col: usize) -> Emitted {
-        let b = match self.b_layout {
+    fn b_at(&self, step: usize, col: usize) -> AsmMemoryOperand {
+        match self.b_layout {
             BLayout::Columns => self.b.at(col, step * self.element_bytes),
             BLayout::Rows => self.b.at(0, col * self.element_bytes),
-        };
-        if let (1, Some(b)) = (self.vectors.count, code.spread(b)) {
-            return code.multiply_add_memory(self.sum(0, col), self.a_register(0), b);
         }
-        let spread = self.spread_register();
-        code.broadcast(spread, b)?;
-        (0..self.vectors.count).try_for_each(|vector| {
-            code.add_products(self.sum(vector, col), self.a_register(vector), spread.index)
-        })
     }
 
     /// Emits `body` for each column of C, whose address is in `rax`.
@@ -212,7 +164,7 @@ impl Tile {
     ) -> Emitted {
         code.asm.mov(rax, arg!(c))?;
         code.asm.mov(rcx, arg!(c_col_stride))?;
-        (0..self.cols).try_for_each(|col| {
+        (0..self.sums.cols).try_for_each(|col| {
             if col > 0 {
                 code.asm.add(rax, rcx)?;
             }
@@ -221,39 +173,13 @@ impl Tile {
     }
 
     fn update_c(&self, code: &mut Code) -> Emitted {
-        let (spread, vectors) = (self.spread_register(), 0..self.vectors.count);
-        let c = |vector: usize| rax + vector * self.vector_bytes;
         if !code.precision.is_integer() {
-            code.if_flag(arg!(scalars.scales), true, |code| {
-                code.broadcast(spread, code.scalar(0))?;
-                (0..self.cols).try_for_each(|col| {
-                    vectors.clone().try_for_each(|v| code.scale(self.sum(v, col), spread.index))
-                })
-            })?;
+            code.if_flag(arg!(scalars.scales), true, |code| self.sums.scale(code, code.scalar(0)))?;
         }
-        // All loads come before any store, as a load that overlaps a masked store has to wait.
         code.if_flag(arg!(scalars.reads_c), true, |code| {
-            code.broadcast(spread, code.scalar(1))?;
-            self.each_c_column(code, |code, col| {
-                vectors.clone().try_for_each(|v| self.add_c(code, self.sum(v, col), c(v)))
-            })
+            self.sums.load_beta(code, code.scalar(1))?;
+            self.each_c_column(code, |code, col| self.sums.add_c(code, col, ptr(rax)))
         })?;
-        self.each_c_column(code, |code, col| {
-            vectors.clone().try_for_each(|v| code.store(c(v), self.sum(v, col)))
-        })
-    }
-
-    fn add_c(&self, code: &mut Code, sum: Vector, c: AsmMemoryOperand) -> Emitted {
-        if code.precision.is_integer() {
-            return code.add_integers(sum, c);
-        }
-        let beta = self.spread_register().index;
-        let (true, Some(complement)) = (sum.masked, self.complement) else {
-            return code.multiply_add_memory(sum, beta, c);
-        };
-        let old = sum.in_register(self.a_register(0));
-        code.load(old, c)?;
-        code.poison_unused_lanes(old, complement)?;
-        code.multiply_add(sum, beta, old.index)
+        self.each_c_column(code, |code, col| self.sums.store(code, col, ptr(rax)))
     }
 }

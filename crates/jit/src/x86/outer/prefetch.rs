@@ -14,19 +14,21 @@ const STREAMED_LEAD_BYTES: usize = 256;
 impl Tile {
     /// Emits this column's share of one step's prefetches, so that they do not come in a burst.
     pub(super) fn prefetch_a(&self, code: &mut Code, step: usize, col: usize) -> Emitted {
-        let lines = self.column_bytes().div_ceil(CACHE_LINE);
-        for line in (0..lines).filter(|line| line * self.cols / lines == col) {
+        let lines = self.sums.column_bytes().div_ceil(CACHE_LINE);
+        for line in (0..lines).filter(|line| line * self.sums.cols / lines == col) {
             let offset = line * CACHE_LINE;
             let a = match (self.a_layout, self.a_stride) {
                 (ALayout::Strided, _) => return Ok(()),
                 // Eight steps on. If A is not aligned, the tile above has fetched the first line.
                 (ALayout::Packing, Some(stride)) => self.a + stride * 8 + (offset + CACHE_LINE - 1),
-                (_, Some(_)) => self.a + (offset + STREAMED_LEAD_BYTES.max(self.column_bytes())),
+                (_, Some(_)) => {
+                    self.a + (offset + STREAMED_LEAD_BYTES.max(self.sums.column_bytes()))
+                }
                 (_, None) => self.a_at(step, offset + PACKED_LEAD_BYTES),
             };
             code.asm.prefetcht0(a)?;
             if let Some(packed) = self.packed {
-                let written = step * self.column_bytes() + offset;
+                let written = step * self.sums.column_bytes() + offset;
                 code.asm.prefetcht0(packed + (written + PACKED_LEAD_BYTES))?;
             }
         }
@@ -42,13 +44,13 @@ impl Tile {
         turn: impl FnOnce(&mut Code) -> Emitted,
     ) -> Emitted {
         code.asm.mov(c, arg!(c))?;
-        code.asm.mov(eax, self.cols as i32)?;
+        code.asm.mov(eax, self.sums.cols as i32)?;
         code.asm.cmp(rcx, rax)?;
         code.asm.cmova(rcx, rax)?;
         code.asm.test(rcx, rcx)?;
         code.repeat(|code| {
             // The last byte has a line of its own when C is not aligned.
-            let last = self.column_bytes() - 1;
+            let last = self.sums.column_bytes() - 1;
             for offset in (0..last).step_by(CACHE_LINE).chain([last]) {
                 code.asm.prefetcht0(c + offset)?;
             }
@@ -57,7 +59,7 @@ impl Tile {
         })?;
         code.asm.xor(eax, eax)?;
         count_turns(code)?;
-        code.asm.sub(rcx, self.cols as i32)?;
+        code.asm.sub(rcx, self.sums.cols as i32)?;
         code.asm.cmovb(rcx, rax)?;
         code.asm.test(rcx, rcx)
     }
