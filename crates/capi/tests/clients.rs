@@ -41,6 +41,14 @@ fn arguments_are_logged_as_the_caller_passed_them() {
 }
 
 #[test]
+fn repeated_products_are_right_in_every_layout() {
+    let calls = calls(&client("calls", "repeated", &[("VITRUM_VERBOSE_FORMAT", "json")]).ok());
+    assert_eq!(calls.len(), 18);
+    let generates = vitrum_service::isa_allowed(vitrum_service::Isa::Avx2);
+    assert_eq!(calls[0]["impl"], if generates { "jit:exact" } else { "precompiled:direct" });
+}
+
+#[test]
 fn a_bad_argument_is_named_with_its_value_and_rule() {
     let expected = [
         "layout (argument 1) is 7, but must be 101 (R) or 102 (C)",

@@ -28,7 +28,7 @@ mod view;
 
 pub use element::Element;
 pub use execution::Execution;
-pub use gemm::Product;
+pub use gemm::{Product, try_exact};
 pub use matrix::Matrix;
 pub use num_complex::Complex;
 pub use peak::measure_peak_gflops;

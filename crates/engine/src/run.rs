@@ -29,6 +29,12 @@ impl<'a> Run<'a> {
         Self { target, trace: Cell::default(), threads: Cell::new(1), allowed: Cell::default() }
     }
 
+    /// What the call runs on.
+    #[inline(always)]
+    pub fn target(&self) -> &'a Target {
+        self.target
+    }
+
     /// How the call has run.
     pub fn execution(&self) -> Execution {
         Execution { trace: self.trace.get(), isa: self.target.isa(), threads: self.threads.get() }

@@ -54,11 +54,16 @@ pub fn is_cached(descriptor: Descriptor) -> bool {
     !TABLE[place(descriptor)].load(Relaxed).is_null()
 }
 
+/// Whether executable memory has been refused, so that trying again would only take the lock.
+pub(crate) fn is_forbidden() -> bool {
+    FORBIDDEN.load(Relaxed)
+}
+
 #[cold]
 fn fill(unit: Unit, precision: Precision, form: Form, rows: usize, cols: usize) -> *mut u8 {
     let descriptor = Descriptor { unit, precision, form, rows, cols };
     let slot = &TABLE[place(descriptor)];
-    if FORBIDDEN.load(Relaxed) {
+    if is_forbidden() {
         return null_mut();
     }
     process::exclusive(|| {
@@ -76,7 +81,7 @@ pub(crate) fn create(
     name: &dyn Display,
     generate: impl FnOnce() -> x86::Emitted<Vec<u8>>,
 ) -> Option<&'static [u8]> {
-    if FORBIDDEN.load(Relaxed) {
+    if is_forbidden() {
         return None;
     }
     let start = Instant::now();

@@ -83,6 +83,11 @@ impl Unit {
         32 << (self as usize & 1)
     }
 
+    /// Whether masks have registers of their own.
+    pub const fn has_opmasks(self) -> bool {
+        !matches!(self, Self::Avx2)
+    }
+
     /// How many vector registers there are.
     pub const fn registers(self) -> usize {
         if matches!(self, Self::Avx2) { 16 } else { 32 }

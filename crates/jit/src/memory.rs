@@ -16,7 +16,7 @@ pub(crate) enum Refusal {
 }
 
 const RESERVATION: usize = 1 << 20;
-const PAGE: usize = 4096;
+pub(crate) const PAGE: usize = 4096;
 
 /// The unused end of the latest reservation. It is locked only inside `process::exclusive`.
 static UNUSED: Mutex<std::ops::Range<usize>> = Mutex::new(0..0);

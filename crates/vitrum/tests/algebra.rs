@@ -368,6 +368,26 @@ fn calls_inside_a_call_are_logged_only_on_request() {
 }
 
 #[test]
+fn nested_products_make_up_most_of_a_large_factorization() {
+    let factor = || {
+        let a = Mat::<f64>::random(800, 800).map(|i, j, it| if i == j { it + 99.0 } else { it });
+        drop(Lu::new(Mat::of(a.view()).view_mut()).unwrap());
+        Cholesky::new(Mat::of(a.view()).view_mut()).unwrap();
+    };
+    let settings = [("VITRUM_VERBOSE", "1,nested"), ("VITRUM_VERBOSE_FORMAT", "json")];
+    let Some(child) = in_child(&settings, factor) else { return };
+    let (mut nested, mut shares) = (0.0, Vec::new());
+    for call in records(&child.stdout, "call") {
+        let flops = call["flops"].as_f64().unwrap();
+        match call["depth"] == 1 {
+            true => nested += flops,
+            false => shares.push(std::mem::take(&mut nested) / flops),
+        }
+    }
+    assert!(matches!(shares[..], [0.5..1.0, 0.5..1.0]), "{shares:?}");
+}
+
+#[test]
 fn norms_keep_their_digits_at_any_scale() {
     let mut x = vec![1f32; 10_001];
     x[0] = 1e4;

@@ -17,7 +17,7 @@ routines! {
     axpby::<T> [fortran cblas] {"saxpby": f32, "daxpby": f64, "caxpby": C32, "zaxpby": C64}
         (n: Count, alpha: Number<T>, x: Array<T>, incx: Int, beta: Number<T>, y: Array<T>,
          incy: Int);
-    dot::<T, false> [fortran cblas sub] {"sdot": f32, "ddot": f64}
+    dot::<T, false>, unless quiet_dot::<T> [fortran cblas sub] {"sdot": f32, "ddot": f64}
         (n: Count, x: Array<T>, incx: Int, y: Array<T>, incy: Int) -> T;
     dot::<T, false> [fortran cblas_sub sub] {"cdotu": C32, "zdotu": C64}
         (n: Count, x: Array<T>, incx: Int, y: Array<T>, incy: Int) -> T;

@@ -1,10 +1,13 @@
 //! BLAS level 1. It has no invalid arguments: a length below 1 means that there is nothing to do.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use num_traits::{One, Zero};
 use vitrum_engine::{Element, Scalar, level1};
+use vitrum_service::log;
 
 use super::{operations, vector};
-use crate::abi::{Call, Checked};
+use crate::abi::{Abi, Call, Checked};
 
 /// Some routines also do nothing for an increment below 1.
 fn forwards_only(n: usize, increment: i64) -> usize {
@@ -103,6 +106,27 @@ pub unsafe fn dot<T: Scalar, const CONJ: bool>(
     let (x, y) = (vector(x, n, incx).conj_if(CONJ), vector(y, n, incy));
     // SAFETY: the module's rule.
     Ok(unsafe { level1::dot(call.begin::<T>(2 * n, 2 * n)?, x, y) })
+}
+
+/// The usual call of a real `dot`: contiguous, and not logged. For vectors in the L1 cache, the
+/// general path's preparations would be a tenth of the time.
+#[inline(always)]
+pub unsafe fn quiet_dot<T: Element>(
+    abi: Abi,
+    n: i64,
+    x: *mut T,
+    incx: i64,
+    y: *mut T,
+    incy: i64,
+) -> Option<T> {
+    if log::calls_enabled() || n < 0 || incx != 1 || incy != 1 || x.is_null() || y.is_null() {
+        return None;
+    }
+    let (x, y) = (vector(x, n as usize, 1), vector(y, n as usize, 1));
+    // SAFETY: the module's rule.
+    let sum = || Some(unsafe { level1::dot(&Call::new(abi).ok()?.run, x, y) });
+    // It changes nothing, so after a panic the general path can try again, and report it.
+    catch_unwind(AssertUnwindSafe(sum)).ok()?
 }
 
 /// Sums in double precision.

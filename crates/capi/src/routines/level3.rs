@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vitrum_engine::level3::{self, Symmetry};
 use vitrum_engine::matmul::{is_worth_narrowing, relaxed_gemm};
-use vitrum_engine::{Element, Product, Scalar, Target, Triangular};
+use vitrum_engine::{Element, Product, Scalar, Target, Triangular, try_exact};
 use vitrum_service::log;
 
 use super::{operations, triangle};
@@ -60,28 +60,52 @@ pub unsafe fn quiet_gemm<T: Element>(
     c: *mut T,
     ldc: i64,
 ) -> Option<()> {
-    if log::calls_enabled() || (m | n | k) < 0 || a.is_null() || b.is_null() || c.is_null() {
+    if log::calls_enabled() || a.is_null() || b.is_null() || c.is_null() {
         return None;
     }
-    let (call, m, n, k) = (Call::new(abi).ok()?, m as usize, n as usize, k as usize);
+    let call = Call::new(abi).ok()?;
+    let transa = Trans::letter(abi.cblas, transa)? != b'N';
+    let transb = Trans::letter(abi.cblas, transb)? != b'N';
+    let (left, right) = ((a, lda, transa, m), (b, ldb, transb, n));
+    let sides = if call.row_major { [right, left] } else { [left, right] };
+    // SAFETY: the module's rule.
+    if unsafe { repeated_gemm(call.run.target(), sides, k, [alpha, beta], (c, ldc)) } {
+        return Some(());
+    }
+
+    if (m | n | k) < 0 {
+        return None;
+    }
+    let (m, n, k) = (m as usize, n as usize, k as usize);
     if size_of::<T>() == 4 && is_worth_narrowing(m, n, k) {
         return None;
     }
-    let transa = Trans::letter(abi.cblas, transa)? != b'N';
-    let transb = Trans::letter(abi.cblas, transb)? != b'N';
     let a = call.matrix(a, ("lda", lda), [m, k], transa).ok()?;
     let b = call.matrix(b, ("ldb", ldb), [k, n], transb).ok()?;
     let c = call.matrix(c, ("ldc", ldc), [m, n], false).ok()?;
-    let (target, product) = (Target::current(), Product::new([m, n, k], [alpha, beta], [a, b, c]));
-    // SAFETY: the module's rule.
-    if unsafe { product.try_exact(target) } {
-        return Some(());
-    }
+    let (target, product) = (call.run.target(), Product::new([m, n, k], [alpha, beta], [a, b, c]));
     // SAFETY: the module's rule.
     if catch_unwind(AssertUnwindSafe(|| unsafe { T::gemm(target, &product) })).is_err() {
         report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" });
     }
     Some(())
+}
+
+/// A column-major product, if it has an exact kernel. Each side is a matrix, its leading dimension,
+/// whether it is transposed, and its size in C.
+#[inline(always)]
+unsafe fn repeated_gemm<T: Element>(
+    target: &Target,
+    [(a, lda, transa, m), (b, ldb, transb, n)]: [(*mut T, i64, bool, i64); 2],
+    k: i64,
+    scalars: [T; 2],
+    (c, ldc): (*mut T, i64),
+) -> bool {
+    let valid = lda >= m && ldc >= m && ldb >= if transb { n } else { k };
+    // Negative numbers become too large for any kernel.
+    let (sizes, strides) = ([m, n, k].map(|it| it as usize), [lda, ldb, ldc].map(|it| it as usize));
+    // SAFETY: the module's rule.
+    valid && !transa && unsafe { try_exact(target, sizes, scalars, [a, b, c], strides, transb) }
 }
 
 /// `symm` and `hemm`

@@ -37,6 +37,7 @@ static void layouts(void) {
     for (int layout = ROW; layout <= COL; layout++)
         for (int ta = NO; ta <= CONJ; ta++)
             for (int tb = NO; tb <= CONJ; tb++) {
+                memset(c, 0, sizeof c);
                 ((CBLAS(double, int))symbol("cblas_dgemm"))(layout, ta, tb, M, N, K, 1, a, LD, b, LD, 0, c, LD);
 #define AT(x, t, i, j) x[(layout == ROW) != (t != NO) ? i * LD + j : i + j * LD]
                 for (int i = 0; i < M; i++)
@@ -46,6 +47,13 @@ static void layouts(void) {
                         CHECK(AT(c, NO, i, j) == sum);
                     }
             }
+}
+
+// Unlogged calls have a short way of their own to a kernel that repeating has made.
+static void repeated(void) {
+    for (int round = 0; round < 1100; round++) layouts();
+    ((int (*)(int))symbol("vitrum_set_verbose"))(1);
+    layouts();
 }
 
 static void bad_arguments(void) {
@@ -97,6 +105,7 @@ int main(int argc, char **argv) {
     path = argv[1];
     CASE(names);
     CASE(layouts);
+    CASE(repeated);
     CASE(bad_arguments);
     CASE(lapack_info);
     CASE(handled);

@@ -158,7 +158,7 @@ static void working_memory_does_not_grow(void) {
             gemm(COL, t, t, m, n, k, 1, a, lda, b, ldb, 0, c, m);
             zgemm(COL, t, t, m / 2, n, k, one, a, lda, b, ldb, one, c, m);
         }
-    // 12 MiB for each of two threads, and code. One long operand alone takes more.
+    // Products keep 12 MiB in each of two threads, and code. One long operand alone takes more.
     CHECK(status_field("VmHWM:") - before < 26 << 10);
 }
 

@@ -5,6 +5,7 @@
 
 mod diagonals;
 mod dot;
+mod exact;
 mod outer;
 mod parallel;
 mod plain;
@@ -14,6 +15,7 @@ mod small;
 mod tiling;
 
 pub(crate) use diagonals::Diagonals;
+pub use exact::try_exact;
 pub use product::Product;
 use tiling::Tile;
 pub(crate) use tiling::{blocks, even_block};
@@ -47,9 +49,8 @@ pub(crate) unsafe fn run_filled<T: Element>(
     fill: impl FnOnce(Panels<T>),
 ) -> Trace {
     let is_small = p.m.max(p.n).max(p.k) <= small::MOST;
-    let tile = Tile::packed(target, p);
-    let (start, height, lanes) =
-        (p.a.start, if is_small { p.m } else { tile.rows }, target.lanes::<T>());
+    let tile = if is_small { Tile { rows: p.m, cols: p.n } } else { Tile::packed(target, p) };
+    let (start, height, lanes) = (p.a.start, tile.rows, target.lanes::<T>());
     let panels = Panels { start, rows: p.m, cols: p.k, height, lanes };
     fill(panels);
     // SAFETY: passed on. A single panel is a matrix like any other.

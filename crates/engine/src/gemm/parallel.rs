@@ -1,6 +1,6 @@
 //! Divides a planned product among threads.
 //!
-//! Parts share nothing that they write, not even packed blocks, so threads never meet at a barrier.
+//! Unless it is large enough for [`outer::shared`], each thread has one part of C and packs for itself.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU16;

@@ -2,51 +2,15 @@
 
 use vitrum_jit::{ALayout, Args, Descriptor, Form, Shape, Unit};
 
-use super::Product;
 use super::outer::b_layout;
 use super::tiling::{Band, Tile};
+use super::{Product, exact};
 use crate::execution::Trace;
 use crate::scratch::{self, Purpose};
 use crate::{Element, Matrix, Target, kernels, pack};
 
 /// No size of a small product is above this, so that its operands are in cache or soon will be.
 pub(super) const MOST: usize = Shape::MOST;
-
-impl<T: Element> Product<T> {
-    /// Multiplies, if the product has been repeated enough to have a kernel of its own. It is what
-    /// [`Element::gemm`] would do, for callers that cannot afford to call that.
-    ///
-    /// # Safety
-    /// As [`Element::gemm`].
-    #[inline(always)]
-    pub unsafe fn try_exact(&self, target: &Target) -> bool {
-        let p = if self.c.has_contiguous_columns() { *self } else { self.transposed() };
-        let suits =
-            p.a.has_contiguous_columns() && p.c.has_contiguous_columns() && !p.b.is_strided();
-        // SAFETY: passed on.
-        suits && !p.alpha.is_zero() && shape(target, &p).is_some_and(|it| unsafe { exact(&it, &p) })
-    }
-}
-
-/// For a product that [`in_place`] can do.
-#[inline(always)]
-fn shape<T: Element>(target: &Target, p: &Product<T>) -> Option<Shape> {
-    let b = b_layout(p.b).0;
-    let b_stride = if p.b.has_contiguous_columns() { p.b.col_stride } else { p.b.row_stride };
-    // Negative strides become too large.
-    let strides = [p.a.col_stride, b_stride, p.c.col_stride].map(|stride| stride as usize);
-    let (scales, reads_c) = (p.alpha != T::one(), !p.beta.is_zero());
-    let (unit, precision) = (target.unit?, T::PRECISION);
-    Some(Shape { unit, precision, m: p.m, n: p.n, k: p.k, b, strides, scales, reads_c })
-}
-
-#[inline(always)]
-unsafe fn exact<T: Element>(shape: &Shape, p: &Product<T>) -> bool {
-    let Some(kernel) = vitrum_jit::exact_kernel(shape) else { return false };
-    // SAFETY: the caller vouches for the product, and a target has a unit only if the CPU does.
-    unsafe { kernel(p.a.start, p.b.start, p.c.start, p.alpha, p.beta) };
-    true
-}
 
 /// Multiplies, if the product is small and its layouts suit.
 ///
@@ -119,12 +83,9 @@ unsafe fn copied<T: Element>(target: &Target, p: Product<T>) -> Option<Trace> {
 /// A and C must have contiguous columns, and B contiguous columns or rows.
 #[inline(always)]
 pub(super) unsafe fn in_place<T: Element>(target: &Target, p: Product<T>) -> Trace {
-    if let Some(shape) = shape(target, &p) {
-        // SAFETY: passed on.
-        if unsafe { exact(&shape, &p) } {
-            return Trace::EXACT;
-        }
-        vitrum_jit::count_call(&shape);
+    // SAFETY: passed on.
+    if unsafe { exact::run_or_count(target, &p) } {
+        return Trace::EXACT;
     }
     let (b, b_stride) = b_layout(p.b);
     let form = Form::Outer(ALayout::Strided, b);

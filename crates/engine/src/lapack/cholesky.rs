@@ -36,6 +36,17 @@ unsafe fn lower<T: Scalar>(run: &Run, a: View<T>) -> Result<(), BadPivot> {
     }
 }
 
+/// What a reduced diagonal element becomes, and the reciprocal of that if the factorization can go on.
+#[inline(always)]
+pub(super) fn pivot<T: Scalar>(reduced: T) -> (T, Option<T::Real>) {
+    let square = reduced.re();
+    if square.is_nan() || square <= T::Real::zero() {
+        return (T::from_real(square), None);
+    }
+    // The root of any positive number has a reciprocal in range.
+    (T::from_real(square.sqrt()), Some(square.sqrt().recip()))
+}
+
 /// For when there is no memory.
 unsafe fn by_elements<T: Scalar>(a: View<T>) -> Result<(), BadPivot> {
     for col in 0..a.cols {
@@ -45,14 +56,9 @@ unsafe fn by_elements<T: Scalar>(a: View<T>) -> Result<(), BadPivot> {
                 let term = |step| a.get(row, step) * a.get(col, step).conj_if(true);
                 (0..col).fold(a.get(row, col), |sum, step| sum - term(step))
             };
-            let square = reduced(col).re();
-            if square.is_nan() || square <= T::Real::zero() {
-                a.set(col, col, T::from_real(square));
-                return Err(BadPivot(col));
-            }
-            // The root of any positive number has a reciprocal in range.
-            let (root, reciprocal) = (square.sqrt(), square.sqrt().recip());
-            a.set(col, col, T::from_real(root));
+            let (diagonal, reciprocal) = pivot(reduced(col));
+            a.set(col, col, diagonal);
+            let reciprocal = reciprocal.ok_or(BadPivot(col))?;
             (col + 1..a.rows).for_each(|row| a.set(row, col, reduced(row).times_real(reciprocal)));
         }
     }

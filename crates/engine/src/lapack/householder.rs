@@ -1,6 +1,6 @@
 //! Reflectors `H = I - tau v v^H`, singly and in blocks.
 //!
-//! The first element of `v` is 1 and is neither stored nor read.
+//! The first element of `v` is 1 and is not stored. What stands in its place is not used.
 
 use num_traits::{Float, One, Zero};
 
@@ -62,7 +62,7 @@ pub(super) unsafe fn apply_block<T: Scalar>(
 ) {
     /// These bound the working memory.
     const MOST_COLS: usize = 1024;
-    const MOST_TOP_BYTES: usize = 1 << 20;
+    const MOST_TOP_BYTES: usize = 768 << 10;
     let count = v.cols;
     // The reflectors' overlaps cost as much as reflecting about this many columns.
     let worthwhile = count > 4 && c.cols > count / 8;

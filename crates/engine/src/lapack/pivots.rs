@@ -15,7 +15,7 @@ pub enum Pivots {
     Wide(*mut i64),
 }
 
-// SAFETY: this is only an address, and threads only read through it.
+// SAFETY: this is only an address, and no thread writes a pivot that another uses meanwhile.
 unsafe impl Sync for Pivots {}
 
 impl Pivots {

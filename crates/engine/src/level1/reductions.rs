@@ -13,8 +13,23 @@ use crate::simd::{VectorTask, Vectors};
 use crate::{Element, Run, Scalar, Vector};
 
 /// The sum of `x y`, each conjugated if it says so.
+#[inline(always)]
 pub unsafe fn dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
-    const SHORTEST_PIECE_BYTES: usize = 128 << 10;
+    let is_one_piece = (8..2 * SHORTEST_PIECE_BYTES / size_of::<T>()).contains(&x.len);
+    // SAFETY: the rule of `View`.
+    unsafe {
+        match is_one_piece && x.stride == 1 && y.stride == 1 {
+            true => run.vectorized(Dot(x, y)),
+            false => unusual_dot(run, x, y),
+        }
+    }
+}
+
+const SHORTEST_PIECE_BYTES: usize = 128 << 10;
+
+/// For vectors that are strided, too short for a register, or long enough to share among threads.
+#[inline(never)]
+unsafe fn unusual_dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
     const MOST_PIECES: usize = 64;
     // SAFETY: the rule of `View`. Each piece's result has its own place, written before it is read.
     unsafe {
@@ -22,9 +37,6 @@ pub unsafe fn dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
             return (0..x.len).fold(T::zero(), |sum, index| sum + x.get(index) * y.get(index));
         }
         let pieces = (x.len * size_of::<T>() / SHORTEST_PIECE_BYTES).min(MOST_PIECES);
-        if pieces < 2 {
-            return run.vectorized(Dot(x, y));
-        }
         let mut room = [MaybeUninit::<T>::uninit(); MOST_PIECES];
         let sums = Vector::new(room.as_mut_ptr().cast::<T>(), pieces, 1);
         let length = x.len.div_ceil(pieces).next_multiple_of(64);
@@ -72,7 +84,8 @@ impl<T: Scalar> VectorTask for Dot<T> {
             let parts = cast_slice_mut::<_, T>(&mut parts);
             for half in (0..lanes.ilog2()).rev().map(|level| 1 << level) {
                 for lane in 0..half {
-                    parts[lane] = parts[lane] + parts[lane + half];
+                    let upper = parts[lane + half];
+                    parts[lane] += upper;
                 }
             }
             totals[kind] = parts[0];

@@ -29,14 +29,14 @@ pub unsafe fn gemm<T: Scalar>(run: &Run, alpha: T, a: View<T>, b: View<T>, beta:
 pub(crate) unsafe fn subtract_part<T: Scalar>(run: &Run, a: View<T>, b: View<T>, c: View<T>) {
     let one = T::one();
     // SAFETY: passed on.
-    unsafe {
+    nested(run, "gemm", [c.rows, c.cols, a.cols], [-one, one], |run| unsafe {
         match T::IS_COMPLEX {
             true => complex::gemm(run, -one, a, b, one, c),
             false => {
                 real_gemm::<T>(run, &Product { is_part: true, ..real_product(-one, a, b, one, c) })
             }
         }
-    }
+    });
 }
 
 /// For a `T` that is its own real type.
@@ -71,13 +71,26 @@ pub(crate) unsafe fn inner_gemm<T: Scalar>(
     beta: T,
     c: View<T>,
 ) {
-    let (inner, timer) = (Run::new(run.target), log::start_nested());
     // SAFETY: passed on.
-    unsafe { gemm(&inner, alpha, a, b, beta, c) };
+    nested(run, "gemm", [c.rows, c.cols, a.cols], [alpha, beta], |run| unsafe {
+        gemm(run, alpha, a, b, beta, c)
+    });
+}
+
+/// Does a `gemm` or a `gemmt`, and logs it if nested calls were asked for.
+#[inline(always)]
+fn nested<T: Scalar>(
+    run: &Run,
+    name: &str,
+    [m, n, k]: [usize; 3],
+    [alpha, beta]: [T; 2],
+    multiply: impl FnOnce(&Run),
+) {
+    let (inner, timer) = (Run::new(run.target), log::start_nested());
+    multiply(&inner);
     let execution = inner.execution();
     run.note(execution.trace, execution.threads());
     if let Some(timer) = timer {
-        let (m, n, k) = (c.rows, c.cols, a.cols);
         let args = [
             ("m", m.into()),
             ("n", n.into()),
@@ -85,7 +98,8 @@ pub(crate) unsafe fn inner_gemm<T: Scalar>(
             ("alpha", alpha.value()),
             ("beta", beta.value()),
         ];
-        let (routine, flops) = ([T::PREFIX, "gemm"].concat(), 2 * T::PARTS * T::PARTS * m * n * k);
+        let elements = if name == "gemm" { m * n } else { m * (m + 1) / 2 };
+        let (routine, flops) = ([T::PREFIX, name].concat(), 2 * T::PARTS * T::PARTS * elements * k);
         timer.finish(execution.record(&routine, &args).flops(flops as u64));
     }
 }

@@ -3,7 +3,7 @@
 //! The real product can itself keep to a triangle of C. Otherwise, halving leaves ordinary products
 //! off the diagonal, and small diagonal blocks that go through a dense copy.
 
-use super::{inner_gemm, real_gemm, real_product};
+use super::{inner_gemm, nested, real_gemm, real_product};
 use crate::gemm::Diagonals;
 use crate::level1::axpby;
 use crate::scratch::{self, Purpose};
@@ -98,8 +98,10 @@ pub unsafe fn triangle_update<T: Scalar>(
             add_triangle(run, dense, beta, (c, triangle, symmetry));
         };
         if !T::IS_COMPLEX && !c.matrix.is_strided() && c.rows > 3 * run.target.lanes::<T>() {
-            let whole = real_product(alpha, a, b, beta, c);
-            return real_gemm::<T>(run, &Product { kept: Diagonals::of(triangle), ..whole });
+            let product =
+                Product { kept: Diagonals::of(triangle), ..real_product(alpha, a, b, beta, c) };
+            let sizes = [c.rows, c.cols, a.cols];
+            return nested(run, "gemmt", sizes, [alpha, beta], |run| real_gemm::<T>(run, &product));
         }
         if c.rows <= leaf && with_block(c.rows, through_copy).is_some() {
             return;

@@ -30,6 +30,13 @@ fn targets() -> Vec<Target> {
     targets
 }
 
+/// Written directly, as the test harness hides what `eprintln` prints.
+fn skipped(what: &str) {
+    std::io::stderr()
+        .write_all(format!("skipped: this CPU cannot run {what}\n").as_bytes())
+        .unwrap();
+}
+
 /// Caches so small that a few dozen rows make several blocks.
 fn cramped(target: Target) -> Target {
     target.with_caches(1 << 10, 16 << 10)
@@ -147,8 +154,7 @@ fn code_is_generated_wherever_the_cpu_can_run_it() {
     for isa in [Isa::Avx2, Isa::Avx512Core] {
         let target = Target::best(|allowed| isa.includes(allowed));
         if target.isa() != isa {
-            // Written directly, as the test harness hides what `eprintln` prints.
-            writeln!(std::io::stderr(), "skipped: this CPU cannot run {isa} kernels").unwrap();
+            skipped(&format!("{isa} kernels"));
             continue;
         }
         let case = Case::dense([9, 9, 9], [false; 3]);

@@ -60,7 +60,7 @@ impl Tiling<'_> {
         let Shape { unit, precision, b, .. } = *self.shape;
         let form = Form::Outer(ALayout::Strided, b);
         let vectors = Descriptor { unit, precision, form, rows, cols }.row_vectors();
-        let complement = (vectors.masked && unit.registers() == 16).then_some(rax);
+        let complement = (vectors.masked && !unit.has_opmasks()).then_some(rax);
         Sums { vectors, cols, vector_bytes: unit.vector_bytes(), complement }
     }
 

@@ -9,6 +9,7 @@ use vitrum_service::Isa;
 
 use super::{Emitted, generate, generate_exact};
 use crate::cache::place;
+use crate::hot::MOST_KERNEL_BYTES;
 use crate::{BLayout, Descriptor, Precision, Shape, Unit};
 
 /// The lowest ISA that has a feature.
@@ -75,7 +76,10 @@ fn so_does_an_exact_kernel_of_every_height_and_each_has_a_key_of_its_own() {
             scales: m % 3 == 0,
             reads_c: m % 5 > 1,
         };
-        assert!(check(&shape, generate_exact(&shape), shape.unit, shape.unit.isa()) <= 32 << 10);
+        assert!(
+            check(&shape, generate_exact(&shape), shape.unit, shape.unit.isa())
+                <= MOST_KERNEL_BYTES
+        );
         assert!(keys.insert(shape.key().unwrap()));
         assert_eq!(Shape { strides: [1, 8192, 1], ..shape }.key(), None);
     }

@@ -83,7 +83,7 @@ impl Code {
     }
 
     pub fn has_opmasks(&self) -> bool {
-        self.unit != Unit::Avx2
+        self.unit.has_opmasks()
     }
 
     /// Where AVX2 keeps its mask. Integer kernels, which have none, use it for a product.

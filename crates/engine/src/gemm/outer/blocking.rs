@@ -8,7 +8,7 @@ use crate::gemm::plan::{Method, Plan};
 use crate::gemm::tiling::{Tile, even_block};
 
 /// Bounds packing memory. It is wide enough that packing A again for each such block costs little.
-const MOST_PACKED_B_BYTES: usize = 3 << 20;
+const MOST_PACKED_B_BYTES: usize = 11 << 18;
 /// Beyond this, even an A in the L1 cache repays being aligned by packing.
 const MOST_UNPACKED_COLS: usize = 128;
 /// For when nothing is gained by cutting the rows.

@@ -1,10 +1,11 @@
 //! Cholesky's leaf. Each group of columns takes in all those before it, and is then solved with its
 //! own small triangle.
 
-use num_traits::{Float, Zero};
+use num_traits::Float;
 
 use crate::lanes::{Lanes, OnRuns, cover};
 use crate::lapack::BadPivot;
+use crate::lapack::cholesky::pivot;
 use crate::level3::substitution::{GROUP, Group};
 use crate::scratch::{self, Purpose};
 use crate::simd::{VectorTask, Vectors};
@@ -120,14 +121,9 @@ impl<T: Scalar> Block<T> {
             if col == live {
                 break;
             }
-            let square = self.columns[col][col].re();
-            if square.is_nan() || square <= T::Real::zero() {
-                self.columns[col][col] = T::from_real(square);
-                return Err(BadPivot(col));
-            }
-            // The root of any positive number has a reciprocal in range.
-            let (root, reciprocal) = (square.sqrt(), square.sqrt().recip());
-            self.columns[col][col] = T::from_real(root);
+            let (diagonal, reciprocal) = pivot(self.columns[col][col]);
+            self.columns[col][col] = diagonal;
+            let reciprocal = reciprocal.ok_or(BadPivot(col))?;
             self.reciprocals[col] = T::from_real(reciprocal);
             for row in col + 1..GROUP {
                 self.columns[col][row] = self.columns[col][row].times_real(reciprocal);

@@ -12,7 +12,7 @@ use crate::lapack::householder;
 use crate::simd::{VectorTask, Vectors};
 use crate::{Element, Run, Scalar, Vector, View};
 
-/// Factors `a`. False, with it unchanged, if it cannot be copied or has elements that are huge.
+/// Factors `a`. False, with it unchanged, if it cannot be copied or has a huge or tiny column.
 pub(crate) unsafe fn try_factor<T: Scalar>(run: &Run, a: View<T>, tau: Vector<T>) -> bool {
     // SAFETY: the rule of `View`.
     let done = unsafe {
@@ -36,7 +36,8 @@ pub(crate) unsafe fn try_factor<T: Scalar>(run: &Run, a: View<T>, tau: Vector<T>
     done == Some(true)
 }
 
-/// Whether all elements are below the fourth root of the largest number. NaN is not.
+/// Whether each column is all zeros, or has its largest part within the fourth root of the type's
+/// range. One with NaN has not.
 struct IsModerate<T>(Padded<T>);
 
 impl<T: Scalar> VectorTask for IsModerate<T> {
@@ -45,17 +46,23 @@ impl<T: Scalar> VectorTask for IsModerate<T> {
     #[inline(always)]
     unsafe fn run<S: Vectors>(self, simd: S) -> bool {
         let (Self(copy), lanes) = (self, Lanes::<T, S>::new(simd));
-        let bound = lanes.splat(T::Real::max_value().sqrt().sqrt());
-        let mut failed = Lanes::<T, S>::zero();
+        let most = T::Real::max_value().sqrt().sqrt();
+        let (least, bound) = (most.recip(), lanes.splat(most));
         for col in 0..copy.all.cols {
+            let mut sizes = Lanes::<T, S>::zero();
             for row in (0..copy.all.rows).step_by(Lanes::<T, S>::COUNT) {
                 // SAFETY: the columns are whole vectors.
                 let size =
                     T::Real::vector_abs(simd, unsafe { Lanes::<T, S>::load(copy.at(row, col)) });
-                failed = T::Real::if_greater(simd, [bound, size, failed, bound]);
+                let size = T::Real::if_greater(simd, [bound, size, size, bound]);
+                sizes = T::Real::if_greater(simd, [size, sizes, size, sizes]);
+            }
+            let size = T::Real::largest_lane(simd, sizes);
+            if size == most || (size < least && !size.is_zero()) {
+                return false;
             }
         }
-        T::Real::largest_lane(simd, failed).is_zero()
+        true
     }
 }
 
