@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use super::butterfly::{Butterfly, MOST_RADIX, Two, Walk, unrolled};
-use super::points::{Strided, Twiddled, Whole};
+use super::points::{Strided, Twiddled, Whole, twiddle_row_bytes};
 use super::{Eight, Four, Merges, Routine};
 use crate::vector::{MOST_LANES, Vector};
 
@@ -39,8 +39,10 @@ impl<B: Butterfly> InRegisters<B> {
     ) {
         let mut square = MaybeUninit::<[V; MOST_LANES]>::uninit();
         let square = square.as_mut_ptr().cast::<V>();
-        let source =
-            Twiddled(square, Whole(twiddles.wrapping_add(index * (V::LANES - 1) * V::BYTES)));
+        let source = Twiddled(
+            square,
+            Whole(twiddles.wrapping_add(index * (V::LANES - 1) * twiddle_row_bytes(V::BYTES))),
+        );
         let sink = Strided::<MOST_RADIX>(
             to.wrapping_add(index * V::BYTES),
             B::COUNT / V::LANES * V::BYTES,

@@ -8,6 +8,7 @@ mod sweep;
 
 use butterfly::{Butterfly, Grid, Odd, Twice, Two};
 use in_registers::InRegisters;
+pub(crate) use points::expands_twiddles;
 use radix::{AnyPrime, Radix};
 pub(crate) use radix::{Constants, MOST_PRIME};
 use sweep::{LeafSweep, MergeSweep, ProductSweep};

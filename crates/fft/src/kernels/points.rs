@@ -77,7 +77,18 @@ pub(super) trait Twiddles: Copy {
     unsafe fn apply<V: Vector>(self, row: usize, value: V) -> V;
 }
 
-/// A vector for each row.
+/// Whether a table for vectors of this size holds each factor `a + bi` in two of them, as `a + ai`
+/// and `-b + bi`. That saves instructions, which narrow vectors are shorter of than cache.
+pub(crate) const fn expands_twiddles(vector_bytes: usize) -> bool {
+    vector_bytes < 64
+}
+
+/// The size of one row of [`Whole`].
+pub(crate) const fn twiddle_row_bytes(vector_bytes: usize) -> usize {
+    if expands_twiddles(vector_bytes) { 2 * vector_bytes } else { vector_bytes }
+}
+
+/// A factor for each lane of each row.
 #[derive(Clone, Copy)]
 pub(super) struct Whole(pub *const u8);
 
@@ -85,7 +96,18 @@ impl Twiddles for Whole {
     #[cfg_attr(optimised, inline(always))]
     unsafe fn apply<V: Vector>(self, row: usize, value: V) -> V {
         // SAFETY: the caller vouches for the row.
-        unsafe { value.times(self.0.wrapping_add(row.wrapping_mul(V::BYTES))) }
+        unsafe {
+            let factors =
+                self.0.wrapping_add(row.wrapping_mul(const { twiddle_row_bytes(V::BYTES) }));
+            if const { expands_twiddles(V::BYTES) } {
+                value
+                    .swap()
+                    .mul(V::load(factors.wrapping_add(V::BYTES)))
+                    .add_product(value, V::load(factors))
+            } else {
+                value.times(factors)
+            }
+        }
     }
 }
 

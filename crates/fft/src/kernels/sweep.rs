@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 
 use super::Routine;
-use super::points::{Factored, Whole, opaque};
+use super::points::{Factored, Whole, opaque, twiddle_row_bytes};
 use super::radix::{Constants, Radix};
 use crate::vector::{MOST_LANES, Vector};
 
@@ -58,9 +58,9 @@ impl<V: Vector, R: Radix> Routine<V> for LeafSweep<R> {
 #[derive(Clone, Copy)]
 pub(crate) struct Merges {
     pub constants: Constants,
-    /// For each butterfly of a run, `radix - 1` vectors, or as many numbers if they are factored.
+    /// For each butterfly of a run, `radix - 1` rows of factors, or as many numbers if they are factored.
     pub twiddles: *const u8,
-    /// The `radix - 1` vectors that those numbers multiply.
+    /// The `radix - 1` rows that those numbers multiply.
     pub shared_twiddles: *const u8,
     /// From one point of a butterfly to the next, in the source and the target.
     pub strides: [usize; 2],
@@ -81,7 +81,8 @@ impl<V: Vector, R: Radix, const FACTORED: bool> Routine<V> for MergeSweep<R, FAC
     unsafe fn run(merges: &Merges, mut from: *const u8, mut to: *mut u8) {
         let &Merges { ref constants, mut twiddles, strides, mut runs, .. } = merges;
         let radix = if R::FIXED == 0 { constants.radix } else { R::FIXED };
-        let twiddle_bytes = if FACTORED { V::BYTES / V::LANES } else { V::BYTES };
+        let twiddle_bytes =
+            if FACTORED { V::BYTES / V::LANES } else { twiddle_row_bytes(V::BYTES) };
         // SAFETY: the caller vouches for the runs and the tables.
         unsafe {
             let turn = V::load(constants.turn);

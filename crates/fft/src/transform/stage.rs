@@ -1,11 +1,11 @@
 //! Kernels with their tables and arguments.
 
 use num_complex::Complex;
-use vitrum_service::Result;
+use vitrum_service::{Error, Result};
 
 use super::Machine;
 use super::recipe::Recipe;
-use crate::kernels::{Constants, Entry, Kernels, Merges};
+use crate::kernels::{Constants, Entry, Kernels, Merges, expands_twiddles};
 use crate::roots::root;
 use crate::table::Table;
 use crate::vector::{MOST_LANES, Real};
@@ -91,19 +91,31 @@ impl<T: Real> Stage<T> {
         let factored = kernels.factored_merges.filter(|_| {
             recipe.in_registers().is_none() && machine.factors_twiddles(merged_len * element)
         });
-        let width = if factored.is_some() { 1 } else { lanes };
-        let factors = |first: usize, width: usize| {
-            (1..radix).flat_map(move |j| {
-                (first..first + width).map(move |k| root(j * k, merged_len, direction))
-            })
-        };
         let first = |index: usize| {
             index / per_row * leaf_len + (index % per_row * lanes).min(leaf_len - lanes)
         };
-        let own = (0..rows * per_row).flat_map(|index| factors(first(index), width));
-        let own = Table::new(rows * per_row * width * (radix - 1), own)?;
-        let shared = Table::new(factored.map_or(0, |_| lanes * (radix - 1)), factors(0, lanes))?;
-        let twiddle_bytes = width * (radix - 1) * element;
+        let rows_of = |butterflies: usize, width: usize| {
+            let expand = width == lanes && expands_twiddles(vector);
+            let row_len = if expand { 2 * width } else { width };
+            let mut table = Table::new(butterflies * (radix - 1) * row_len, [])?;
+            for (index, butterfly) in table.chunks_exact_mut((radix - 1) * row_len).enumerate() {
+                for (j, row) in (1..).zip(butterfly.chunks_exact_mut(row_len)) {
+                    for (lane, k) in (0..width).zip(first(index)..) {
+                        let factor @ Complex { re, im } = root::<T>(j * k, merged_len, direction);
+                        if expand {
+                            (row[lane], row[width + lane]) =
+                                (Complex::new(re, re), Complex::new(-im, im));
+                        } else {
+                            row[lane] = factor;
+                        }
+                    }
+                }
+            }
+            Ok::<_, Error>(table)
+        };
+        let own = rows_of(rows * per_row, if factored.is_some() { 1 } else { lanes })?;
+        let shared = rows_of(factored.map_or(0, |_| 1), lanes)?;
+        let twiddle_bytes = size_of_val(&*own) / (rows * per_row);
 
         let mut merges = Merges {
             constants: tables.constants(),
