@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use vitrum_testkit::{Finished, clean_command, compile_c, library, records, run};
+use vitrum_testkit::{
+    Finished, clean_command, compile_c, library, records, run, skipped_if_emulated,
+};
 
 const LOGGED: [(&str, &str); 2] = [("VITRUM_VERBOSE", "all"), ("VITRUM_VERBOSE_FORMAT", "json")];
 
@@ -95,22 +97,38 @@ fn lapack_returns_info_in_the_callers_integers() {
 }
 
 macro_rules! host_cases {
-    ($($case:ident)*) => {$(
+    ($($case:ident $(: $why_not_emulated:literal)?,)*) => {$(
         #[test]
         fn $case() {
+            $(if skipped_if_emulated($why_not_emulated) {
+                return;
+            })?
             client("hosts", stringify!($case), &[]).ok();
         }
     )*};
 }
 host_cases! {
-    many_small_stacks threads_start_late_and_sleep mappings_are_few_and_never_writable_code
-    short_of_memory offsets_beyond_32_bits rounding_mode working_memory_does_not_grow
+    threads_start_late_and_sleep,
+    mappings_are_few_and_never_writable_code,
+    offsets_beyond_32_bits,
+    rounding_mode,
+    short_of_memory: "qemu ignores a limit on memory",
+    working_memory_does_not_grow: "the memory in use is qemu's too",
+}
+
+#[test]
+fn many_small_stacks() {
+    let callers =
+        if skipped_if_emulated("all but 4 of 200 callers, for time") { "4" } else { "200" };
+    client("hosts", "many_small_stacks", &[("CALLERS", callers)]).ok();
 }
 
 #[test]
 fn forked_children_compute_and_log_under_their_own_pid() {
-    client("hosts", "forks", &[]).ok();
-    let finished = client("hosts", "forks", &LOGGED).ok();
+    let is_alone = skipped_if_emulated("workers in a forked child, which abort qemu 7.2");
+    let threads = ("VITRUM_NUM_THREADS", if is_alone { "1" } else { "2" });
+    client("hosts", "forks", &[threads]).ok();
+    let finished = client("hosts", "forks", &[LOGGED[0], LOGGED[1], threads]).ok();
     let pids = |event| {
         let records = records(&finished.stdout, event);
         records.iter().map(|it| it["pid"].as_u64()).collect::<std::collections::BTreeSet<_>>()

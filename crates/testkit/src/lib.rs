@@ -8,4 +8,5 @@ pub use emulator::emulate_dot_products;
 pub use guarded::Guarded;
 pub use programs::{
     Finished, clean_command, compile_c, in_child, library, records, run, skip_for_want_of,
+    skipped_if_emulated,
 };

@@ -1,6 +1,7 @@
 //! Builds and runs other programs.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::sync::LazyLock;
@@ -80,7 +81,9 @@ pub fn library() -> &'static Path {
         // With some test selected too, features match `cargo test` and nothing is compiled twice.
         cargo.args(["build", "--workspace", "--lib", "--test", "header"]);
         cargo.args(["--profile", if profile == "debug" { "dev" } else { profile }]);
-        run(cargo.arg("--target-dir").arg(folder.parent().unwrap())).ok();
+        // A build for another machine has a folder of its own in the target folder.
+        let depth = if std::env::var_os("CARGO_BUILD_TARGET").is_some() { 2 } else { 1 };
+        run(cargo.arg("--target-dir").arg(folder.ancestors().nth(depth).unwrap())).ok();
         folder.join("libvitrum.so")
     });
     &LIBRARY
@@ -91,6 +94,17 @@ pub fn library() -> &'static Path {
 pub fn skip_for_want_of(what: &str) {
     assert!(std::env::var_os("TESTKIT_NO_SKIPS").is_none(), "missing: {what}");
     println!("skipped: {what}");
+}
+
+/// Whether this is `.ci/cross`'s run under qemu. If so, it says what is skipped there and why.
+#[must_use]
+pub fn skipped_if_emulated(why: &str) -> bool {
+    let is_emulated = std::env::var_os("TESTKIT_EMULATED").is_some();
+    if is_emulated {
+        // Written directly, as the test harness hides what `eprintln` prints.
+        _ = writeln!(std::io::stderr(), "skipped under emulation: {why}");
+    }
+    is_emulated
 }
 
 /// Compiles one C file into `output`.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use vitrum::fft::Fft;
 use vitrum::{Complex, MatMut, MatRef, Triangle, gemm, hemm, trsm};
-use vitrum_testkit::in_child;
+use vitrum_testkit::{in_child, skipped_if_emulated};
 
 struct Counting;
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
@@ -49,6 +49,8 @@ fn workload() -> impl FnMut() {
 
 #[test]
 fn a_warm_call_allocates_nothing() {
+    let rounds =
+        if skipped_if_emulated("nine of ten rounds of warm calls, for time") { 1 } else { 10 };
     for threads in ["1", "2"] {
         in_child(&[("VITRUM_NUM_THREADS", threads)], || {
             let mut work = workload();
@@ -60,7 +62,7 @@ fn a_warm_call_allocates_nothing() {
             assert!(allocations() > 0, "the counter sees the cold calls");
             // A worker gets its buffers when it first takes part, which may be in any round.
             let allowed = if threads == "1" { 0 } else { 4 };
-            assert!((0..10).map(|_| allocations()).sum::<usize>() <= allowed);
+            assert!((0..rounds).map(|_| allocations()).sum::<usize>() <= allowed);
         });
     }
 }

@@ -28,7 +28,8 @@ static void loading(void) {
     CHECK(!dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NOLOAD) && !dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
     int entries = 0;
     for (DIR *threads = opendir("/proc/self/task"); readdir(threads);) entries++;
-    CHECK(entries == 3);  // ".", ".." and this thread
+    // ".", "..", this thread, and one of qemu's.
+    CHECK(entries == 3 + !!getenv("TESTKIT_EMULATED"));
 }
 
 static void algebra(void) {

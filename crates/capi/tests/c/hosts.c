@@ -69,23 +69,26 @@ static void forks(void) {
 }
 
 static void many_small_stacks(void) {
-    pthread_t threads[200];
+    int count = atoi(getenv("CALLERS"));
+    pthread_t threads[count];
     load();
-    for (int i = 0; i < 200; i++) threads[i] = spawn(assorted, 64 << 10);
-    for (int i = 0; i < 200; i++) pthread_join(threads[i], 0);
+    for (int i = 0; i < count; i++) threads[i] = spawn(assorted, 64 << 10);
+    for (int i = 0; i < count; i++) pthread_join(threads[i], 0);
 }
 
 static void threads_start_late_and_sleep(void) {
     struct timespec before, after;
+    // An emulator has threads of its own.
+    long alone = status_field("Threads:");
     load(), multiply(8, 0);
-    CHECK(status_field("Threads:") == 1);
+    CHECK(status_field("Threads:") == alone);
     multiply(400, 0);
-    CHECK(status_field("Threads:") == 2 && !dlclose(library));
+    CHECK(status_field("Threads:") == alone + 1 && !dlclose(library));
     usleep(200000), clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &before);
     usleep(300000), clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &after);
     CHECK(after.tv_sec - before.tv_sec + 1e-9 * (after.tv_nsec - before.tv_nsec) < 0.03);
     load(), multiply(400, 0);
-    CHECK(status_field("Threads:") == 2);
+    CHECK(status_field("Threads:") == alone + 1);
 }
 
 static void mappings_are_few_and_never_writable_code(void) {

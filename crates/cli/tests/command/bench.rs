@@ -1,9 +1,12 @@
-use vitrum_testkit::{library, run};
+use vitrum_testkit::{library, run, skipped_if_emulated};
 
 use crate::{vitrum, wrong_blas};
 
 #[test]
 fn the_built_in_workload_gives_a_report() {
+    if skipped_if_emulated("the built-in workload, for time") {
+        return;
+    }
     let report = run(&mut vitrum(&["bench"])).ok().stdout;
     assert_eq!(report.lines().filter(|line| line.contains("gemm ")).count(), 12, "{report}");
     assert!(report.contains("3072x128x768 TN col") && report.contains("401 calls in "), "{report}");

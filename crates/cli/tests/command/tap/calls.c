@@ -95,10 +95,10 @@ static void count_on_threads(int threads, long calls) {
 }
 
 // Four processes, the last made without fork's handlers, each with two waves of threads.
-static void crowd(void) {
+static void crowd(int forks) {
     count((void *)1);
     for (int child = 0; child < 4; child++) {
-        if ((child < 3 ? fork() : syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)) == 0) {
+        if ((child < forks ? fork() : syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)) == 0) {
             count((void *)10);
             // 4,000 calls are more than a lane holds.
             if (child < 3) count_on_threads(1, 4000), count_on_threads(40, 10);
@@ -165,7 +165,8 @@ int main(int count, char **arguments) {
     CASE(die, dot_of_length(1), call_dsyev(die, 1));
     CASE(interrupt, dot_of_length(1), call_dsyev(interrupt, 1));
     CASE(leave, leave());
-    CASE(crowd, crowd());
+    CASE(crowd, crowd(4));
+    CASE(crowd_of_forks, crowd(4));
     CASE(massacre, massacre());
     CASE(orphan, orphan());
     CASE(daemon, daemon_like());

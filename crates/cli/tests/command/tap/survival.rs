@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
 use serde_json::Value;
+use vitrum_testkit::skipped_if_emulated;
 
 use super::{Bench, Traced};
 
@@ -24,8 +25,10 @@ fn counts_in_order(traced: &Traced) -> Vec<u64> {
 fn many_threads_and_processes_lose_and_mix_nothing() {
     let bench = Bench::new();
     let program = bench.calls(&[]);
+    let only_forks = skipped_if_emulated("a bare clone, since qemu ignores MADV_WIPEONFORK");
+    let case = if only_forks { "crowd_of_forks" } else { "crowd" };
     for options in ["trace", "run"] {
-        let mut counts = counts_in_order(&bench.vitrum(options, &[&program, "crowd"]));
+        let mut counts = counts_in_order(&bench.vitrum(options, &[&program, case]));
         counts.sort_unstable();
         assert_eq!(counts, [vec![1], vec![10; 124], vec![4000; 3]].concat());
     }
