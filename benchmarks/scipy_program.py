@@ -11,7 +11,7 @@ from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg
+from scipy import linalg  # type: ignore[import-untyped]
 
 Array = NDArray[np.float64]
 # Observations, variables, and how many such problems there are.

@@ -14,8 +14,8 @@ def draw(path: Path) -> Figure:
         lambda: defaultdict(lambda: defaultdict(list))
     )
     with path.open(newline="") as file:
-        for group, shape, threads, ratio, _ in csv.reader(file):
-            ratios[group][int(threads)][shape].append(float(ratio))
+        for group, shape, count, ratio, _ in csv.reader(file):
+            ratios[group][int(count)][shape].append(float(ratio))
     counts = sorted({threads for group in ratios.values() for threads in group})
     figure = Figure(figsize=(7.5, 3.4), layout="constrained")
     axes = figure.subplots()
