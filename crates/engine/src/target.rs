@@ -36,11 +36,16 @@ impl Target {
     pub fn best(allowed: impl Fn(Isa) -> bool) -> Self {
         let level = Level::best(allowed);
         let caches = cpu::host().caches;
-        // A column of A, an element of B and a mask need registers too.
-        let most_cols = |vectors: usize| (level.registers() - 2) / vectors.max(1) - 1;
+        let unit = Unit::ALL.into_iter().find(|unit| unit.isa() == level.isa());
+        // A column of A and an element of B need registers too, and precompiled code one more.
+        let free = level.registers() - 1 - usize::from(unit.is_none());
+        let most_cols = |vectors: usize| match vectors {
+            ..=1 => level.registers() - 3,
+            _ => free / vectors - 1,
+        };
         Self {
             level,
-            unit: Unit::ALL.into_iter().find(|unit| unit.isa() == level.isa()),
+            unit,
             vector_bytes_log2: level.vector_bytes().ilog2(),
             most_cols: std::array::from_fn(|v| most_cols(v).min(Descriptor::MOST_COLS) as u8),
             // Emulators and some hypervisors report nothing, or nonsense.

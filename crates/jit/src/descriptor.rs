@@ -193,8 +193,8 @@ impl Descriptor {
         RowVectors { count, last_bytes, masked: live != last_bytes }
     }
 
-    /// Whether there is such a kernel. The tile's sums, one step of A, one of B and a spare for a
-    /// mask or a product must fit in the registers.
+    /// Whether there is such a kernel. The tile's sums, one step of A and one of B must fit in the
+    /// registers. Most also need a spare, for a mask or a product.
     #[inline(always)]
     pub fn fits(self) -> bool {
         let RowVectors { count: vectors, masked, .. } = self.row_vectors();
@@ -205,10 +205,11 @@ impl Descriptor {
             Precision::Int8 => packed && !masked,
             Precision::Int16 => packed && !masked && self.unit != Unit::Avx512Ymm,
         };
+        let needs_spare = vectors == 1 || self.form == Form::Dot || self.precision.is_integer();
         exists
             && (1..=Self::MOST_VECTORS).contains(&vectors)
             && (1..=Self::MOST_COLS).contains(&self.cols)
-            && vectors * (self.cols + 1) + 2 <= self.unit.registers()
+            && vectors * (self.cols + 1) + 1 + usize::from(needs_spare) <= self.unit.registers()
     }
 }
 

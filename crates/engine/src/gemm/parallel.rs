@@ -139,6 +139,9 @@ impl Grid {
         /// likewise for a column of B, which is cheaper as it is seldom packed.
         const A_COST: usize = 24;
         const B_COST: usize = 12;
+        /// Multiply-adds that are lost in each column of C that threads share, as they contend for
+        /// the cache lines near the cut.
+        const SEAM_COST: usize = 300;
         let (row_unit, col_unit) = match plan.method {
             Method::Dot => (Tile::dot(target, p.n).rows, Tile::dot(target, p.n).cols),
             _ => (target.lanes::<T>().max(64 / size_of::<T>()), 4),
@@ -150,7 +153,9 @@ impl Grid {
         let slowest_part = |grid: &Self| {
             // Equal shares of a triangle's columns are far from equal work.
             let uneven = !p.kept.is_all() && grid.cols.parts > grid.rows.parts;
-            (uneven, (grid.rows.longest() + B_COST).saturating_mul(grid.cols.longest() + A_COST))
+            let seam = if grid.rows.parts > 1 { SEAM_COST * target.lanes::<T>() / p.k } else { 0 };
+            let height = grid.rows.longest() + B_COST + seam;
+            (uneven, height.saturating_mul(grid.cols.longest() + A_COST))
         };
         grids.min_by_key(slowest_part).expect("there is at least one thread")
     }

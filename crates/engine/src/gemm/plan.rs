@@ -119,13 +119,27 @@ fn most_depth<T>(target: &Target, p: &Product<T>, method: Method) -> usize {
         // Half of the L2 cache holds a block of A. Twice as deep as high, it makes the least traffic
         // for B, which is read, and C, which is also written. A tile's columns of B must stay in L1.
         Method::Outer => {
-            (target.l2_bytes / size_of::<T>()).isqrt().min(target.l1_bytes / 8 / size_of::<T>())
+            let deep = (target.l2_bytes / size_of::<T>()).isqrt();
+            let deep = deep.min(target.l1_bytes / 8 / size_of::<T>());
+            depth_in_place(target, p).map_or(deep, |it| it.min(deep))
         }
         // Each column of A is a stream, and hardware prefetchers follow only so many.
-        Method::Streamed => (4 * p.n).clamp(8, 16),
+        Method::Streamed => (4 * p.n).clamp(12, 16),
         // Long sums spread the cost of their reduction. B stays in a quarter of the L2 cache.
         Method::Dot => (target.l2_bytes / 4 / p.n.min(64)).min(target.l1_bytes) / size_of::<T>(),
     }
+}
+
+/// If both operands have short, close steps of depth: as many as stay in the L1 cache unpacked.
+fn depth_in_place<T>(target: &Target, p: &Product<T>) -> Option<usize> {
+    if p.is_part || !p.a.has_contiguous_columns() || p.b.has_contiguous_columns() {
+        return None;
+    }
+    let [a, b] = [p.a.col_stride_bytes(), p.b.row_stride_bytes()].map(isize::unsigned_abs);
+    // A triangle's A is packed all the same, and its edge makes each pass over C dearer.
+    let (bytes, least) = if p.kept.is_all() { (a.saturating_add(b), 40) } else { (b, 96) };
+    let steps = target.l1_bytes.checked_div(bytes)?;
+    (steps >= least).then_some(steps.max(64))
 }
 
 /// Sums are cut by the shape alone, never by the thread count, so that the bits stay the same.

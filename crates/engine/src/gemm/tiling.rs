@@ -21,8 +21,9 @@ impl Tile {
     pub fn outer<T>(target: &Target, m: usize, n: usize) -> Self {
         let needed = target.vectors::<T>(m);
         // Tiles of 4 vectors by 6 load least for each multiply-add with 32 registers, and 2 by 6
-        // with 16. Where 4 would leave a poor tile over, 3 by 8 does better.
+        // with 16. Where those would leave a poor tile over, 3 vectors do better.
         let mut vectors = match needed {
+            3 | 5 | 9 | 11 | 15 if target.most_cols(3) == 4 => 3,
             _ if !target.has_32_registers() => needed.min(2),
             5 | 6 | 9 => 3,
             _ => needed.min(4),

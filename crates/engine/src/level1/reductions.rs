@@ -25,7 +25,7 @@ pub unsafe fn dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
     }
 }
 
-const SHORTEST_PIECE_BYTES: usize = 128 << 10;
+const SHORTEST_PIECE_BYTES: usize = 64 << 10;
 
 /// For vectors that are strided, too short for a register, or long enough to share among threads.
 #[inline(never)]

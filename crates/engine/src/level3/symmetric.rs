@@ -90,6 +90,9 @@ pub unsafe fn triangle_update<T: Scalar>(
     }
     // Half of a diagonal block's work is wasted, but smaller products run slower.
     let leaf = (8 * run.target.lanes::<T>()).max(32);
+    // Up to here the whole square costs less than the triangle's edge, and more so with no packing.
+    let is_direct = a.cols <= 32 || a.matrix.has_contiguous_columns();
+    let most_whole = (3 * run.target.lanes::<T>()).max(if is_direct { 28 } else { 0 });
     // SAFETY: the rule of `View`.
     unsafe {
         let through_copy = |dense: View<T>| {
@@ -97,7 +100,7 @@ pub unsafe fn triangle_update<T: Scalar>(
             inner_gemm(run, alpha, a, b, T::zero(), dense);
             add_triangle(run, dense, beta, (c, triangle, symmetry));
         };
-        if !T::IS_COMPLEX && !c.matrix.is_strided() && c.rows > 3 * run.target.lanes::<T>() {
+        if !T::IS_COMPLEX && !c.matrix.is_strided() && c.rows > most_whole {
             let product =
                 Product { kept: Diagonals::of(triangle), ..real_product(alpha, a, b, beta, c) };
             let sizes = [c.rows, c.cols, a.cols];

@@ -67,7 +67,8 @@ impl Tiling<'_> {
     /// `None` if no column fits beside the band.
     fn panels(&self, band: Run) -> Option<impl Iterator<Item = Run>> {
         let sums = self.sums(band.size, 1);
-        let free = self.shape.unit.registers() - 1 - usize::from(sums.complement.is_some());
+        let keeps_mask = sums.complement.is_some() && sums.vectors.count == 1;
+        let free = self.shape.unit.registers() - 1 - usize::from(keeps_mask);
         let most = free / sums.vectors.count - 1;
         (most > 0).then(|| evenly(self.shape.n, most))
     }
@@ -116,7 +117,7 @@ pub(super) fn emit(code: &mut Code, shape: &Shape) -> Emitted {
             tiling.panels(band).into_iter().flatten().try_for_each(|panel| {
                 let start = product.offsets(band.first, panel.first);
                 sweep(code, r9, panel.count, product.offsets(0, panel.size), |code| {
-                    product.tile(code, &tiling.sums(band.size, panel.size), start)
+                    product.tile(code, &tiling.sums(band.size, panel.size), band.size, start)
                 })
             })
         })?;
@@ -166,7 +167,7 @@ impl Product<'_> {
         [row * self.bytes, self.b_offset(0, col), (row + col * self.shape.strides[2]) * self.bytes]
     }
 
-    fn tile(&self, code: &mut Code, sums: &Sums, start: [usize; 3]) -> Emitted {
+    fn tile(&self, code: &mut Code, sums: &Sums, rows: usize, start: [usize; 3]) -> Emitted {
         let [a, b, c] = [0, 1, 2].map(|operand| OPERANDS[operand] + start[operand]);
         let (k, a_step) = (self.shape.k, self.shape.strides[0] * self.bytes);
         let steps = |code: &mut Code, a: AsmMemoryOperand, b: AsmMemoryOperand, count: usize| {
@@ -190,6 +191,7 @@ impl Product<'_> {
             steps(code, ptr(r10), ptr(r11), k % UNROLL)?;
         }
 
+        sums.restore_mask(code)?;
         let column = |col| c + self.offsets(0, col)[2];
         if self.shape.scales {
             sums.scale(code, scalar(0))?;
@@ -198,6 +200,7 @@ impl Product<'_> {
             sums.load_beta(code, scalar(1))?;
             (0..sums.cols).try_for_each(|col| sums.add_c(code, col, column(col)))?;
         }
-        (0..sums.cols).try_for_each(|col| sums.store(code, col, column(col)))
+        let bytes = Some(rows * self.bytes);
+        (0..sums.cols).try_for_each(|col| sums.store(code, col, column(col), bytes))
     }
 }

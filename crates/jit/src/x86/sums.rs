@@ -6,7 +6,8 @@ use super::Emitted;
 use super::vector::{Code, Vector};
 use crate::descriptor::RowVectors;
 
-/// Vector registers hold the sums, then a column of A, then an element of B.
+/// Vector registers hold the sums, then a column of A, then an element of B. If that is all of AVX2's,
+/// its mask shares the last one, and is loaded again for each use.
 pub(super) struct Sums {
     pub vectors: RowVectors,
     pub cols: usize,
@@ -39,6 +40,17 @@ impl Sums {
         Vector::whole(self.a_register(self.vectors.count), self.sum(0, 0).bytes)
     }
 
+    /// Holds alpha or beta. It is never the mask's, nor the one that C passes through.
+    fn scalar_register(&self) -> Vector {
+        self.spread_register().in_register(self.a_register(1))
+    }
+
+    /// Must follow the last [`Self::accumulate`], for C and for later tiles.
+    pub fn restore_mask(&self, code: &mut Code) -> Emitted {
+        let is_shared = self.spread_register().index == code.mask_register();
+        self.complement.filter(|_| is_shared).map_or(Ok(()), |it| code.load_mask(it))
+    }
+
     /// The bytes of a column, with its unused lanes.
     pub fn column_bytes(&self) -> usize {
         (self.vectors.count - 1) * self.vector_bytes + self.vectors.last_bytes
@@ -58,7 +70,11 @@ impl Sums {
     ) -> Emitted {
         for (vector, (sum, offset)) in self.column(0).enumerate() {
             let a = sum.in_register(self.a_register(vector));
-            code.load(Vector { masked: a.masked && !padded, ..a }, from + offset)?;
+            let masked = a.masked && !padded;
+            if masked {
+                self.restore_mask(code)?;
+            }
+            code.load(Vector { masked, ..a }, from + offset)?;
             if let (true, Some(complement)) = (a.masked, self.complement) {
                 code.poison_unused_lanes(a, complement)?;
             }
@@ -82,20 +98,20 @@ impl Sums {
     }
 
     pub fn scale(&self, code: &mut Code, alpha: AsmMemoryOperand) -> Emitted {
-        let spread = self.spread_register();
-        code.broadcast(spread, alpha)?;
+        let factor = self.scalar_register();
+        code.broadcast(factor, alpha)?;
         let mut all = (0..self.cols).flat_map(|col| self.column(col));
-        all.try_for_each(|(sum, _)| code.scale(sum, spread.index))
+        all.try_for_each(|(sum, _)| code.scale(sum, factor.index))
     }
 
     /// Must come before [`Self::add_c`].
     pub fn load_beta(&self, code: &mut Code, beta: AsmMemoryOperand) -> Emitted {
-        code.broadcast(self.spread_register(), beta)
+        code.broadcast(self.scalar_register(), beta)
     }
 
     /// All of these should come before any store, as a load that overlaps a masked store has to wait.
     pub fn add_c(&self, code: &mut Code, col: usize, c: AsmMemoryOperand) -> Emitted {
-        let beta = self.spread_register().index;
+        let beta = self.scalar_register().index;
         self.column(col).try_for_each(|(sum, offset)| {
             if code.precision.is_integer() {
                 return code.add_integers(sum, c + offset);
@@ -110,7 +126,20 @@ impl Sums {
         })
     }
 
-    pub fn store(&self, code: &mut Code, col: usize, c: AsmMemoryOperand) -> Emitted {
-        self.column(col).try_for_each(|(sum, offset)| code.store(c + offset, sum))
+    /// `bytes` is the length of a column, if that is a constant.
+    pub fn store(
+        &self,
+        code: &mut Code,
+        col: usize,
+        c: AsmMemoryOperand,
+        bytes: Option<usize>,
+    ) -> Emitted {
+        self.column(col).try_for_each(|(sum, offset)| match bytes {
+            // AVX2's masked stores are microcoded on AMD's cores.
+            Some(bytes) if sum.masked && !code.has_opmasks() => {
+                code.store_start(c + offset, sum.index, bytes - offset)
+            }
+            _ => code.store(c + offset, sum),
+        })
     }
 }

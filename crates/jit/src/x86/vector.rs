@@ -102,7 +102,12 @@ impl Code {
         self.asm.mov(rcx, MASK_BYTES[2].as_ptr() as u64)?;
         self.asm.neg(rax)?;
         self.asm.lea(rax, rcx + rax * self.precision.bytes())?;
-        self.asm.vmovups(ymm(self.mask_register()), rax - 32)
+        self.load_mask(rax)
+    }
+
+    /// For AVX2: the mask lies just before its complement.
+    pub fn load_mask(&mut self, complement: AsmRegister64) -> Emitted {
+        self.asm.vmovups(ymm(self.mask_register()), complement - 32)
     }
 
     /// Fills the lanes outside the mask with quiet NaN, on which no arithmetic raises a flag. Zero
@@ -139,6 +144,23 @@ impl Code {
             (true, false) => sized!(v.bytes, [16: xmm, 32: ymm], r => {
                 typed!(self.vmaskmovps | vmaskmovpd(to, r(mask), r(v.index)))
             }),
+        }
+    }
+
+    /// Stores the first `bytes`, under 32, with no mask. It may spoil the register.
+    pub fn store_start(&mut self, to: AsmMemoryOperand, index: usize, bytes: usize) -> Emitted {
+        let (low, half) = (xmm(index), bytes & 16);
+        if half > 0 {
+            self.asm.vmovups(to, low)?;
+            self.asm.vextractf128(low, ymm(index), 1)?;
+        }
+        match bytes - half {
+            4 => self.asm.vmovss(to + half, low),
+            8 => self.asm.vmovsd(to + half, low),
+            _ => {
+                self.asm.vmovsd(to + half, low)?;
+                self.asm.vextractps(to + (half + 8), low, 2)
+            }
         }
     }
 

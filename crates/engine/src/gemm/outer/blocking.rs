@@ -9,8 +9,8 @@ use crate::gemm::tiling::{Tile, even_block};
 
 /// Bounds packing memory. It is wide enough that packing A again for each such block costs little.
 const MOST_PACKED_B_BYTES: usize = 11 << 18;
-/// Beyond this, even an A in the L1 cache repays being aligned by packing.
-const MOST_UNPACKED_COLS: usize = 128;
+/// An operand that serves more rows or columns than this repays packing, even if it is in cache.
+const MOST_UNPACKED_LINES: usize = 128;
 /// For when nothing is gained by cutting the rows.
 const MOST_ROWS: usize = 1 << 20;
 
@@ -39,7 +39,7 @@ impl Blocking {
         } else if plan.method == Method::Streamed {
             ALayout::Streamed
         } else if p.n <= tile.cols
-            || (span(p.a.col_stride_bytes()) <= l1 && p.n <= MOST_UNPACKED_COLS)
+            || (span(p.a.col_stride_bytes()) <= l1 && p.n <= MOST_UNPACKED_LINES)
         {
             ALayout::Strided
         } else {
@@ -47,9 +47,10 @@ impl Blocking {
         };
         let tile = if a == ALayout::Packed { Tile::packed(target, p) } else { tile };
         // Contiguous columns are as good as packed, and need no sharing between threads.
+        let near = if p.m <= MOST_UNPACKED_LINES { l2 / 2 } else { 2 * l1 };
         let packs_b = a == ALayout::Packed
             && !p.b.has_contiguous_columns()
-            && (b_is_strided || span(p.b.row_stride_bytes()) > 2 * l1);
+            && (b_is_strided || span(p.b.row_stride_bytes()) > near);
 
         let b_is_resident = p.n.saturating_mul(line_bytes) <= l2 * 3 / 8;
         let mc = match a {

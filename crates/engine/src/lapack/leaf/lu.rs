@@ -1,5 +1,7 @@
-//! LU's leaf: one column after another, each step updating all the columns to its right.
+//! LU's leaf. A group of columns is factored by itself, and then updates those to its right at once.
 #![allow(clippy::needless_range_loop, reason = "fixed index loops unroll into registers")]
+
+use std::ops::Range;
 
 use num_traits::{Float, One, ToPrimitive, Zero};
 
@@ -7,6 +9,7 @@ use super::Padded;
 use crate::lanes::{Lanes, OnRuns, cover, whole};
 use crate::lapack::lu::by_vectors;
 use crate::lapack::{BadPivot, Pivots};
+use crate::level3::substitution::GROUP;
 use crate::simd::{VectorTask, Vectors};
 use crate::{Element, Run, Scalar, View};
 
@@ -47,30 +50,90 @@ impl<T: Scalar> VectorTask for Steps<T> {
 
     #[inline(always)]
     unsafe fn run<S: Vectors>(self, simd: S) -> usize {
-        let (lanes, count) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT);
-        let (copy, (rows, cols)) = (self.copy, (self.copy.all.rows, self.copy.all.cols));
-        for col in self.col..cols {
-            let row = copy.padding + col;
+        let (lanes, copy) = (Lanes::<T, S>::new(simd), self.copy);
+        let cols = copy.all.cols;
+        for first in (self.col..cols).step_by(GROUP) {
+            let (group, mut rows, mut done) = (first..cols.min(first + GROUP), [0; GROUP], 0);
             // SAFETY: the columns are whole vectors.
             unsafe {
-                // As in the reference, a NaN is the pivot only if it is there already.
-                if copy.at(row, col).read().abs1().is_nan() {
-                    return col;
+                while done < group.len() {
+                    let Some(row) = self.step(lanes, first + done, group.clone()) else { break };
+                    (rows[done], done) = (row, done + 1);
                 }
-                let best = largest(lanes, copy.at(0, col), row, rows);
-                let Some(reciprocal) = copy.at(best, col).read().safe_reciprocal() else {
-                    return col;
-                };
-                self.pivots.set(self.first + col, self.first + best - copy.padding);
-                for col in 0..if best == row { 0 } else { cols } {
-                    let (x, y) = (copy.at(row, col), copy.at(best, col));
-                    (*x, *y) = (*y, *x);
+                let sides = (0..first).chain(group.end..cols);
+                if done < GROUP {
+                    for (step, &row) in rows[..done].iter().enumerate() {
+                        sides.clone().for_each(|col| copy.exchange(first + step, row, col));
+                    }
+                    for col in (first..first + done).filter(|_| group.end < cols) {
+                        Update::<T, 1>::apply(lanes, copy, col, None, group.end..cols);
+                    }
+                    return first + done;
                 }
-                let below = (row + 1) / count * count..rows;
-                cover(lanes, below, &mut Eliminate { copy, col, reciprocal });
+                for step in 0..GROUP {
+                    sides.clone().for_each(|col| copy.exchange(first + step, rows[step], col));
+                }
+                if group.end < cols {
+                    solve(copy, first);
+                    Update::<T, GROUP>::apply(lanes, copy, first, None, group.end..cols);
+                }
             }
         }
         cols
+    }
+}
+
+impl<T: Scalar> Steps<T> {
+    /// Does the step for `col` within its group, if it can. Returns the pivot's row in the copy.
+    #[inline(always)]
+    unsafe fn step<S: Vectors>(
+        &self,
+        lanes: Lanes<T, S>,
+        col: usize,
+        group: Range<usize>,
+    ) -> Option<usize> {
+        let (copy, row) = (self.copy, self.copy.padding + col);
+        // SAFETY: the columns are whole vectors.
+        unsafe {
+            // As in the reference, a NaN is the pivot only if it is there already.
+            if copy.at(row, col).read().abs1().is_nan() {
+                return None;
+            }
+            let best = largest(lanes, copy.at(0, col), row, copy.all.rows);
+            let reciprocal = copy.at(best, col).read().safe_reciprocal()?;
+            self.pivots.set(self.first + col, self.first + best - copy.padding);
+            group.clone().for_each(|other| copy.exchange(col, best, other));
+            Update::<T, 1>::apply(lanes, copy, col, Some(reciprocal), col + 1..group.end);
+            Some(best)
+        }
+    }
+}
+
+impl<T: Scalar> Padded<T> {
+    /// In one column, exchanges the row of a step with `row`, which counts the padding.
+    #[inline(always)]
+    unsafe fn exchange(self, step: usize, row: usize, col: usize) {
+        let (x, y) = (self.at(self.padding + step, col), self.at(row, col));
+        // SAFETY: the caller vouches for both.
+        unsafe { (*x, *y) = (*y, *x) };
+    }
+}
+
+/// Makes the rows of U that lie to the right of the group at `first`.
+#[inline(always)]
+unsafe fn solve<T: Scalar>(copy: Padded<T>, first: usize) {
+    let top = |col| copy.at(copy.padding + first, col).cast::<[T; GROUP]>();
+    // SAFETY: the caller vouches for a whole group.
+    unsafe {
+        let l: [_; GROUP] = std::array::from_fn(|step| top(first + step).read());
+        for col in first + GROUP..copy.all.cols {
+            let u = &mut *top(col);
+            for row in 1..GROUP {
+                for step in 0..row {
+                    u[row] -= l[step][row] * u[step];
+                }
+            }
+        }
     }
 }
 
@@ -106,39 +169,64 @@ unsafe fn largest<T: Scalar, S: Vectors>(
     rows - from_end.to_i32().unwrap_or(1) as usize
 }
 
-/// Scales a column below its pivot, and takes its multiples from the columns to its right.
-struct Eliminate<T> {
+/// Takes from `cols` the multiples of the `STEPS` columns of L that start at `col`.
+struct Update<T, const STEPS: usize> {
     copy: Padded<T>,
     col: usize,
-    reciprocal: T,
+    /// If there is one, it first makes that column of L.
+    reciprocal: Option<T>,
+    cols: Range<usize>,
 }
 
-impl<T: Scalar, S: Vectors> OnRuns<T, S> for Eliminate<T> {
+impl<T: Scalar, const STEPS: usize> Update<T, STEPS> {
+    #[inline(always)]
+    unsafe fn apply<S: Vectors>(
+        lanes: Lanes<T, S>,
+        copy: Padded<T>,
+        col: usize,
+        reciprocal: Option<T>,
+        cols: Range<usize>,
+    ) {
+        let count = Lanes::<T, S>::COUNT;
+        let below = (copy.padding + col + STEPS) / count * count..copy.all.rows;
+        // SAFETY: the columns are whole vectors.
+        unsafe { cover(lanes, below, &mut Self { copy, col, reciprocal, cols }) };
+    }
+}
+
+impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS> {
     #[inline(always)]
     unsafe fn run<const VECTORS: usize>(&mut self, lanes: Lanes<T, S>, first: usize) {
-        let Self { copy, col, reciprocal } = *self;
+        let Self { copy, col, reciprocal, .. } = *self;
         let row = copy.padding + col;
         // The first vector may begin with finished rows. They meet only NaN, which raises no flag.
-        let finished = (row + 1).saturating_sub(first);
+        let finished = (row + STEPS).saturating_sub(first);
+        let mut l = [[Lanes::<T, S>::zero(); VECTORS]; STEPS];
         // SAFETY: the caller vouches for the vectors.
         unsafe {
-            let mut l = Lanes::<T, S>::load_run::<VECTORS>(copy.at(first, col));
-            let kept = l[0];
-            l[0] = lanes.join(finished, [lanes.splat(T::Real::nan()), l[0]]);
-            for v in 0..VECTORS {
-                l[v] = lanes.times(l[v], reciprocal);
-            }
-            let mut stored = l;
-            stored[0] = lanes.join(finished, [kept, l[0]]);
-            Lanes::<T, S>::store_run(copy.at(first, col), stored);
-
-            for col in col + 1..copy.all.cols {
-                let u = copy.at(row, col).read();
-                let mut x = Lanes::<T, S>::load_run::<VECTORS>(copy.at(first, col));
-                x[0] = lanes.join(finished, [x[0], lanes.multiply_sub(l[0], u, x[0])]);
-                for v in 1..VECTORS {
-                    x[v] = lanes.multiply_sub(l[v], u, x[v]);
+            for (step, l) in l.iter_mut().enumerate() {
+                *l = Lanes::<T, S>::load_run(copy.at(first, col + step));
+                let kept = l[0];
+                l[0] = lanes.join(finished, [lanes.splat(T::Real::nan()), l[0]]);
+                if let Some(reciprocal) = reciprocal {
+                    for v in 0..VECTORS {
+                        l[v] = lanes.times(l[v], reciprocal);
+                    }
+                    let mut stored = *l;
+                    stored[0] = lanes.join(finished, [kept, l[0]]);
+                    Lanes::<T, S>::store_run(copy.at(first, col), stored);
                 }
+            }
+            for col in self.cols.clone() {
+                let mut x = Lanes::<T, S>::load_run::<VECTORS>(copy.at(first, col));
+                let kept = x[0];
+                for step in 0..STEPS {
+                    let u = copy.at(row + step, col).read();
+                    for v in 0..VECTORS {
+                        x[v] = lanes.multiply_sub(l[step][v], u, x[v]);
+                    }
+                }
+                x[0] = lanes.join(finished, [kept, x[0]]);
                 Lanes::<T, S>::store_run(copy.at(first, col), x);
             }
         }

@@ -173,6 +173,7 @@ impl Tile {
     }
 
     fn update_c(&self, code: &mut Code) -> Emitted {
+        self.sums.restore_mask(code)?;
         if !code.precision.is_integer() {
             code.if_flag(arg!(scalars.scales), true, |code| self.sums.scale(code, code.scalar(0)))?;
         }
@@ -180,6 +181,6 @@ impl Tile {
             self.sums.load_beta(code, code.scalar(1))?;
             self.each_c_column(code, |code, col| self.sums.add_c(code, col, ptr(rax)))
         })?;
-        self.each_c_column(code, |code, col| self.sums.store(code, col, ptr(rax)))
+        self.each_c_column(code, |code, col| self.sums.store(code, col, ptr(rax), None))
     }
 }
