@@ -160,8 +160,16 @@ int main(int argc, char **argv) {
     // Start-up is not creation.
     create_ours(KINDS[0], {1, 1, 1}), dnnl::matmul{describe_theirs(KINDS[0], {1, 1, 1})};
     std::printf("Columns: vitrum, oneDNN, ratio\n");
-    for (Types types : KINDS) creation(types);
+    std::vector<Types> kinds;
     for (Types types : KINDS) {
+        try {
+            describe_theirs(types, {1, 1, 1}), kinds.push_back(types);
+        } catch (const dnnl::error &) {
+            std::printf("%-4s skipped: oneDNN has none on this CPU\n", types.name);
+        }
+    }
+    for (Types types : kinds) creation(types);
+    for (Types types : kinds) {
         double logs = 0;
         for (Shape shape : shapes) logs += std::log(execution(types, shape));
         if (!shapes.empty()) std::printf("%-4s geometric mean %.2f\n", types.name, std::exp(logs / shapes.size()));
