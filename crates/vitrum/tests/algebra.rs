@@ -305,6 +305,25 @@ fn columns_of_any_scale_are_factored() {
 }
 
 #[test]
+fn a_pivot_without_a_reciprocal_may_come_at_any_step() {
+    fastrand::seed(8);
+    let factored = |a: &Mat<f64>| {
+        let mut factors = Mat::of(a.view());
+        let pivots: Vec<_> = Lu::new(factors.view_mut()).unwrap().pivots().collect();
+        (factors, pivots)
+    };
+    let (a, tiny) = (Mat::<f64>::random(19, 19), 1e-309);
+    let (expected, pivots) = factored(&a);
+    for step in 0..19 {
+        // Scaling a column scales that column of U, and changes nothing else.
+        let (got, got_pivots) = factored(&a.map(|_, j, it| if j == step { it * tiny } else { it }));
+        assert_eq!(got_pivots, pivots);
+        got.map(|i, j, it| if j == step && i <= j { it.unscale(tiny) } else { it })
+            .assert_near(&expected);
+    }
+}
+
+#[test]
 fn bits_do_not_depend_on_the_thread_count() {
     fn results<T: Number>(threads: usize) -> Vec<T> {
         set_num_threads(threads).unwrap();
