@@ -57,6 +57,12 @@ def test_only_the_user_can_write_what_is_unpacked_whatever_the_umask(user):
     assert len(modes) > 15 and not any(mode & 0o022 for mode in modes)
 
 
+def test_everyone_can_read_a_prefix_whatever_the_umask(user):
+    user("sh", "-c", "umask 077; vitrum install a/prefix")
+    modes = [it.stat().st_mode & 0o777 for it in user.folder.rglob("*")]
+    assert len(modes) > 15 and set(modes) == {0o755, 0o644}
+
+
 def test_another_builds_library_beside_the_command_is_not_used(user):
     shutil.copy(INSTALLS / "cargo/bin/vitrum", user.folder)
     (user.folder / "libvitrum.so").write_text("stale")

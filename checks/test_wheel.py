@@ -77,6 +77,23 @@ def test_python_m_keeps_arguments_flags_and_status(user):
     assert "missing.py" in user("python", "-m", "vitrum", "missing.py", status=2).stderr
 
 
+@pytest.mark.parametrize("start", ["-Om vitrum", "-O -mvitrum", "-uOmvitrum"])
+def test_python_m_keeps_flags_that_are_run_together(user, start):
+    done = user("python", *start.split(), "-c", "import sys; print(sys.flags.optimize)")
+    assert done.stdout == "1\n"
+
+
+def test_a_command_wins_over_a_script_of_its_name(user):
+    (user.folder / "info").write_text("print('mine')")
+    assert "ISA in use" in user("python", "-m", "vitrum", "info").stdout
+    assert user("python", "-m", "vitrum", "./info").stdout == "mine\n"
+
+
+def test_a_programs_own_module_named_vitrum_does_no_harm(user, script):
+    (user.folder / "vitrum.py").touch()
+    assert "threadpoolctl will not see" in script("import threadpoolctl").stderr
+
+
 def test_an_install_with_target_finds_its_command(user):
     pip_install("install", "--target", user.folder / "packages")
     done = user(sys.executable, "-m", "vitrum", "--version", PYTHONPATH="packages", PATH="/none")
@@ -168,10 +185,12 @@ def test_the_service_functions_steer_the_library_that_the_tap_loads(user, script
     assert not (user.home / ".cache").exists()
 
 
-def test_they_steer_a_copy_that_stands_in_for_the_systems_blas(user, environment):
+@pytest.mark.parametrize("parts", [(0, 1), (1, 0)], ids=["after_numpy", "before_numpy"])
+def test_they_steer_a_copy_that_stands_in_for_the_systems_blas(user, environment, parts):
     user("vitrum", "install", "prefix")
     [packages] = environment.glob("lib/*/site-packages")
-    code = PRELUDE + "import vitrum; vitrum.set_verbose(1); multiply(2)"
+    steps = PRELUDE, "import vitrum; vitrum.set_verbose(1)\n"
+    code = "".join(steps[part] for part in parts) + "multiply(2)"
     stand_in = f"{user.folder}/prefix/lib/vitrum:{SYSTEM}/lapack"
     done = user("/usr/bin/python3", "-c", code, PYTHONPATH=packages, LD_LIBRARY_PATH=stand_in)
     assert "] dgemm(" in done.stdout
@@ -200,6 +219,7 @@ def test_each_service_function_works_or_says_why_not(user, script):
         for switch in vitrum.set_jit_dump, vitrum.set_jit_debug, vitrum.mkl_verbose:
             refuses(switch, 3, "3")
         refuses(vitrum.set_verbose, 3, "3")
+        refuses(vitrum.Calls([{}]).table, "colour", "possible values: routine")
 
         vitrum.set_jit_dump(True)
         vitrum.set_jit_profiling_flags(vitrum.JitProfiling.LINUX_JITDUMP)

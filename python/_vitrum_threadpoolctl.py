@@ -17,8 +17,13 @@ _NAME = "threadpoolctl"
 
 def _register() -> None:
     # Before 3.2 it took no controllers.
-    if hasattr(sys.modules.get(_NAME), "register"):
+    if not hasattr(sys.modules.get(_NAME), "register"):
+        return
+    try:
         __import__("vitrum._controller")
+    except Exception as error:  # noqa: BLE001
+        # The program did not ask for this, and may have a `vitrum` of its own.
+        print(f"vitrum: threadpoolctl will not see vitrum's threads: {error}", file=sys.stderr)
 
 
 class _Finder:

@@ -12,7 +12,8 @@ usage: python -m vitrum [OPTIONS] (SCRIPT | -m MODULE | -c CODE) [ARG...]
        python -m vitrum COMMAND [ARG...]
 
 Runs Python with its math on vitrum's kernels, then reports on the calls. The second form is the
-command `vitrum`, whose commands `python -m vitrum help` lists.
+command `vitrum`, whose commands `python -m vitrum help` lists. A plain word is always taken for one,
+so write a script of such a name as ./NAME.
 
 options:
   --trace      Leave every call on the program's own library
@@ -24,8 +25,7 @@ options:
 def _translate(arguments: list[str]) -> list[str]:
     """Gives the command's arguments."""
     first = arguments[0] if arguments else ""
-    is_script = os.path.isfile(first) or os.path.isfile(os.path.join(first, "__main__.py"))
-    if first == "--version" or (first.isalpha() and not is_script):
+    if first == "--version" or first.isalpha():
         return arguments
     mode, options, rest = "run", [], list(arguments)
     while rest and (rest[0].startswith("--") or rest[0] == "-h"):
@@ -44,10 +44,19 @@ def _translate(arguments: list[str]) -> list[str]:
     if not rest:
         print(_USAGE, file=sys.stderr)
         sys.exit(2)
-    # Whatever came before `-m vitrum`, such as -u or -X dev, is meant for the script too.
-    own = sys.orig_argv[1 : len(sys.orig_argv) - len(arguments)]
-    own = own[:-2] if own[-2:] == ["-m", "vitrum"] else []
-    return [mode, *options, "--", sys.executable, *own, *rest]
+    return [mode, *options, "--", sys.executable, *_python_options(len(arguments)), *rest]
+
+
+def _python_options(arguments: int) -> list[str]:
+    """Whatever came before `-m vitrum`, such as -u or -X dev, is meant for the script too."""
+    own = sys.orig_argv[1 : len(sys.orig_argv) - arguments]
+    # Python also takes -um vitrum and -umvitrum.
+    if own[-1:] == ["vitrum"]:
+        own[-2:] = ["".join(own[-2:])]
+    if not own or not own[-1].endswith("mvitrum"):
+        return []
+    letters = own.pop().removesuffix("mvitrum")
+    return own if letters == "-" else [*own, letters]
 
 
 def _main() -> None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ._error import Error
 from ._native import ask
 
 _NAME = "vitrum"
@@ -20,6 +21,9 @@ def initialize() -> None:
     from jaxlib import xla_client
 
     def make_client() -> Any:
+        # Older ones would abort on loading the plugin.
+        if not hasattr(xla_bridge, "make_pjrt_c_api_client"):
+            raise Error("vitrum's plugin needs JAX 0.7.1 or later")
         if not xla_client.pjrt_plugin_loaded(_NAME):
             xla_client.load_pjrt_plugin_dynamically(_NAME, ask("path", "pjrt"))
         return xla_bridge.make_pjrt_c_api_client(_NAME)

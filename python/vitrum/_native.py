@@ -33,6 +33,9 @@ def ask(*arguments: str, given: bytes = b"") -> str:
     done = subprocess.run([command(), *arguments], input=given, capture_output=True, check=False)
     if done.returncode != 0:
         complaint = done.stderr.decode(errors="replace").strip().removeprefix("vitrum: ")
+        if done.returncode == 2 and complaint.startswith("error: "):
+            usage = complaint.removeprefix("error: ").partition("\n\n")[0]
+            raise Error(" ".join(usage.split()), "invalid_arguments")
         raise Error(complaint or f"`vitrum {arguments[0]}` ended with status {done.returncode}")
     return os.fsdecode(done.stdout).removesuffix("\n")
 
@@ -50,6 +53,14 @@ def told_to_tap(name: str) -> str | None:
     return os.environ.get(variable)
 
 
+def _stand_in() -> str | None:
+    """The copy that NumPy will load in place of the system's BLAS, if there is one."""
+    folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
+    links = (Path(folder, "libblas.so.3") for folder in folders)
+    found = next((it.resolve() for it in links if it.exists()), None)
+    return str(found) if found and found.name == "libvitrum.so" else None
+
+
 @functools.cache
 def library() -> ctypes.CDLL:
     """Each copy of the library has its own settings, so this is the one that does the work."""
@@ -57,7 +68,7 @@ def library() -> ctypes.CDLL:
     with contextlib.suppress(OSError):
         return ctypes.CDLL("libvitrum.so", os.RTLD_NOLOAD)
     # The tap will load this very path at the first call.
-    path = told_to_tap("LIBRARY") or ask("path", "lib")
+    path = told_to_tap("LIBRARY") or _stand_in() or ask("path", "lib")
     try:
         return ctypes.CDLL(path)
     except OSError as error:

@@ -41,6 +41,8 @@ _ISAS = {
 class JitProfiling(enum.IntFlag):
     """Which profilers are told of each generated kernel."""
 
+    __module__ = "vitrum"
+
     NONE = 0
     VTUNE = 1
     LINUX_PERFMAP = 2
@@ -52,6 +54,8 @@ class JitProfiling(enum.IntFlag):
 @dataclass(frozen=True)
 class Version:
     """The library's version, its git commit or "N/A", and its runtimes by oneDNN's numbers."""
+
+    __module__ = "vitrum"
 
     major: int
     minor: int

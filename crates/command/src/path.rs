@@ -14,7 +14,7 @@ pub struct Options {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Part {
-    /// The BLAS library, to link against or to preload
+    /// The BLAS library, to preload. To link against it, use `install`
     Lib,
     /// The library that logs calls to any other, to preload
     Tap,

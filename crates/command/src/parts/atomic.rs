@@ -1,23 +1,36 @@
 //! Writes files so that no one sees one half made, and a program that has the old one mapped keeps it.
 
-use std::fs::{DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
-/// Makes the folder for `path`. Whatever the umask, only its owner can write there.
+/// Makes a folder and those above it. Whatever the umask, all can read and only the owner write.
+fn make_folder(folder: &Path) -> io::Result<()> {
+    if folder.as_os_str().is_empty() || folder.is_dir() {
+        return Ok(());
+    }
+    folder.parent().map_or(Ok(()), make_folder)?;
+    match DirBuilder::new().mode(0o755).create(folder) {
+        Ok(()) => fs::set_permissions(folder, Permissions::from_mode(0o755)),
+        // Another run got there first.
+        Err(_) if folder.is_dir() => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
 fn folder_for(path: &Path) -> io::Result<&Path> {
     let folder = path.parent().unwrap_or(path);
-    DirBuilder::new().recursive(true).mode(0o755).create(folder).map(|()| folder)
+    make_folder(folder).map(|()| folder)
 }
 
 /// A whole file, which has yet to be given the name `path`.
 pub fn draft(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     let mode = if path.extension().is_some_and(|it| it == "so") { 0o755 } else { 0o644 };
-    let draft =
-        Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder_for(path)?)?;
+    let draft = NamedTempFile::new_in(folder_for(path)?)?;
+    draft.as_file().set_permissions(Permissions::from_mode(mode))?;
     draft.as_file().write_all(contents)?;
     // Otherwise a power cut could leave the name on a file of zeros.
     draft.as_file().sync_all()?;
