@@ -58,7 +58,7 @@ pub fn enter<Output: Returned, const ARGS: usize>(
 impl Call {
     #[inline(always)]
     pub fn new(abi: Abi) -> Checked<Self> {
-        let row_major = match abi.layout {
+        let row_major = match abi.layout() {
             Some(raw) => Layout::decode(true, "layout", raw)? == b'R',
             None => false,
         };

@@ -54,7 +54,7 @@ impl Fault {
 #[cold]
 pub(super) fn report(routine: &Routine, abi: Abi, fault: &Fault) -> usize {
     let index = routine.args.iter().position(|&name| name == fault.name);
-    let position = index.map_or(0, |index| index + 1) + usize::from(abi.layout.is_some());
+    let position = index.map_or(0, |index| index + 1) + usize::from(abi.layout().is_some());
     let handler = xerbla::Handler::of_program(abi.cblas);
     {
         let ((value, rule), name) = (fault.describe(abi.cblas), fault.name);

@@ -13,19 +13,30 @@ use std::ffi::c_int;
 pub use call::{Call, Routine, enter};
 pub use fault::{Checked, Fault, Rule, report_panic};
 
-/// Which of a routine's names was called.
+/// Which of a routine's names was called. It fits a register, where an `Option` would not.
 #[derive(Clone, Copy)]
 pub struct Abi {
     pub cblas: bool,
     /// Whether integers have 64 bits.
     pub wide: bool,
-    /// CBLAS's first argument, in routines that have it.
-    pub layout: Option<c_int>,
+    has_layout: bool,
+    layout: c_int,
 }
 
 impl Abi {
     #[inline(always)]
     pub fn new<I>(cblas: bool, layout: Option<c_int>) -> Self {
-        Self { cblas, wide: size_of::<I>() == 8, layout }
+        Self {
+            cblas,
+            wide: size_of::<I>() == 8,
+            has_layout: layout.is_some(),
+            layout: layout.unwrap_or(0),
+        }
+    }
+
+    /// CBLAS's first argument, in routines that have it.
+    #[inline(always)]
+    pub fn layout(self) -> Option<c_int> {
+        self.has_layout.then_some(self.layout)
     }
 }

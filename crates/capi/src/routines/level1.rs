@@ -1,7 +1,5 @@
 //! BLAS level 1. It has no invalid arguments: a length below 1 means that there is nothing to do.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use num_traits::{One, Zero};
 use vitrum_engine::{Element, Scalar, level1};
 use vitrum_service::log;
@@ -124,9 +122,7 @@ pub unsafe fn quiet_dot<T: Element>(
     }
     let (x, y) = (vector(x, n as usize, 1), vector(y, n as usize, 1));
     // SAFETY: the module's rule.
-    let sum = || Some(unsafe { level1::dot(&Call::new(abi).ok()?.run, x, y) });
-    // It changes nothing, so after a panic the general path can try again, and report it.
-    catch_unwind(AssertUnwindSafe(sum)).ok()?
+    unsafe { level1::try_usual_dot(&Call::new(abi).ok()?.run, x, y) }
 }
 
 /// Sums in double precision.

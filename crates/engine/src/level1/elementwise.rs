@@ -31,12 +31,17 @@ fn zip<T: Scalar>(
     let apart = x.start.addr().abs_diff(y.start.addr());
     let in_order = apart != 0 && apart < y.len * size_of::<T>();
     let cycles = if in_order { 0 } else { y.len * size_of::<T>() / 16 };
-    run.divide(y.len, 64, cycles, |run, range| {
-        let (x, y) = (x.at(range.start), y.at(range.start));
+    let in_range = move |run: &Run, x: *mut T, y: *mut T, len| {
         let pair = move |index| step(x.wrapping_add(index), y.wrapping_add(index));
         // SAFETY: the task itself touches no memory.
-        unsafe { run.vectorized(Each(range.len(), pair)) };
-    });
+        unsafe { run.vectorized(Each(len, pair)) };
+    };
+    match run.target.threads_for(cycles as u64) {
+        1 => in_range(run, x.start, y.start, y.len),
+        threads => run.divide_among(threads, y.len, 64, move |run, range| {
+            in_range(run, x.at(range.start), y.at(range.start), range.len());
+        }),
+    }
 }
 
 /// `y = f(x)`, where `y` is not read and may be `x`.
@@ -47,8 +52,9 @@ pub unsafe fn update_with<T: Scalar>(
     y: Vector<T>,
     f: impl Fn(T) -> T + Copy + Sync,
 ) {
+    let conj = x.conj;
     // SAFETY: the rule of `View`.
-    zip(run, x, y, move |from, to| unsafe { to.write(f(from.read().conj_if(x.conj))) });
+    zip(run, x, y, move |from, to| unsafe { to.write(f(from.read().conj_if(conj))) });
 }
 
 /// `y = x`
@@ -89,6 +95,7 @@ pub unsafe fn swap<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) {
 }
 
 /// `y = alpha x + y`, even for an alpha of zero.
+#[inline]
 pub unsafe fn axpy<T: Scalar>(run: &Run, alpha: T, x: Vector<T>, y: Vector<T>) {
     let conj = x.conj;
     // SAFETY: the rule of `View`.

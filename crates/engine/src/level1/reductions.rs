@@ -15,14 +15,19 @@ use crate::{Element, Run, Scalar, Vector};
 /// The sum of `x y`, each conjugated if it says so.
 #[inline(always)]
 pub unsafe fn dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
+    // SAFETY: passed on.
+    unsafe { try_usual_dot(run, x, y).unwrap_or_else(|| unusual_dot(run, x, y)) }
+}
+
+/// The same, if the vectors are contiguous and of moderate length. It cannot panic.
+#[inline(always)]
+pub unsafe fn try_usual_dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> Option<T> {
     let is_one_piece = (8..2 * SHORTEST_PIECE_BYTES / size_of::<T>()).contains(&x.len);
-    // SAFETY: the rule of `View`.
-    unsafe {
-        match is_one_piece && x.stride == 1 && y.stride == 1 {
-            true => run.vectorized(Dot(x, y)),
-            false => unusual_dot(run, x, y),
-        }
+    if !is_one_piece || x.stride != 1 || y.stride != 1 {
+        return None;
     }
+    // SAFETY: the rule of `View`.
+    Some(unsafe { run.vectorized(Dot::of(x, y)) })
 }
 
 const SHORTEST_PIECE_BYTES: usize = 64 << 10;
@@ -43,15 +48,26 @@ unsafe fn unusual_dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
         run.divide(pieces, 1, x.len * size_of::<T>() / 8, |run, range| {
             for piece in range {
                 let part = piece * length..x.len.min((piece + 1) * length);
-                sums.at(piece).write(run.vectorized(Dot(x.part(part.clone()), y.part(part))));
+                sums.at(piece).write(run.vectorized(Dot::of(x.part(part.clone()), y.part(part))));
             }
         });
         (0..pieces).fold(T::zero(), |sum, piece| sum + sums.get(piece))
     }
 }
 
-/// Both vectors must be contiguous.
-struct Dot<T>(Vector<T>, Vector<T>);
+/// Two contiguous vectors, field by field: copying them whole would wait for the stores that made them.
+struct Dot<T> {
+    starts: [*const T; 2],
+    len: usize,
+    conj: [bool; 2],
+}
+
+impl<T> Dot<T> {
+    #[inline(always)]
+    fn of(x: Vector<T>, y: Vector<T>) -> Self {
+        Self { starts: [x.start, y.start], len: x.len, conj: [x.conj, y.conj] }
+    }
+}
 
 impl<T: Scalar> VectorTask for Dot<T> {
     type Output = T;
@@ -59,7 +75,9 @@ impl<T: Scalar> VectorTask for Dot<T> {
     #[inline(always)]
     unsafe fn run<S: Vectors>(self, simd: S) -> T {
         const CHAINS: usize = 4;
-        let (Self(x, y), lanes) = (self, Lanes::<T, S>::COUNT);
+        let vector =
+            |side: usize| Vector::new(self.starts[side], self.len, 1).conj_if(self.conj[side]);
+        let (x, y, lanes) = (vector(0), vector(1), Lanes::<T, S>::COUNT);
         // Products of like parts, and of unlike ones.
         let mut sums = [[Lanes::<T, S>::zero(); 2]; CHAINS];
         let mut index = 0;
