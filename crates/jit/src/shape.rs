@@ -35,7 +35,7 @@ impl Shape {
 
     /// A number other than 0 that no other shape has. `None` if there can be no kernel.
     #[inline(always)]
-    pub(crate) fn key(&self) -> Option<u64> {
+    pub fn key(&self) -> Option<u64> {
         let ([m, n, k], [a, b, c]) =
             ([self.m, self.n, self.k].map(|it| it.wrapping_sub(1)), self.strides);
         if (m | n | k) >> SIZE_BITS | (a | b | c) >> STRIDE_BITS != 0 {
