@@ -16,10 +16,11 @@ fn private_folder() -> TempDir {
     tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o700)).tempdir().unwrap()
 }
 
-/// Where the headers are unpacked, given only these variables.
+/// Where the headers are unpacked, given only these of the variables that name a place.
 fn headers(variables: &[(&str, &Path)]) -> PathBuf {
     let mut command = vitrum(&["path", "include"]);
-    run(command.env_clear().envs(variables.iter().copied())).ok().stdout.trim_end().into()
+    command.env_remove("XDG_CACHE_HOME").env_remove("HOME").env_remove("TMPDIR");
+    run(command.envs(variables.iter().copied())).ok().stdout.trim_end().into()
 }
 
 #[track_caller]
