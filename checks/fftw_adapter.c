@@ -1,5 +1,5 @@
 // FFTW's one-dimensional complex interface over vitrum_fft_*, for benchmarks written against FFTW.
-// docs/fft.md says how to build it.
+// docs/performance.md says how to build it.
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -88,5 +88,5 @@ fn tell(text: &str) {
 }
 
 fn measure_machine() -> vitrum_report::Machine {
-    vitrum_report::Machine::measure(vitrum_engine::measure_peak_gflops(Duration::from_millis(60)))
+    vitrum_report::Machine::measure(vitrum_engine::measure_peak_gflops(Duration::from_millis(30)))
 }

@@ -71,7 +71,7 @@ fn measure_memory(cache_bytes: usize) -> Option<f64> {
         // One word brings in its whole cache line, so the loop's own speed does not matter.
         black_box(black_box(piece).iter().step_by(8).fold(0, |sum, word| sum ^ word));
         times.push(start.elapsed());
-        if began.elapsed() >= Duration::from_millis(25) {
+        if began.elapsed() >= Duration::from_millis(10) {
             break;
         }
     }
