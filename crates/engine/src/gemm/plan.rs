@@ -120,9 +120,10 @@ fn most_depth<T>(target: &Target, p: &Product<T>, method: Method) -> usize {
         // for B, which is read, and C, which is also written. A tile's columns of B must stay in L1.
         Method::Outer => {
             let deep = (target.l2_bytes / size_of::<T>()).isqrt();
-            // A B that passes by unpacked is fetched better in longer runs.
+            // A B that passes by unpacked is fetched better in longer runs. With 32 registers a
+            // tile is wider, and its columns would then fill the L1 cache.
             let b_passes = p.b.has_contiguous_columns() && p.n > deep && !p.is_part;
-            let deep = if b_passes { 2 * deep } else { deep };
+            let deep = if b_passes && !target.has_32_registers() { 2 * deep } else { deep };
             let deep = deep.min(target.l1_bytes / 8 / size_of::<T>());
             depth_in_place(target, p).map_or(deep, |it| it.min(deep))
         }
