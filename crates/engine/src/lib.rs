@@ -35,5 +35,5 @@ pub use peak::measure_peak_gflops;
 pub use pool::run as run_tasks;
 pub use run::Run;
 pub use scalar::Scalar;
-pub use target::Target;
+pub use target::{Target, cache_bytes};
 pub use view::{Triangle, Triangular, Vector, View};

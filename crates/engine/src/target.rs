@@ -6,6 +6,16 @@ use vitrum_service::{Isa, IsaHints, cpu, get_cpu_isa_hints, get_num_threads, isa
 
 use crate::simd::Level;
 
+/// The sizes of the L1 and L2 caches that blocks and plans are made for.
+pub fn cache_bytes() -> [usize; 2] {
+    let caches = cpu::host().caches;
+    // Emulators and some hypervisors report nothing, or nonsense.
+    [
+        caches.l1.unwrap_or(32 << 10).clamp(16 << 10, 64 << 10),
+        caches.l2.unwrap_or(512 << 10).clamp(128 << 10, 2 << 20),
+    ]
+}
+
 /// An ISA that this CPU has, and the sizes that follow from it.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
@@ -35,7 +45,7 @@ impl Target {
     /// The best target that this CPU has and `allowed` accepts.
     pub fn best(allowed: impl Fn(Isa) -> bool) -> Self {
         let level = Level::best(allowed);
-        let caches = cpu::host().caches;
+        let [l1_bytes, l2_bytes] = cache_bytes();
         let unit = Unit::ALL.into_iter().find(|unit| unit.isa() == level.isa());
         // A column of A and an element of B need registers too, and precompiled code one more.
         let free = level.registers() - 1 - usize::from(unit.is_none());
@@ -48,9 +58,8 @@ impl Target {
             unit,
             vector_bytes_log2: level.vector_bytes().ilog2(),
             most_cols: std::array::from_fn(|v| most_cols(v).min(Descriptor::MOST_COLS) as u8),
-            // Emulators and some hypervisors report nothing, or nonsense.
-            l1_bytes: caches.l1.unwrap_or(32 << 10).clamp(16 << 10, 64 << 10),
-            l2_bytes: caches.l2.unwrap_or(512 << 10).clamp(128 << 10, 2 << 20),
+            l1_bytes,
+            l2_bytes,
             threads: None,
         }
     }

@@ -36,6 +36,7 @@ fn zip<T: Scalar>(
         // SAFETY: the task itself touches no memory.
         unsafe { run.vectorized(Each(len, pair)) };
     };
+    // Unlike `divide`, this makes no closure for one thread, whose copies a short call would feel.
     match run.target.threads_for(cycles as u64) {
         1 => in_range(run, x.start, y.start, y.len),
         threads => run.divide_among(threads, y.len, 64, move |run, range| {

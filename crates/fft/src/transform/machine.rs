@@ -1,6 +1,6 @@
 //! What a plan may use.
 
-use vitrum_service::{Isa, IsaHints, cpu, get_cpu_isa_hints, isa_allowed};
+use vitrum_service::{Isa, IsaHints, get_cpu_isa_hints, isa_allowed};
 
 use crate::kernels::Unit;
 use crate::vector::Real;
@@ -16,15 +16,14 @@ pub(crate) struct Machine {
 impl Machine {
     /// This processor under the ISA cap and hints, which this freezes.
     pub fn current() -> Self {
-        let caches = cpu::host().caches;
+        let [l1_bytes, l2_bytes] = vitrum_engine::cache_bytes();
         Self {
             allows: |unit| {
                 let wide = get_cpu_isa_hints() != IsaHints::PreferYmm;
                 isa_allowed(unit.isa) && (wide || unit.isa != Isa::Avx512Core)
             },
-            // Emulators and some hypervisors report nothing, or nonsense.
-            l1_bytes: caches.l1.unwrap_or(32 << 10).clamp(16 << 10, 64 << 10),
-            l2_bytes: caches.l2.unwrap_or(512 << 10).clamp(128 << 10, 2 << 20),
+            l1_bytes,
+            l2_bytes,
         }
     }
 

@@ -60,18 +60,15 @@ impl<T: Scalar> VectorTask for Steps<T> {
                     let Some(row) = self.step(lanes, first + done, group.clone()) else { break };
                     (rows[done], done) = (row, done + 1);
                 }
-                let sides = (0..first).chain(group.end..cols);
+                for (step, &row) in rows[..done].iter().enumerate() {
+                    let sides = (0..first).chain(group.end..cols);
+                    sides.for_each(|col| copy.exchange(first + step, row, col));
+                }
                 if done < GROUP {
-                    for (step, &row) in rows[..done].iter().enumerate() {
-                        sides.clone().for_each(|col| copy.exchange(first + step, row, col));
-                    }
                     for col in (first..first + done).filter(|_| group.end < cols) {
                         Update::<T, 1>::apply(lanes, copy, col, None, group.end..cols);
                     }
                     return first + done;
-                }
-                for step in 0..GROUP {
-                    sides.clone().for_each(|col| copy.exchange(first + step, rows[step], col));
                 }
                 if group.end < cols {
                     solve(copy, first);
