@@ -39,9 +39,14 @@ impl Precision {
         ["f32", "f64", "bf16", "int8", "int16"][self as usize]
     }
 
-    /// Integer kernels take alpha as 1 and beta as 0 or 1, and have no masks.
+    /// Integer kernels take alpha as 1 and beta as 0 or 1.
     pub const fn is_integer(self) -> bool {
         matches!(self, Self::Int8 | Self::Int16)
+    }
+
+    /// Whether a tile on `unit` may end inside a vector.
+    pub const fn has_masks_on(self, unit: Unit) -> bool {
+        unit.has_opmasks() || !self.is_integer()
     }
 
     /// The ISA that kernels of this precision need on `unit`.
@@ -105,6 +110,14 @@ pub enum ALayout {
     Streamed,
     /// In place, and each tile is also stored as [`Self::Packed`] for the kernels that follow.
     Packing,
+}
+
+impl ALayout {
+    /// Whether tiles of `cols` columns on so many `registers` have the time to fetch a
+    /// [`Self::Streamed`] A from afar themselves. The others rely on the hardware's prefetchers.
+    pub const fn streams_unaided(registers: usize, cols: usize) -> bool {
+        registers >= 32 && cols >= 3
+    }
 }
 
 /// Which way the outer form's B is contiguous.
@@ -202,11 +215,12 @@ impl Descriptor {
         let exists = match self.precision {
             Precision::F32 | Precision::F64 => self.unit != Unit::Avx512Ymm,
             Precision::Bf16 => packed && self.unit != Unit::Avx2,
-            Precision::Int8 => packed && !masked,
-            Precision::Int16 => packed && !masked && self.unit != Unit::Avx512Ymm,
+            Precision::Int8 => packed,
+            Precision::Int16 => packed && self.unit != Unit::Avx512Ymm,
         };
         let needs_spare = vectors == 1 || self.form == Form::Dot || self.precision.is_integer();
         exists
+            && (!masked || self.precision.has_masks_on(self.unit))
             && (1..=Self::MOST_VECTORS).contains(&vectors)
             && (1..=Self::MOST_COLS).contains(&self.cols)
             && vectors * (self.cols + 1) + 1 + usize::from(needs_spare) <= self.unit.registers()

@@ -75,6 +75,11 @@ impl Method {
         }
     }
 
+    /// Whether a tile may end inside a vector.
+    pub(super) fn has_masks(self) -> bool {
+        self.unit.map_or(!self.precision.is_integer(), |unit| self.precision.has_masks_on(unit))
+    }
+
     pub(super) fn registers(self, target: &Target) -> usize {
         self.unit.map_or(target.level.registers(), Unit::registers)
     }

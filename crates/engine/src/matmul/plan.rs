@@ -115,7 +115,9 @@ impl Plan {
             .min(Descriptor::MOST_COLS);
         let height = m.div_ceil(m.div_ceil(tallest).max(1)).max(1);
         let holds_sums = match dst.data_type {
-            DataType::F32 | DataType::S32 if precision.is_integer() => n % layout.lanes == 0,
+            DataType::F32 | DataType::S32 if precision.is_integer() => {
+                method.has_masks() || n % layout.lanes == 0
+            }
             other => other == DataType::F32,
         };
         let is_words = match precision {
@@ -155,10 +157,10 @@ impl Plan {
         Some(plan)
     }
 
-    /// The columns that a kernel computes for a panel of `cols`. Floats mask the padding, which
-    /// could raise flags.
+    /// The columns that a kernel computes for a panel of `cols`. Floats must mask the padding,
+    /// which could raise flags.
     pub(super) fn computed(&self, cols: usize) -> usize {
-        if self.method.precision.is_integer() { self.layout.padded(cols) } else { cols }
+        if self.method.has_masks() { cols } else { self.layout.padded(cols) }
     }
 
     fn tile(&self, height: usize, cols: usize) -> Option<Descriptor> {

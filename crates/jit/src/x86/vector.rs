@@ -86,7 +86,7 @@ impl Code {
         self.unit.has_opmasks()
     }
 
-    /// Where AVX2 keeps its mask. Integer kernels, which have none, use it for a product.
+    /// Where AVX2 keeps its mask. Its integer kernels, which have none, use it for a product.
     pub fn mask_register(&self) -> usize {
         self.unit.registers() - 1
     }
@@ -211,9 +211,12 @@ impl Code {
         }
     }
 
-    /// `sum += y`, in integers.
+    /// `sum += y`, in integers. A mask needs opmasks.
     pub fn add_integers(&mut self, sum: Vector, y: AsmMemoryOperand) -> Emitted {
-        sized!(sum.bytes, r => self.asm.vpaddd(r(sum.index), r(sum.index), y))
+        sized!(sum.bytes, r => {
+            let total = if sum.masked { r(sum.index).k1() } else { r(sum.index) };
+            self.asm.vpaddd(total, r(sum.index), y)
+        })
     }
 
     /// The one element at `place` as an operand that fills a vector, if a multiply-add can take one.
