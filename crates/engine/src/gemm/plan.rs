@@ -3,6 +3,8 @@
 //! Costs are rough cycle counts for a core that does two vector multiply-adds a cycle. They are
 //! integers, so that planning raises no floating-point flag.
 
+use vitrum_jit::ALayout;
+
 use super::Product;
 use super::tiling::{Tile, even_block};
 use crate::{Element, Matrix, Target};
@@ -127,6 +129,8 @@ fn most_depth<T>(target: &Target, p: &Product<T>, method: Method) -> usize {
             let deep = deep.min(target.l1_bytes / 8 / size_of::<T>());
             depth_in_place(target, p).map_or(deep, |it| it.min(deep))
         }
+        // Deep enough that passing over C costs little, and each column of A keeps a TLB entry.
+        Method::Streamed if ALayout::streams_unaided(target.level.registers(), p.n) => 128,
         // Each column of A is a stream, and hardware prefetchers follow only so many.
         Method::Streamed => (4 * p.n).clamp(12, 16),
         // Long sums spread the cost of their reduction. B stays in a quarter of the L2 cache.

@@ -47,7 +47,12 @@ impl Blocking {
         };
         let tile = if a == ALayout::Packed { Tile::packed(target, p) } else { tile };
         // Contiguous columns are as good as packed, and need no sharing between threads.
-        let near = if p.m <= MOST_UNPACKED_LINES { l2 / 2 } else { 2 * l1 };
+        let near = match p.m <= MOST_UNPACKED_LINES {
+            // These kernels fetch ahead along B's rows.
+            true if target.has_32_registers() => usize::MAX,
+            true => l2 / 2,
+            false => 2 * l1,
+        };
         let packs_b = a == ALayout::Packed
             && !p.b.has_contiguous_columns()
             && (b_is_strided || span(p.b.row_stride_bytes()) > near);

@@ -157,6 +157,7 @@ impl<T: Element> Driver<'_, T> {
                 walk(next.a, next.m, next.k, steps * (p.n.div_ceil(tile.cols) - 1))
             }
             Some(packed) => walk(Matrix::column_major(packed, 0), p.k * tile.cols, 1, steps),
+            None if self.target.has_32_registers() && !p.b.has_contiguous_columns() => None,
             None => walk(p.b, p.k, tile.cols, steps),
         };
         // Stand still on a page that exists, as each prefetch of one that does not is a page walk.

@@ -128,6 +128,7 @@ impl Tile {
                 code.asm.add(self.a, stride)?;
             }
             if self.b_layout == BLayout::Rows {
+                self.prefetch_b_row(code)?;
                 self.b.next_line(code)?;
             }
         }

@@ -1,4 +1,4 @@
-//! What the outer form fetches ahead: its own A and C, and operands for later kernels.
+//! What the outer form fetches ahead: its own operands, and those of later kernels.
 
 use iced_x86::code_asm::*;
 
@@ -10,6 +10,8 @@ const CACHE_LINE: usize = 64;
 const PACKED_LEAD_BYTES: usize = 1024;
 /// How far down its column a streamed A is fetched.
 const STREAMED_LEAD_BYTES: usize = 256;
+/// How far along its row a B with contiguous rows is fetched: a few tiles on.
+const ROW_LEAD_BYTES: usize = 128;
 
 impl Tile {
     /// Emits this column's share of one step's prefetches, so that they do not come in a burst.
@@ -21,6 +23,11 @@ impl Tile {
                 (ALayout::Strided, _) => return Ok(()),
                 // Eight steps on. If A is not aligned, the tile above has fetched the first line.
                 (ALayout::Packing, Some(stride)) => self.a + stride * 8 + (offset + CACHE_LINE - 1),
+                // Into L2, as so many columns' lines would not last in L1.
+                (_, Some(_)) if ALayout::streams_unaided(code.unit.registers(), self.sums.cols) => {
+                    code.asm.prefetcht1(self.a + (offset + 2 * STREAMED_LEAD_BYTES))?;
+                    continue;
+                }
                 (_, Some(_)) => {
                     self.a + (offset + STREAMED_LEAD_BYTES.max(self.sums.column_bytes()))
                 }
@@ -33,6 +40,16 @@ impl Tile {
             }
         }
         Ok(())
+    }
+
+    /// Emits one step's prefetch of a B with contiguous rows, which a short A leaves unpacked.
+    pub(super) fn prefetch_b_row(&self, code: &mut Code) -> Emitted {
+        match self.a_layout {
+            ALayout::Packed | ALayout::Packing if code.unit.registers() >= 32 => {
+                code.asm.prefetcht1(self.b.at(0, ROW_LEAD_BYTES))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Emits the first turns, which each fetch one column of C: all at once would stall the loads
