@@ -4,6 +4,7 @@ mod devices;
 mod dumps;
 mod errors;
 mod log;
+mod threads;
 
 use vitrum_gpu::{Attribute, Device, Grid, Kernel, Queue, Source, Status};
 use vitrum_testkit::{Finished, in_child, skip_for_want_of};

@@ -5,7 +5,7 @@ mod routines;
 mod stream;
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use opencl3::context::Context;
 use opencl3::device::{self as cl_device, Device};
@@ -13,7 +13,7 @@ use opencl3::error_codes::{self as codes, ClError};
 use opencl3::{memory, platform};
 
 use super::{Driver, Found, Program, Stream};
-use crate::{Description, Error, Platform, Result, Source, Status};
+use crate::{Description, Error, Platform, Result, Source, Status, lock};
 
 struct Gpu {
     device: Device,
@@ -23,6 +23,15 @@ struct Gpu {
     has_doubles: bool,
     /// Vitrum's own programs, by name. Setting a kernel's arguments needs the lock too.
     built: Mutex<HashMap<String, routines::Built>>,
+    /// Present where only one thread at a time may use the device's queues.
+    one_at_a_time: Option<Mutex<()>>,
+}
+
+impl Gpu {
+    /// To be held around each use of a queue.
+    fn admit(&self) -> Option<MutexGuard<'_, ()>> {
+        self.one_at_a_time.as_ref().map(lock)
+    }
 }
 
 /// Turns a driver's code into an error that names the call.
@@ -87,12 +96,19 @@ fn has_doubles(device: Device) -> bool {
     device.extensions().is_ok_and(|all| all.split(' ').any(|it| it == "cl_khr_fp64"))
 }
 
+/// PoCL's `basic` device, later named `cpu-minimal`, runs a command inside the call that queues it.
+/// In PoCL 3.1 it deadlocks if another thread queues one meanwhile.
+fn runs_while_queueing(device: Device) -> bool {
+    device.name().is_ok_and(|name| name.starts_with("basic") || name.starts_with("cpu-minimal"))
+}
+
 fn open(device: Device) -> Result<&'static dyn Driver> {
     let context = Context::from_device(&device).map_err(failed("clCreateContext"))?;
     let most = device.max_work_group_size().map_err(failed("clGetDeviceInfo"))?;
     let side = [16, 8, 4, 2].into_iter().find(|side| side * side <= most).unwrap_or(1);
     let (has_doubles, built) = (has_doubles(device), Mutex::default());
-    Ok(Box::leak(Box::new(Gpu { device, context, side, has_doubles, built })))
+    let one_at_a_time = runs_while_queueing(device).then(Mutex::default);
+    Ok(Box::leak(Box::new(Gpu { device, context, side, has_doubles, built, one_at_a_time })))
 }
 
 impl Driver for Gpu {

@@ -39,6 +39,7 @@ impl Commands {
 
 impl Stream for Commands {
     unsafe fn run(&self, op: Op<'_>, timed: bool) -> Result<Started> {
+        let _admitted = self.gpu.admit();
         let queue = self.queue.get();
         let mut sequence = Sequence { queue: &self.queue, events: Events::default() };
         let memory = |place: Place| with_exposed_provenance_mut(place.handle);
@@ -98,6 +99,7 @@ impl Stream for Commands {
     }
 
     fn wait_for(&self, other: &dyn Any) -> Result<()> {
+        let _admitted = self.gpu.admit();
         let other = own::<Self>(other);
         // SAFETY: the list is empty.
         let marker = unsafe { other.queue.enqueue_marker_with_wait_list(&[]) };
@@ -109,6 +111,7 @@ impl Stream for Commands {
     }
 
     fn finish(&self) -> Result<()> {
+        let _admitted = self.gpu.admit();
         self.queue.finish().map_err(failed("clFinish"))
     }
 }
