@@ -3,19 +3,13 @@
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use vitrum_gpu::Queue;
-use vitrum_testkit::{in_child, skip_for_want_of};
-
-use crate::pocl_devices;
+use crate::on_pocl;
 
 #[test]
 fn threads_share_a_queue_whose_driver_runs_commands_as_they_come() {
     const THREADS: i32 = 6;
-    if pocl_devices().is_empty() {
-        return skip_for_want_of("PoCL");
-    }
-    in_child(&[("POCL_DEVICES", "basic")], || {
-        let queue = Arc::new(Queue::new(pocl_devices()[0]).unwrap());
+    on_pocl(&[("POCL_DEVICES", "basic basic")], |queue, _| {
+        let queue = Arc::new(queue);
         let (done, results) = mpsc::channel();
         for thread in 0..THREADS {
             let (queue, done) = (queue.clone(), done.clone());
