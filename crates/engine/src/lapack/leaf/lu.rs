@@ -1,6 +1,7 @@
 //! LU's leaf. A group of columns is factored by itself, and then updates those to its right at once.
 #![allow(clippy::needless_range_loop, reason = "fixed index loops unroll into registers")]
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use num_traits::{Float, One, ToPrimitive, Zero};
@@ -173,6 +174,9 @@ struct Update<T, const STEPS: usize> {
     /// If there is one, it first makes that column of L.
     reciprocal: Option<T>,
     cols: Range<usize>,
+    /// Added to the place of each store. A compiler that saw lanes put back as they were would make a
+    /// masked store, which with AVX is microcoded on AMD's processors.
+    hidden_zero: usize,
 }
 
 impl<T: Scalar, const STEPS: usize> Update<T, STEPS> {
@@ -187,14 +191,20 @@ impl<T: Scalar, const STEPS: usize> Update<T, STEPS> {
         let count = Lanes::<T, S>::COUNT;
         let below = (copy.padding + col + STEPS) / count * count..copy.all.rows;
         // SAFETY: the columns are whole vectors.
-        unsafe { cover(lanes, below, &mut Self { copy, col, reciprocal, cols }) };
+        unsafe {
+            cover(
+                lanes,
+                below,
+                &mut Self { copy, col, reciprocal, cols, hidden_zero: black_box(0) },
+            )
+        };
     }
 }
 
 impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS> {
     #[inline(always)]
     unsafe fn run<const VECTORS: usize>(&mut self, lanes: Lanes<T, S>, first: usize) {
-        let Self { copy, col, reciprocal, .. } = *self;
+        let Self { copy, col, reciprocal, hidden_zero, .. } = *self;
         let row = copy.padding + col;
         // The first vector may begin with finished rows. They meet only NaN, which raises no flag.
         let finished = (row + STEPS).saturating_sub(first);
@@ -211,7 +221,7 @@ impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS
                     }
                     let mut stored = *l;
                     stored[0] = lanes.join(finished, [kept, l[0]]);
-                    Lanes::<T, S>::store_run(copy.at(first, col), stored);
+                    Lanes::<T, S>::store_run(copy.at(first + hidden_zero, col), stored);
                 }
             }
             for col in self.cols.clone() {
@@ -224,7 +234,7 @@ impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS
                     }
                 }
                 x[0] = lanes.join(finished, [kept, x[0]]);
-                Lanes::<T, S>::store_run(copy.at(first, col), x);
+                Lanes::<T, S>::store_run(copy.at(first + hidden_zero, col), x);
             }
         }
     }
