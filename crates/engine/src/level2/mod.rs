@@ -1,8 +1,10 @@
-//! Matrix-vector operations, column by column on level 1's kernels, for any [`Stored`] matrix.
+//! Matrix-vector operations, mostly column by column on level 1's kernels, for any [`Stored`] matrix.
 
+mod rank;
 mod stored;
 mod symmetric;
 
+pub use rank::rank_update;
 pub use stored::Stored;
 
 use crate::level1::{axpby, axpy, dot};
@@ -103,34 +105,4 @@ pub unsafe fn triangular_solve<T: Scalar>(run: &Run, a: Stored<T>, unit: bool, x
             }
         }
     }
-}
-
-/// Adds `alpha x y'` (a plain transpose) for each term to the stored part of A. With `hermitian`,
-/// A is a triangle whose diagonal ends up real.
-pub unsafe fn rank_update<T: Scalar>(
-    run: &Run,
-    terms: &[(T, Vector<T>, Vector<T>)],
-    a: Stored<T>,
-    hermitian: bool,
-) {
-    if terms.iter().all(|(alpha, ..)| alpha.is_zero()) {
-        return;
-    }
-    let cycles = a.view.rows.saturating_mul(a.view.cols) / (32 / size_of::<T>());
-    // SAFETY: the rule of `View`. Threads have different columns.
-    run.divide(a.view.cols, 4, cycles, |run, cols| unsafe {
-        for col in cols {
-            let (rows, column) = a.column(col);
-            for &(alpha, x, y) in terms {
-                let (x, y) = if a.transposed { (y, x) } else { (x, y) };
-                if !y.get(col).is_zero() {
-                    axpy(run, alpha * y.get(col), x.part(rows.clone()), column);
-                }
-            }
-            if hermitian {
-                let diagonal = a.split_column(col).0;
-                *diagonal.start = T::from_real(diagonal.get(0).re());
-            }
-        }
-    });
 }

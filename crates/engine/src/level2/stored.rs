@@ -63,6 +63,10 @@ impl<T: Scalar> Stored<T> {
         Self { view: self.view.conj_if(wanted), ..self }
     }
 
+    pub(super) fn is_dense(&self) -> bool {
+        self.below >= self.view.rows && self.above >= self.view.cols
+    }
+
     /// For a triangle. One with only a diagonal counts as either.
     pub(super) fn is_upper(&self) -> bool {
         self.below == 0
@@ -79,13 +83,18 @@ impl<T: Scalar> Stored<T> {
     pub(super) fn column(&self, col: usize) -> (Range<usize>, Vector<T>) {
         let end = self.view.rows.min(col + 1 + self.below);
         let rows = col.saturating_sub(self.above).min(end)..end;
-        let mut column = self.view.col(col);
-        if self.packed {
-            let n = self.view.rows;
-            let before = col * if self.is_upper() { col + 1 } else { 2 * n - col - 1 } / 2;
-            column.start = self.view.matrix.start.wrapping_add(before);
-        }
+        let column = Vector { start: self.origin(col), ..self.view.col(col) };
         (rows.clone(), column.part(rows))
+    }
+
+    /// Where row 0 of a column of the storage is, or would be.
+    #[inline(always)]
+    pub(super) fn origin(&self, col: usize) -> *mut T {
+        if !self.packed {
+            return self.view.matrix.at(0, col);
+        }
+        let before = col * if self.is_upper() { col + 1 } else { 2 * self.view.rows - col - 1 } / 2;
+        self.view.matrix.start.wrapping_add(before)
     }
 
     /// For a triangle: a column as its diagonal element alone, and the other rows and elements.

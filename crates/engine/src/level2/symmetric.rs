@@ -30,11 +30,9 @@ impl<T: Scalar> VectorTask for Groups<T> {
         for first in (0..self.groups).map(|group| group * GROUP) {
             // SAFETY: every element is in the triangle, and every index in the vectors.
             unsafe {
-                // Where each column's row 0 would be.
                 let (mut columns, mut factors) = ([x; GROUP], [alpha; GROUP]);
                 for col in 0..GROUP {
-                    let (rows, column) = a.column(first + col);
-                    columns[col] = column.start.wrapping_sub(rows.start);
+                    columns[col] = a.origin(first + col);
                     factors[col] = alpha * *x.add(first + col);
                 }
                 let beyond = if a.is_upper() { 0..first } else { first + GROUP..self.x.len };
