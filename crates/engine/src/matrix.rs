@@ -1,5 +1,8 @@
 //! A pointer and two strides.
 
+/// Addresses this far apart fall in one set of an L1 cache, which is indexed within a page.
+pub(crate) const WAY_BYTES: usize = 4096;
+
 /// Where a matrix's elements are. Its size is kept by whoever holds it.
 ///
 /// It is never turned into a slice of the whole: BLAS allows aliased inputs, uninitialised
@@ -78,5 +81,11 @@ impl<T> Matrix<T> {
     #[inline(always)]
     pub(crate) fn is_strided(&self) -> bool {
         !self.has_contiguous_columns() && !self.has_contiguous_rows()
+    }
+
+    /// Whether the elements of a row all fall in one set of the L1 cache.
+    #[inline(always)]
+    pub(crate) fn columns_collide(&self) -> bool {
+        self.col_stride_bytes().unsigned_abs().is_multiple_of(WAY_BYTES)
     }
 }

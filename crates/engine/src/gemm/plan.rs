@@ -7,6 +7,7 @@ use vitrum_jit::ALayout;
 
 use super::Product;
 use super::tiling::{Tile, even_block};
+use crate::matrix::WAY_BYTES;
 use crate::{Element, Matrix, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,6 +132,11 @@ fn most_depth<T>(target: &Target, p: &Product<T>, method: Method) -> usize {
         }
         // Deep enough that passing over C costs little, and each column of A keeps a TLB entry.
         Method::Streamed if ALayout::streams_unaided(target.level.registers(), p.n) => 128,
+        // Columns in one set of the L1 cache need a way each. A wider C would cost too much to
+        // pass over so often.
+        Method::Streamed if p.a.columns_collide() && p.n <= 2 => {
+            (target.l1_bytes / WAY_BYTES).clamp(8, 12)
+        }
         // Each column of A is a stream, and hardware prefetchers follow only so many.
         Method::Streamed => (4 * p.n).clamp(12, 16),
         // Long sums spread the cost of their reduction. B stays in a quarter of the L2 cache.

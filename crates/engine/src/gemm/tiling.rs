@@ -46,7 +46,7 @@ impl Tile {
     pub fn packed<T>(target: &Target, p: &Product<T>) -> Self {
         // Tiles of 3 vectors by 8 read a quarter less of it than 4 by 6. But eight columns of B that
         // fall in one set of the L1 cache would leave no room for it there.
-        let collides = p.b.has_contiguous_columns() && p.b.col_stride_bytes() % 4096 == 0;
+        let collides = p.b.has_contiguous_columns() && p.b.columns_collide();
         let is_large = target.vectors::<T>(p.m) >= 10 && p.n > 24;
         match target.has_32_registers() && is_large && !collides {
             true => Self { rows: 3 * target.lanes::<T>(), cols: 8 },

@@ -174,7 +174,9 @@ fn products_beyond_the_real_caches_match_the_reference() {
 #[test]
 fn long_operands_read_in_place_match_the_reference() {
     let streamed_a = [2, 3, 7, 16].map(|n| [531, n, 301]);
-    for sizes in streamed_a.into_iter().chain([[73, 531, 150]]) {
+    // Columns a page apart are taken fewer at a time.
+    let streamed_a = streamed_a.into_iter().chain([[1024, 1, 101], [1024, 2, 101]]);
+    for sizes in streamed_a.chain([[73, 531, 150]]) {
         for (target, b_by_rows) in targets().into_iter().flat_map(|it| [(it, false), (it, true)]) {
             let case = Case::dense(sizes, [false, b_by_rows, false]);
             case.check::<f32>(&target.with_caches(8 << 10, 64 << 10), 2);
