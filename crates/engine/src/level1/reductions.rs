@@ -22,7 +22,7 @@ pub unsafe fn dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
 /// The same, if the vectors are contiguous and of moderate length. It cannot panic.
 #[inline(always)]
 pub unsafe fn try_usual_dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> Option<T> {
-    let is_one_piece = (8..2 * SHORTEST_PIECE_BYTES / size_of::<T>()).contains(&x.len);
+    let is_one_piece = (8..2 * PIECE_BYTES / size_of::<T>()).contains(&x.len);
     if !is_one_piece || x.stride != 1 || y.stride != 1 {
         return None;
     }
@@ -30,7 +30,8 @@ pub unsafe fn try_usual_dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) ->
     Some(unsafe { run.vectorized(Dot::of(x, y)) })
 }
 
-const SHORTEST_PIECE_BYTES: usize = 64 << 10;
+/// Roughly the least of each vector that is worth a thread.
+const PIECE_BYTES: usize = 64 << 10;
 
 /// For vectors that are strided, too short for a register, or long enough to share among threads.
 #[inline(never)]
@@ -41,13 +42,14 @@ unsafe fn unusual_dot<T: Scalar>(run: &Run, x: Vector<T>, y: Vector<T>) -> T {
         if x.stride != 1 || y.stride != 1 || x.len < 8 {
             return (0..x.len).fold(T::zero(), |sum, index| sum + x.get(index) * y.get(index));
         }
-        let pieces = (x.len * size_of::<T>() / SHORTEST_PIECE_BYTES).min(MOST_PIECES);
+        // A power of two, so that the usual counts of threads get equal shares.
+        let pieces = (x.len * size_of::<T>() / PIECE_BYTES).next_power_of_two().min(MOST_PIECES);
         let mut room = [MaybeUninit::<T>::uninit(); MOST_PIECES];
         let sums = Vector::new(room.as_mut_ptr().cast::<T>(), pieces, 1);
-        let length = x.len.div_ceil(pieces).next_multiple_of(64);
+        let edge = |piece: usize| x.len.min((piece * x.len.div_ceil(pieces)).next_multiple_of(64));
         run.divide(pieces, 1, x.len * size_of::<T>() / 8, |run, range| {
             for piece in range {
-                let part = piece * length..x.len.min((piece + 1) * length);
+                let part = edge(piece)..edge(piece + 1);
                 sums.at(piece).write(run.vectorized(Dot::of(x.part(part.clone()), y.part(part))));
             }
         });
