@@ -21,8 +21,7 @@ pub unsafe fn rank_update<T: Scalar>(run: &Run, terms: &[Term<T>], a: Stored<T>,
     if terms.iter().all(|(alpha, ..)| alpha.is_zero()) {
         return;
     }
-    let has_groups = !T::IS_COMPLEX
-        && a.view.matrix.has_contiguous_columns()
+    let suits_groups = a.view.matrix.has_contiguous_columns()
         && terms.iter().all(|term| as_stored(term, &a).1.stride == 1)
         // Threads can share a single group only by its rows, as `axpy` has them do.
         && a.view.cols > GROUP;
@@ -30,7 +29,8 @@ pub unsafe fn rank_update<T: Scalar>(run: &Run, terms: &[Term<T>], a: Stored<T>,
     // SAFETY: the rule of `View`. Threads have different columns.
     run.divide(a.view.cols, GROUP, cycles, |run, mut cols| unsafe {
         loop {
-            if const { !T::IS_COMPLEX } && has_groups {
+            // As a constant, this keeps `Groups` from being compiled for complex types.
+            if const { !T::IS_COMPLEX } && suits_groups {
                 let (a, left) = (&a, cols.clone());
                 cols.start = match terms {
                     [one] => run.vectorized(Groups { terms: [one], a, cols: left }),
