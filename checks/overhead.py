@@ -1,76 +1,87 @@
-"""What logging adds to a tiny dgemm, beside oneMKL's own log: overhead.py MKLROOT
+"""What watching adds to a tiny dgemm, beside oneMKL's own log: overhead.py MKLROOT
 
 A benchmark, not a test. It needs the release build, and an otherwise idle machine.
 """
 
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 RELEASE = HERE.parent / "target/release"
-CALLS, WARM_UP, ROUNDS = 100_000, 100, 5
+VITRUM = RELEASE / "vitrum"
+WARM_UP, ROUNDS = 100, 7
+# Each way makes enough calls to take some tenths of a second.
+FEW, MANY = 100_000, 4_000_000
 
 
-def measure(command: list[str], variables: dict[str, str], log: Path | None) -> tuple[float, float]:
-    """Nanoseconds a call inside the program, and over the whole command with its report."""
+@dataclass
+class Timing:
+    """Nanoseconds a call inside the program, seconds for the whole command, and what it printed."""
+
+    ns: float
+    seconds: float
+    output: str
+
+
+def measure(*command: object, **variables: str) -> Timing:
     with tempfile.TemporaryFile("w+") as output:
-        began = time.perf_counter_ns()
-        subprocess.run(
-            command,
-            env=os.environ | variables,
-            stdout=output,
-            stderr=subprocess.DEVNULL,
-            check=True,
-        )
-        whole = (time.perf_counter_ns() - began) / CALLS
+        began = time.perf_counter()
+        words, env = [str(it) for it in command], os.environ | variables
+        subprocess.run(words, env=env, stdout=output, stderr=subprocess.DEVNULL, check=True)
+        seconds = time.perf_counter() - began
         output.seek(0)
         text = output.read()
-    if log:
-        assert log.read_text().count('"event":"call"') == CALLS + WARM_UP
-        log.unlink()
-    if "MKL_VERBOSE" in variables:
-        assert text.count("MKL_VERBOSE DGEMM") == CALLS + WARM_UP
-    return float(text.split()[-1]), whole
+    return Timing(float(text.split()[-1]) if text else 0, seconds, text)
+
+
+def one_round(program: Path, threads: int, shapes: int) -> dict[str, float]:
+    """The nanoseconds that each way adds, and how the reported mean compares with the true one."""
+    log, report = program.with_name("log.jsonl"), program.with_name("report.json")
+    few, many = ((program, calls, threads, shapes) for calls in (FEW, MANY))
+    alone = {
+        "trace": measure(*many).ns,
+        "run": measure(*many, LD_PRELOAD=f"{RELEASE}/libvitrum.so").ns,
+    }
+    verbose = measure(*few, MKL_VERBOSE="1")
+    assert verbose.output.count("MKL_VERBOSE DGEMM") == FEW + WARM_UP
+    figures = {"MKL_VERBOSE=1": verbose.ns - alone["trace"]}
+    for mode, ns in alone.items():
+        figures[mode] = measure(VITRUM, mode, "-o", report, "--", *many).ns - ns
+        summary = json.loads(report.read_text())
+        assert summary["calls"] == MANY + WARM_UP
+        figures[f"{mode} mean"] = summary["total_ms"] * 1e6 / summary["calls"] / ns
+        figures[f"{mode} --log"] = measure(VITRUM, mode, "--log", log, "--", *few).ns - ns
+        assert log.read_text().count('"event":"call"') == FEW + WARM_UP
+    return figures
 
 
 def main(mkl: Path, folder: Path) -> None:
-    program, log = folder / "overhead", folder / "log.jsonl"
+    program, log = folder / "overhead", folder / "long.jsonl"
     library = next(mkl.glob("lib/libmkl_rt.so*"))
     flags = ["-O2", "-pthread", f"-Wl,-rpath,{library.parent}"]
     subprocess.run(["cc", "-o", program, HERE / "overhead.c", library, *flags], check=True)
-    logged = ["--log", str(log), "--"]
-    # For each way of logging: its command and variables, and the variables of the same run without it.
-    ways = {
-        "MKL_VERBOSE=1": ([], {"MKL_VERBOSE": "1"}, {}),
-        "trace": ([f"{RELEASE}/vitrum", "trace", *logged], {}, {}),
-        "run": (
-            [f"{RELEASE}/vitrum", "run", *logged],
-            {},
-            {"LD_PRELOAD": f"{RELEASE}/libvitrum.so"},
-        ),
-    }
-    print("threads shapes logging        added ns  of oneMKL's  with the report")
+    print("threads shapes watcher        added ns  of oneMKL's  reported/true")
     for threads, shapes in ((1, 1), (1, 4), (8, 4)):
-        command = [str(it) for it in (program, CALLS, threads, shapes)]
-        added: dict[str, list[list[float]]] = {name: [] for name in ways}
-        for _ in range(ROUNDS):
-            for name, (prefix, variables, plain) in ways.items():
-                with_log = measure(prefix + command, variables, log if prefix else None)
-                without = measure(command, plain, None)
-                added[name].append([a - b for a, b in zip(with_log, without, strict=True)])
-        medians = {
-            name: [*map(statistics.median, zip(*it, strict=True))] for name, it in added.items()
-        }
-        for name, (inside, whole) in medians.items():
-            ratio = medians["MKL_VERBOSE=1"][0] / inside
-            print(
-                f"{threads:7} {shapes:6} {name:14} {inside:8.0f} {f'1/{ratio:.0f}':>12} {whole:16.0f}"
-            )
+        rounds = [one_round(program, threads, shapes) for _ in range(ROUNDS)]
+        median = {name: statistics.median(it[name] for it in rounds) for name in rounds[0]}
+        for name in ("MKL_VERBOSE=1", "trace", "run", "trace --log", "run --log"):
+            share = f"1/{median['MKL_VERBOSE=1'] / median[name]:.0f}"
+            # With more threads than cores, the wall time is not a call's own.
+            mean = median.get(f"{name} mean") if threads == 1 else None
+            row = f"{threads:7} {shapes:6} {name:14} {median[name]:8.0f} {share:>12}"
+            print(row + (f" {mean:14.2f}" if mean else ""))
+
+    seconds = measure(VITRUM, "run", "--log", log, "--", program, MANY, 1, 4).seconds
+    print(f"records a second, over the whole command: {MANY / seconds:,.0f}")
+    empty = [measure(VITRUM, "run", "true").seconds - measure("true").seconds for _ in range(21)]
+    print(f"added to an empty program: {statistics.median(empty) * 1e3:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ so write a script of such a name as ./NAME.
 options:
   --trace      Leave every call on the program's own library
   --log FILE   Also keep every record in this file, as JSON Lines
+  -o FILE      Also write the report to this file, in the format of its ending
+  --no-report  Print no report
   --check-nan  Name the first call that receives or produces NaN or infinity
   --nested     Also log the calls that libraries make inside other calls"""
 
@@ -28,7 +30,7 @@ def _translate(arguments: list[str]) -> list[str]:
     if first == "--version" or first.isalpha():
         return arguments
     mode, options, rest = "run", [], list(arguments)
-    while rest and (rest[0].startswith("--") or rest[0] == "-h"):
+    while rest and (rest[0].startswith("--") or rest[0] in ("-h", "-o")):
         option = rest.pop(0)
         if option == "--":
             break
@@ -37,8 +39,8 @@ def _translate(arguments: list[str]) -> list[str]:
             sys.exit()
         elif option == "--trace":
             mode = "trace"
-        elif option == "--log" and rest:
-            options.append(f"--log={rest.pop(0)}")
+        elif option in ("--log", "--output", "-o") and rest:
+            options.append(f"{'--output' if option == '-o' else option}={rest.pop(0)}")
         else:
             options.append(option)
     if not rest:

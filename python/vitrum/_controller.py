@@ -24,7 +24,13 @@ class VitrumController(threadpoolctl.LibController):
         return int(self.dynlib.vitrum_get_num_threads())
 
     def set_num_threads(self, num_threads: int) -> None:
-        self.dynlib.vitrum_set_num_threads(max(1, min(int(num_threads), _MOST_THREADS)))
+        count = max(1, min(int(num_threads), _MOST_THREADS))
+        # threadpoolctl ends a limit by setting the old count. vitrum then has to go back to following
+        # the program's own library.
+        if hasattr(self.dynlib, "vitrum_internal_unset_num_threads"):
+            self.dynlib.vitrum_internal_unset_num_threads()
+        if self.get_num_threads() != count:
+            self.dynlib.vitrum_set_num_threads(count)
 
     def get_version(self) -> str:
         return str(version_of(self.dynlib))

@@ -42,7 +42,7 @@ def ask(*arguments: str, given: bytes = b"") -> str:
 
 def told_to_tap(name: str) -> str | None:
     """What `run` or `trace` has set VITRUM_INTERNAL_<name> to, if the tap is in this process."""
-    if not hasattr(ctypes.CDLL(None), "VITRUM_INTERNAL_TAP_1"):
+    if not hasattr(ctypes.CDLL(None), "VITRUM_INTERNAL_TAP_2"):
         return None
     variable = f"VITRUM_INTERNAL_{name}"
     # The tap read it at the start, and the program may have cleared its environment since.

@@ -1,4 +1,4 @@
-"""Gets a region's calls back from the command. crates/collector/src/regions.rs is the other end."""
+"""Gets a region's calls back from the command. The collector's regions.rs is the other end."""
 
 import contextlib
 import json

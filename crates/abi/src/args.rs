@@ -1,5 +1,7 @@
 //! A call's arguments as they are kept in a record: a few words, cheap to fill in and to copy.
 
+use vitrum_service::log::{Method, Operation};
+
 use crate::signature::{Argument, Kind};
 use crate::{Interface, Signature};
 
@@ -14,17 +16,7 @@ pub(crate) const GRID: usize = 1;
 pub(crate) const HEADER_WORDS: usize = 2;
 
 /// An argument, by value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub enum Value {
-    Int(i64),
-    F32(f32),
-    F64(f64),
-    C32(f32, f32),
-    C64(f64, f64),
-    /// Printable ASCII, which needs no escape in JSON.
-    Text(&'static str),
-}
+pub type Value = vitrum_service::log::Value<'static>;
 
 /// ScaLAPACK's grid of processes, and this one's place in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +61,19 @@ impl<'a> Args<'a> {
                 visit(&argument.name, value);
             }
         }
+    }
+
+    /// Lends `look` the call's typed record.
+    pub fn describe<R>(&self, method: Method, look: impl FnOnce(&Operation) -> R) -> R {
+        let (mut args, cost) = (Vec::with_capacity(self.words.len()), self.cost());
+        self.for_each(|name, value| args.push((name, value)));
+        let routine = &self.signature.name;
+        look(&Operation { routine, args: &args, method, flops: cost.flops, bytes: cost.bytes })
+    }
+
+    /// LAPACK's `info`, or zero.
+    pub fn info(&self) -> u64 {
+        self.signature.info().map_or(0, |info| self.words[info.offset])
     }
 
     /// The grid of a distributed call, if this process is in it.

@@ -5,7 +5,10 @@
 
 use crate::Signature;
 use crate::args::{ABSENT, GRID, Words};
-use crate::signature::{Kind, Place, descriptor};
+use crate::signature::{Argument, Kind, Place, descriptor};
+
+/// Nothing is mapped below this. Such a word is null, or a number that an unrelated function takes.
+pub const LOWEST_ADDRESS: u64 = 4096;
 
 /// What depends on how a library was built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,7 +100,7 @@ impl Signature {
                     (Place::Value(at), Kind::Integer) => passed.word(at) as i32 as u64,
                     (Place::Value(at), _) => cblas_letter(passed.word(at) as u32).into(),
                     (Place::Address(at), kind) => match (passed.word(at), kind) {
-                        (0, _) | (_, Kind::Info | Kind::Opaque) => {
+                        (..LOWEST_ADDRESS, _) | (_, Kind::Info | Kind::Opaque) => {
                             absent |= 1 << argument.offset;
                             0
                         }
@@ -128,15 +131,28 @@ impl Signature {
     /// The call must have this signature.
     #[inline]
     pub unsafe fn capture_result(&self, passed: &Passed, words: &mut Words) {
-        let Some(info) = self.logged.last().filter(|it| it.kind == Kind::Info) else { return };
-        let Place::Address(at) = info.place else { return };
+        let Some(info @ Argument { place: Place::Address(at), .. }) = self.info() else { return };
+        (words[info.offset], words[ABSENT]) = (0, words[ABSENT] | 1 << info.offset);
         // SAFETY: passed on.
         unsafe {
-            if passed.word(at) != 0 {
-                words[info.offset] = passed.integer(passed.word(at), 0) as u64;
+            if passed.word(*at) >= LOWEST_ADDRESS {
+                words[info.offset] = passed.integer(passed.word(*at), 0) as u64;
                 words[ABSENT] &= !(1 << info.offset);
             }
         }
+    }
+
+    /// The addresses that capturing reads from, but for the arrays of plans and batches.
+    ///
+    /// # Safety
+    /// The call's words must be readable.
+    #[inline]
+    pub unsafe fn addresses(&self, passed: &Passed) -> impl Iterator<Item = u64> {
+        self.logged.iter().filter_map(|argument| match argument.place {
+            // SAFETY: passed on.
+            Place::Address(at) => Some(unsafe { passed.word(at) }),
+            _ => None,
+        })
     }
 
     /// The BLACS context of a distributed call's first matrix.

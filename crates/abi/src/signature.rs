@@ -152,6 +152,11 @@ impl Signature {
         self.record_words += words;
     }
 
+    #[inline]
+    pub(crate) fn info(&self) -> Option<&Argument> {
+        self.logged.last().filter(|it| it.kind == Kind::Info)
+    }
+
     /// The word that holds the unlogged argument `prefix` + `name`.
     pub(crate) fn word_of(&self, prefix: &str, name: &str) -> Option<usize> {
         match self.opaque.iter().find(|it| it.name.strip_prefix(prefix) == Some(name))?.place {

@@ -1,5 +1,7 @@
 //! The names under which libraries export a routine.
 
+use vitrum_service::process::Lazy;
+
 use crate::{Interface, Routine};
 
 /// The size of the integers that a name takes.
@@ -14,7 +16,7 @@ pub enum Width {
 }
 
 /// One way to decorate a routine's name.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Spelling {
     prefix: &'static str,
     suffix: &'static str,
@@ -89,15 +91,16 @@ impl Symbol {
         })
     }
 
-    /// Every symbol that the tap exports.
+    /// Every symbol that the tap knows.
     pub fn all() -> impl Iterator<Item = Self> {
         Routine::all().enumerate().flat_map(Self::of)
     }
 
     /// The symbol with this id.
     pub fn find(id: u32) -> Option<Self> {
-        let routine = Routine::all().enumerate().nth(id as usize / SPELLINGS.len())?;
-        Self::of(routine).find(|symbol| symbol.id == id)
+        static ROUTINES: Lazy<Vec<Routine>> = Lazy::new(|| Routine::all().collect());
+        let index = id as usize / SPELLINGS.len();
+        Self::of((index, *ROUTINES.get(index)?)).find(|symbol| symbol.id == id)
     }
 
     /// The name that the loader sees.
@@ -106,10 +109,19 @@ impl Symbol {
         self.spelling.spell(&(self.routine.name() + if by_address { "_sub" } else { "" }))
     }
 
-    /// Whether the name is so plain, like `ddot`, that an unrelated function could have it.
-    pub fn is_undecorated(&self) -> bool {
-        self.routine.interface != Interface::Fftw
-            && self.spelling.prefix.is_empty()
-            && self.spelling.suffix.is_empty()
+    /// Whether Fortran compilers disagree on how its result comes back, as for `sdot` and `zdotc`.
+    pub fn has_disputed_result(&self) -> bool {
+        let is_single = self.routine.real_bytes() == 4 && self.routine.returns_real();
+        !self.spelling.is_cblas() && (is_single || self.routine.returns_complex())
+    }
+
+    /// The symbol that a library must define for this name to mean the routine. That is itself,
+    /// unless the name is so plain, like `ddot`, that an unrelated function could have it.
+    pub fn vouched_by(&self) -> u32 {
+        let is_plain = self.spelling.prefix.is_empty() && self.spelling.suffix.is_empty();
+        match is_plain && self.routine.interface != Interface::Fftw {
+            true => self.id - self.id % SPELLINGS.len() as u32,
+            false => self.id,
+        }
     }
 }

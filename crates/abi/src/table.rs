@@ -80,6 +80,11 @@ impl Routine {
         }
     }
 
+    /// Whether it is one of BLAS's real functions.
+    pub(crate) fn returns_real(&self) -> bool {
+        self.interface == Interface::Blas && matches!(self.family(), "dot" | "nrm2" | "asum")
+    }
+
     /// Whether it is a complex function. CBLAS, and some Fortran compilers, return those by address.
     pub fn returns_complex(&self) -> bool {
         self.interface == Interface::Blas && matches!(self.family(), "dotu" | "dotc")

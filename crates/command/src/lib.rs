@@ -7,6 +7,7 @@ mod disasm;
 mod info;
 mod install;
 mod logs;
+mod machine;
 mod parts;
 mod path;
 mod progress;
@@ -15,7 +16,6 @@ mod run;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
@@ -27,10 +27,10 @@ pub use parts::Carried;
 enum Command {
     /// Run a program with its BLAS calls and factorizations on vitrum's kernels, then report on them
     ///
-    /// Routines that vitrum lacks stay on the program's own library, and are logged too. The program
+    /// Routines that vitrum lacks stay on the program's own library, and are counted too. The program
     /// keeps its input, output and exit status. The report goes to standard error.
     Run(run::Options),
-    /// Log a program's BLAS, LAPACK, ScaLAPACK and FFTW calls, then report on them
+    /// Count a program's BLAS, LAPACK, ScaLAPACK and FFTW calls, then report on them
     ///
     /// Every call stays on the program's own library. The program keeps its input, output and exit
     /// status. The report goes to standard error.
@@ -85,8 +85,4 @@ fn print(text: impl AsRef<[u8]>) -> Result<()> {
 /// Writes to standard error, where a failure has nowhere to be told.
 fn tell(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
-}
-
-fn measure_machine() -> vitrum_report::Machine {
-    vitrum_report::Machine::measure(vitrum_engine::measure_peak_gflops(Duration::from_millis(30)))
 }

@@ -36,13 +36,13 @@ pub struct Options {
     /// Compare two logs: before, then after
     #[arg(long)]
     diff: bool,
-    /// The logs were made on this machine: measure its limits, and set the calls against them
+    /// The logs were made on this machine: set the calls against its limits
     #[arg(long, conflicts_with = "diff")]
     this_machine: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
+pub enum Format {
     /// Plain text
     Table,
     /// One object, with every grouping
@@ -55,8 +55,25 @@ enum Format {
     Perfetto,
 }
 
+impl Format {
+    pub fn by_ending(path: &Path) -> Option<Self> {
+        Self::from_str(path.extension()?.to_str()?, true).ok()
+    }
+
+    /// A table has at most `rows` rows.
+    pub fn write(self, page: &Page, rows: usize, mut out: impl Write) -> io::Result<()> {
+        match self {
+            Self::Json => page.write_json(&mut out),
+            Self::Csv => page.write_csv(&mut out),
+            Self::Html => out.write_all(page.html().as_bytes()),
+            _ => out.write_all(page.text(rows).as_bytes()),
+        }?;
+        out.flush()
+    }
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    let ending = || Format::from_str(options.output.as_ref()?.extension()?.to_str()?, true).ok();
+    let ending = || Format::by_ending(options.output.as_ref()?);
     let format = options.format.or_else(ending).unwrap_or(Format::Table);
     let count = options.logs.len();
     ensure!(!options.diff || count == 2, "--diff compares two logs, but was given {count}");
@@ -86,19 +103,11 @@ pub fn run(options: &Options) -> Result<()> {
     let runs = sides.map(|paths| logs::summarise(paths, Summary::grouped_by(&options.by)));
     let mut runs = runs.collect::<Result<Vec<_>>>()?;
     if options.this_machine {
-        runs[0].machine = Some(crate::measure_machine());
+        runs[0].machine = Some(crate::machine::remembered());
     }
     let page = if options.diff { Page::diff(&runs[0], &runs[1]) } else { Page::of(&runs[0]) };
-    let mut out = open(options)?;
-    let written = match format {
-        Format::Json => page.write_json(&mut out),
-        Format::Csv => page.write_csv(&mut out),
-        Format::Html => out.write_all(page.html().as_bytes()),
-        _ => out.write_all(
-            page.text(if options.top == 0 { usize::MAX } else { options.top }).as_bytes(),
-        ),
-    };
-    finish(written.and_then(|()| out.flush()))?;
+    let rows = if options.top == 0 { usize::MAX } else { options.top };
+    finish(format.write(&page, rows, open(options)?))?;
     // A table on standard output has said these already.
     if format != Format::Table || options.output.is_some() {
         warn(page.warnings().iter().chain(page.alerts()));

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
 use vitrum_service::FpmathMode;
-use vitrum_service::log::{Call, Value};
+use vitrum_service::log::{Call, Value, tap};
 
 use crate::execution::Trace;
 use crate::simd::VectorTask;
@@ -47,6 +47,26 @@ impl<'a> Run<'a> {
             FpmathMode::Strict => call,
             mode => call.math(mode, self.execution().precision()),
         }
+    }
+
+    /// Tells the tap how the call has run.
+    #[inline(always)]
+    pub fn sign(&self, receipt: &tap::Receipt) {
+        /// The target is the process's own, so the code need not name it.
+        extern "C" fn describe(code: u64) -> tap::Execution {
+            let run = Run::new(Target::current());
+            run.note(Trace(code as u16), usize::from((code >> 16) as u16));
+            run.allow(FpmathMode::all().find(|&it| it as u64 == code >> 32).unwrap_or_default());
+            tap::Execution::of(run.record("", &[]))
+        }
+        let (trace, threads) = (u64::from(self.trace.get().0), u64::from(self.threads.get()));
+        receipt.sign(trace | threads << 16 | (self.allowed.get() as u64) << 32, describe);
+    }
+
+    /// Counts in a product that ran by itself.
+    #[inline(always)]
+    pub fn include(&self, execution: Execution) {
+        self.note(execution.trace, execution.threads());
     }
 
     pub(crate) fn allow(&self, mode: FpmathMode) {

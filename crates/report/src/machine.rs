@@ -1,9 +1,10 @@
 //! The limits of the machine that a log was made on.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use vitrum_service::log::json::Object;
 
 /// The log's `machine` record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,60 +22,72 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// Describes this machine, which takes about a tenth of a second. The multiply-add limit is
+    /// Describes this machine, which takes some hundredths of a second. The multiply-add limit is
     /// passed in because measuring it takes vector kernels.
     pub fn measure(f64_gflops: f64) -> Self {
         let cpu = vitrum_service::cpu::host();
         let hundredths = |value: f64| (value * 100.0).round() / 100.0;
         Self {
             cpu: cpu.name.clone(),
-            cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
+            cores: Self::cores_here(),
             f64_gflops: hundredths(f64_gflops),
-            memory_gbs: measure_memory(cpu.caches.l3.unwrap_or(0)).map(hundredths),
+            memory_gbs: measure_memory().map(hundredths),
         }
     }
 
+    /// How many cores this process may use.
+    pub fn cores_here() -> u32 {
+        std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
+    }
+
     /// Whether the figures are ones that can be divided by and plotted.
-    pub(crate) fn is_possible(&self) -> bool {
+    pub fn is_possible(&self) -> bool {
         let mut rates = self.memory_gbs.into_iter().chain([self.f64_gflops]);
         self.cores > 0 && rates.all(|rate| (1e-3..1e9).contains(&rate))
     }
 
     /// The record as a line of JSON Lines, with its line end.
     pub fn record(&self) -> String {
-        #[derive(Serialize)]
-        struct Record<'a> {
-            v: u8,
-            event: &'a str,
-            #[serde(flatten)]
-            machine: &'a Machine,
-            pid: u32,
-            tid: u32,
-        }
-        let pid = std::process::id();
-        let record = Record { v: 1, event: "machine", machine: self, pid, tid: pid };
-        serde_json::to_string(&record).expect("text and numbers always serialise") + "\n"
+        let (mut line, pid) = (Vec::new(), std::process::id());
+        let mut record = Object::record(&mut line, "machine");
+        record.put("cpu", &*self.cpu).count("cores", self.cores.into());
+        record.put("f64_gflops", self.f64_gflops);
+        self.memory_gbs.map(|rate| record.put("memory_gbs", rate));
+        record.end(pid, pid);
+        String::from_utf8_lossy(&line).into_owned() + "\n"
     }
 }
 
-/// Reads a buffer that the last cache cannot hold. The median of short pieces is not moved by other
-/// programs taking turns on the core.
-fn measure_memory(cache_bytes: usize) -> Option<f64> {
-    const MIB: usize = 1 << 20;
-    let words = (2 * cache_bytes).clamp(32 * MIB, 256 * MIB) / size_of::<u64>();
+/// Reads a buffer that has been put out of the caches. One that they could not hold would take
+/// hundreds of megabytes. The median of short pieces is not moved by other programs taking turns on
+/// the core.
+fn measure_memory() -> Option<f64> {
+    const PIECE: usize = (1 << 20) / size_of::<u64>();
     let mut buffer = Vec::new();
-    buffer.try_reserve_exact(words).ok()?;
-    buffer.resize(words, 1u64);
-    let (began, mut times) = (Instant::now(), Vec::new());
-    for piece in buffer.chunks_exact(MIB / size_of::<u64>()).cycle() {
+    buffer.try_reserve_exact(9 * PIECE).ok()?;
+    buffer.resize(9 * PIECE, 1u64);
+    buffer.iter().step_by(8).try_for_each(evict)?;
+    std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
+    let time = |piece: &[u64]| {
         let start = Instant::now();
         // One word brings in its whole cache line, so the loop's own speed does not matter.
         black_box(black_box(piece).iter().step_by(8).fold(0, |sum, word| sum ^ word));
-        times.push(start.elapsed());
-        if began.elapsed() >= Duration::from_millis(10) {
-            break;
-        }
-    }
+        start.elapsed()
+    };
+    let mut times: Vec<_> = buffer.chunks_exact(PIECE).map(time).collect();
     times.sort();
-    Some(MIB as f64 / times[times.len() / 2].as_nanos().max(1) as f64)
+    Some(size_of::<[u64; PIECE]>() as f64 / times[times.len() / 2].as_nanos().max(1) as f64)
+}
+
+/// Writes a word's cache line back to memory and drops it, on processors that let a program do so.
+fn evict(word: &u64) -> Option<()> {
+    let address = std::ptr::from_ref(word);
+    // SAFETY: the word can be read, and its value does not change.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_clflush(address.cast());
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("dc civac, {}", in(reg) address);
+    }
+    cfg!(any(target_arch = "x86_64", target_arch = "aarch64")).then_some(())
 }

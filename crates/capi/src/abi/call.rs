@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vitrum_engine::{Matrix, Run, Scalar, Target, View};
+use vitrum_service::log::tap::{self, Watch};
 use vitrum_service::log::{self, Timer, Value};
 
 use super::kinds::{Choice, Layout, Returned, at_least};
@@ -37,11 +38,13 @@ pub fn enter<Output: Returned, const ARGS: usize>(
 ) -> Output {
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let mut call = Call::new(abi)?;
-        let timer = log::start();
+        let watch = tap::watch();
+        let timer = watch.needs_record.then(log::start).flatten();
         let output = body(&mut call)?;
-        if let Some(timer) = timer.filter(|_| !call.is_left_to_tap(routine)) {
+        if let Some(timer) = timer {
             call.record(timer, routine, &values(), output.info());
         }
+        call.sign(watch);
         Ok(output)
     }));
     // A program's `xerbla` may leave by `longjmp`, so it is called with nothing left to clean up.
@@ -151,9 +154,12 @@ impl Call {
         }
     }
 
-    #[inline(never)]
-    fn is_left_to_tap(&self, routine: &Routine) -> bool {
-        log::tap::suffices(self.run.record(routine.name, &[]))
+    /// Tells the tap how the call was done, if it asked.
+    #[inline(always)]
+    pub fn sign(&self, watch: Watch) {
+        if let Some(receipt) = watch.receipt {
+            self.run.sign(receipt);
+        }
     }
 
     #[cold]

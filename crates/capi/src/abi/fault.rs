@@ -51,8 +51,14 @@ impl Fault {
 }
 
 /// Logs the fault, and tells the program's `xerbla` or else standard error. Returns the position.
+///
+/// Under `vitrum run` it does neither. The program's own library gets the call, to accept it or to
+/// complain in its own way.
 #[cold]
 pub(super) fn report(routine: &Routine, abi: Abi, fault: &Fault) -> usize {
+    if log::tap::refuse() {
+        return 0;
+    }
     let index = routine.args.iter().position(|&name| name == fault.name);
     let position = index.map_or(0, |index| index + 1) + usize::from(abi.layout().is_some());
     let handler = xerbla::Handler::of_program(abi.cblas);

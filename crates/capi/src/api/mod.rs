@@ -1,8 +1,9 @@
 //! vitrum's own functions, which return a status.
 //!
-//! `include/vitrum.h` is generated from every file here but `fft`, comments and all.
+//! `include/vitrum.h` is generated from every file here but `fft` and `internal`, comments and all.
 
 mod fft;
+mod internal;
 mod matmul;
 mod matmul_types;
 pub(crate) mod service;

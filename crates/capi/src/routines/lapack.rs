@@ -5,6 +5,7 @@
 use num_traits::NumCast;
 use vitrum_engine::Scalar;
 use vitrum_engine::lapack::{self, BadPivot, Pivots};
+use vitrum_service::log::tap;
 
 use super::{triangle, vector};
 use crate::abi::kinds::{Info, at_least};
@@ -35,7 +36,9 @@ unsafe fn with_workspace<T: Scalar>(
         return Err(Fault { name: "work", value: 0, rule: Rule::NotNull });
     }
     let info = match lwork {
-        -1 => Info(0),
+        // The program may use the answer for another routine, so it gets its own library's. That is
+        // never too little for vitrum.
+        -1 if !tap::is_rerouted() => Info(0),
         _ => at_least("lwork", lwork, needed).and_then(|_| compute())?,
     };
     // Rounded up beyond 2^24, so that single precision cannot make it too small.

@@ -2,7 +2,7 @@
 
 use num_traits::{One, Zero};
 use vitrum_engine::{Element, Scalar, level1};
-use vitrum_service::log;
+use vitrum_service::log::tap;
 
 use super::{operations, vector};
 use crate::abi::{Abi, Call, Checked};
@@ -106,7 +106,7 @@ pub unsafe fn dot<T: Scalar, const CONJ: bool>(
     Ok(unsafe { level1::dot(call.begin::<T>(2 * n, 2 * n)?, x, y) })
 }
 
-/// The usual call of a real `dot`: contiguous, and not logged. For vectors in the L1 cache, the
+/// The usual call of a real `dot`: contiguous, and with no record to write. For vectors in the L1 cache, the
 /// general path's preparations would be a tenth of the time.
 #[inline(always)]
 pub unsafe fn quiet_dot<T: Element>(
@@ -117,12 +117,13 @@ pub unsafe fn quiet_dot<T: Element>(
     y: *mut T,
     incy: i64,
 ) -> Option<T> {
-    if log::calls_enabled() || n < 0 || incx != 1 || incy != 1 || x.is_null() || y.is_null() {
+    if n < 0 || incx != 1 || incy != 1 || x.is_null() || y.is_null() {
         return None;
     }
-    let (x, y) = (vector(x, n as usize, 1), vector(y, n as usize, 1));
+    let watch = Some(tap::watch()).filter(|watch| !watch.needs_record)?;
+    let (call, x, y) = (Call::new(abi).ok()?, vector(x, n as usize, 1), vector(y, n as usize, 1));
     // SAFETY: the module's rule.
-    unsafe { level1::try_usual_dot(&Call::new(abi).ok()?.run, x, y) }
+    unsafe { level1::try_usual_dot(&call.run, x, y) }.inspect(|_| call.sign(watch))
 }
 
 /// Sums in double precision.

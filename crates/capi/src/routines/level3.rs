@@ -5,8 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vitrum_engine::level3::{self, Symmetry};
 use vitrum_engine::matmul::{is_worth_narrowing, relaxed_gemm};
-use vitrum_engine::{Element, Product, Scalar, Target, Triangular, try_exact};
-use vitrum_service::log;
+use vitrum_engine::{Element, Product, Run, Scalar, Triangular, try_exact};
+use vitrum_service::FpmathMode::Strict;
+use vitrum_service::get_default_fpmath_mode;
+use vitrum_service::log::tap;
 
 use super::{operations, triangle};
 use crate::abi::kinds::{Choice, Trans};
@@ -41,7 +43,7 @@ pub unsafe fn gemm<T: Scalar>(
     Ok(())
 }
 
-/// The usual call of a real `gemm`: valid, and not logged. A tiny product takes less time than the
+/// The usual call of a real `gemm`: valid, and with no record to write. A tiny product takes less time than the
 /// general path spends preparing for messages and records.
 #[inline(always)]
 pub unsafe fn quiet_gemm<T: Element>(
@@ -60,7 +62,12 @@ pub unsafe fn quiet_gemm<T: Element>(
     c: *mut T,
     ldc: i64,
 ) -> Option<()> {
-    if log::calls_enabled() || a.is_null() || b.is_null() || c.is_null() {
+    let watch = tap::watch();
+    if watch.needs_record || a.is_null() || b.is_null() || c.is_null() {
+        return None;
+    }
+    // A record has the math mode, which only the general path looks at.
+    if size_of::<T>() == 4 && watch.receipt.is_some() && get_default_fpmath_mode() != Strict {
         return None;
     }
     let call = Call::new(abi).ok()?;
@@ -69,7 +76,8 @@ pub unsafe fn quiet_gemm<T: Element>(
     let (left, right) = ((a, lda, transa, m), (b, ldb, transb, n));
     let sides = if call.row_major { [right, left] } else { [left, right] };
     // SAFETY: the module's rule.
-    if unsafe { repeated_gemm(call.run.target(), sides, k, [alpha, beta], (c, ldc)) } {
+    if unsafe { repeated_gemm(&call.run, sides, k, [alpha, beta], (c, ldc)) } {
+        call.sign(watch);
         return Some(());
     }
 
@@ -85,9 +93,11 @@ pub unsafe fn quiet_gemm<T: Element>(
     let c = call.matrix(c, ("ldc", ldc), [m, n], false).ok()?;
     let (target, product) = (call.run.target(), Product::new([m, n, k], [alpha, beta], [a, b, c]));
     // SAFETY: the module's rule.
-    if catch_unwind(AssertUnwindSafe(|| unsafe { T::gemm(target, &product) })).is_err() {
-        report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" });
+    match catch_unwind(AssertUnwindSafe(|| unsafe { T::gemm(target, &product) })) {
+        Ok(execution) => call.run.include(execution),
+        Err(_) => report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" }),
     }
+    call.sign(watch);
     Some(())
 }
 
@@ -95,7 +105,7 @@ pub unsafe fn quiet_gemm<T: Element>(
 /// whether it is transposed, and its size in C.
 #[inline(always)]
 unsafe fn repeated_gemm<T: Element>(
-    target: &Target,
+    run: &Run,
     [(a, lda, transa, m), (b, ldb, transb, n)]: [(*mut T, i64, bool, i64); 2],
     k: i64,
     scalars: [T; 2],
@@ -105,7 +115,7 @@ unsafe fn repeated_gemm<T: Element>(
     // Negative numbers become too large for any kernel.
     let (sizes, strides) = ([m, n, k].map(|it| it as usize), [lda, ldb, ldc].map(|it| it as usize));
     // SAFETY: the module's rule.
-    valid && !transa && unsafe { try_exact(target, sizes, scalars, [a, b, c], strides, transb) }
+    valid && !transa && unsafe { try_exact(run, sizes, scalars, [a, b, c], strides, transb) }
 }
 
 /// `symm` and `hemm`

@@ -122,7 +122,7 @@ fn race(contenders: &[Contender], tasks: &[Task]) -> Result<Vec<Vec<Option<Timin
 
 fn summarise(workload: &[(Shape, u64)], timings: &[Timing]) -> Summary {
     let mut summary = Summary::default();
-    summary.machine = Some(crate::measure_machine());
+    summary.machine = Some(crate::machine::measure());
     for (&(shape, count), timing) in workload.iter().zip(timings) {
         summary.add_measured(&Measured {
             routine: shape.routine(),

@@ -41,7 +41,7 @@ pub fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     Ok(draft(path, contents)?.persist(path).map(drop)?)
 }
 
-pub fn link(path: &Path, target: &str) -> io::Result<()> {
-    let make = |draft: &Path| std::os::unix::fs::symlink(target, draft);
+pub fn link(path: &Path, target: impl AsRef<Path>) -> io::Result<()> {
+    let make = |draft: &Path| std::os::unix::fs::symlink(&target, draft);
     Ok(Builder::new().make_in(folder_for(path)?, make)?.persist(path)?)
 }

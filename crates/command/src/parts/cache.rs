@@ -16,9 +16,19 @@ const KEPT_UNUSED: Duration = DAY.saturating_mul(90);
 
 /// Gives a folder that has these files.
 pub fn unpack(kind: &str, digest: u64, files: &[File]) -> Result<PathBuf> {
+    unpack_where(kind, digest, files, |_| true)
+}
+
+/// The same, in a place that `suits`.
+pub fn unpack_where(
+    kind: &str,
+    digest: u64,
+    files: &[File],
+    suits: fn(&Path) -> bool,
+) -> Result<PathBuf> {
     let build = format!("{kind}-{}-{digest:016x}", env!("CARGO_PKG_VERSION"));
     let mut refusals = String::new();
-    for (parent, name) in places() {
+    for (parent, name) in places().into_iter().filter(|(parent, _)| suits(parent)) {
         match private::folder(&parent, &name).and_then(|it| unpack_in(&it, &build, files)) {
             Ok(folder) => return Ok(folder),
             Err(error) => refusals += &format!("\n  {}: {error:#}", parent.join(name).display()),

@@ -6,7 +6,7 @@ mod private;
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -42,6 +42,11 @@ pub const HEADERS: &[File] = headers! {
 pub fn include_folder() -> Result<PathBuf> {
     let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(HEADERS);
     cache::unpack("include", digest, HEADERS)
+}
+
+/// A private folder in the user's cache, which is removed when it has long gone unused.
+pub fn cache_folder(kind: &str, digest: u64, suits: fn(&Path) -> bool) -> Result<PathBuf> {
+    cache::unpack_where(kind, digest, &[], suits)
 }
 
 #[derive(Clone, Copy)]

@@ -1,48 +1,39 @@
 //! The program's `LD_PRELOAD`.
 
 use std::ffi::OsString;
-use std::fs::Permissions;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
-use crate::parts::Library;
+use crate::parts::{self, Library, atomic};
 
 const TAP: &str = Library::Tap.file_name();
 /// The loader splits the list at these, and has no way to quote them.
 const SEPARATORS: &[u8] = b" :";
 
-pub struct List {
-    pub value: OsString,
-    _link: Option<TempDir>,
+pub fn list() -> Result<OsString> {
+    let tap = Library::Tap.path()?;
+    let tap =
+        if would_be_split(&tap) { link_to(&tap).context("cannot link to the tap")? } else { tap };
+    let users = std::env::var_os("LD_PRELOAD").unwrap_or_default();
+    Ok(OsString::from_vec(with_tap(users.as_bytes(), tap.as_os_str().as_bytes())))
 }
 
-impl List {
-    pub fn new() -> Result<Self> {
-        let (mut tap, mut link) = (Library::Tap.path()?, None);
-        if would_be_split(&tap) {
-            let place = std::path::absolute(std::env::temp_dir())?;
-            let place = if would_be_split(&place) { "/tmp".into() } else { place };
-            let mut builder = tempfile::Builder::new();
-            let folder = builder.permissions(Permissions::from_mode(0o755)).tempdir_in(place);
-            let folder = link.insert(folder.context("cannot make a temporary folder")?);
-            let target = std::mem::replace(&mut tap, folder.path().join(TAP));
-            std::os::unix::fs::symlink(target, &tap).context("cannot link to the tap")?;
-        }
-        let users = std::env::var_os("LD_PRELOAD").unwrap_or_default();
-        let value = OsString::from_vec(with_tap(users.as_bytes(), tap.as_os_str().as_bytes()));
-        Ok(Self { value, _link: link })
-    }
+/// The link stays, since the program and its children may outlive the command.
+fn link_to(tap: &Path) -> Result<PathBuf> {
+    let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(tap);
+    let link = parts::cache_folder("link", digest, |place| !would_be_split(place))?.join(TAP);
+    atomic::link(&link, tap)?;
+    Ok(link)
 }
 
 fn would_be_split(path: &Path) -> bool {
     path.as_os_str().as_bytes().iter().any(|byte| SEPARATORS.contains(byte))
 }
 
-/// The tap goes before any math library that the user preloads, but a sanitizer has to be first.
+/// A sanitizer that the user preloads has to be first.
 fn with_tap(users: &[u8], tap: &[u8]) -> Vec<u8> {
     let is_named = |path: &[u8], names: &[&str]| {
         let file = path.rsplit(|&byte| byte == b'/').next().unwrap_or(path);

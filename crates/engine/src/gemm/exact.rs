@@ -3,7 +3,8 @@
 use vitrum_jit::{BLayout, Shape};
 
 use super::Product;
-use crate::{Element, Target};
+use crate::execution::Trace;
+use crate::{Element, Run, Target};
 
 #[inline(always)]
 fn shape<T: Element>(
@@ -27,7 +28,7 @@ fn shape<T: Element>(
 /// As [`Element::gemm`], unless a size or a stride is too large for a [`Shape`].
 #[inline(always)]
 pub unsafe fn try_exact<T: Element>(
-    target: &Target,
+    run: &Run,
     sizes: [usize; 3],
     [alpha, beta]: [T; 2],
     [a, b, c]: [*mut T; 3],
@@ -35,11 +36,12 @@ pub unsafe fn try_exact<T: Element>(
     b_by_rows: bool,
 ) -> bool {
     // A single row or column may take another path, with other bits.
-    let shape = shape(target, sizes, [alpha, beta], strides, b_by_rows)
+    let shape = shape(run.target, sizes, [alpha, beta], strides, b_by_rows)
         .filter(|shape| shape.m > 1 && shape.n > 1 && !alpha.is_zero());
     let Some(kernel) = shape.and_then(|it| vitrum_jit::exact_kernel(&it)) else { return false };
     // SAFETY: the caller vouches for the product, and a target has a unit only if the CPU does.
     unsafe { kernel(a, b, c, alpha, beta) };
+    run.note(Trace::EXACT, 1);
     true
 }
 

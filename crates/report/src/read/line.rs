@@ -80,7 +80,7 @@ fn next_marker(line: &str, from: usize) -> Option<(usize, usize, Format)> {
 }
 
 /// Gives `visit` a block's events, and says what became of its lines.
-pub(super) fn read_block(block: &[u8], visit: impl FnMut(&Event)) -> Source {
+pub(crate) fn read_block(block: &[u8], visit: impl FnMut(&Event)) -> Source {
     let text = str::from_utf8(block).map_or_else(|_| String::from_utf8_lossy(block), Cow::from);
     let text = without_colours(&text);
     let mut reader =

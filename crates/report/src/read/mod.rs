@@ -16,6 +16,7 @@ use std::io::{self, Read};
 use std::sync::mpsc::sync_channel;
 
 use blocks::{Blocks, Stop};
+pub(crate) use line::read_block;
 pub(crate) use scan::{cut, words};
 
 use crate::Summary;

@@ -1,7 +1,7 @@
 //! Sums one block of a log.
 
-use super::{By, STANDARD, Summary, Tally};
-use crate::record::Event;
+use super::{By, Group, STANDARD, Summary, Tally};
+use crate::record::{Call, Event};
 
 /// The caller comes last, since only its text is free.
 const ORIGIN: [By; 4] = [By::Thread, By::Rank, By::Device, By::Caller];
@@ -26,6 +26,10 @@ impl Block {
     #[inline]
     pub fn add(&mut self, event: &Event) {
         self.0.add(event);
+    }
+
+    pub fn add_group(&mut self, call: &Call, these: &Group) {
+        self.0.add_calls(call, these);
     }
 
     pub fn finish(self) -> Summary {

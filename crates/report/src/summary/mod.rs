@@ -35,6 +35,8 @@ const REPLAY: &[By] = &[By::Routine, By::Shape, By::Replay];
 pub struct Summary {
     /// Where the calls ran, whatever the logs say.
     pub machine: Option<Machine>,
+    /// How long the program ran, if the command has run it.
+    pub program_ns: Option<f64>,
     pub(crate) groupings: Vec<(Vec<By>, Tally)>,
     /// The one that was asked for.
     pub(crate) chosen: Option<usize>,
@@ -115,6 +117,7 @@ impl Summary {
     fn with_groupings(groupings: impl IntoIterator<Item = Vec<By>>) -> Self {
         Self {
             machine: None,
+            program_ns: None,
             groupings: groupings.into_iter().map(|by| (by, Tally::default())).collect(),
             chosen: None,
             created: Tally::default(),
@@ -131,14 +134,14 @@ impl Summary {
 
     pub(crate) fn add(&mut self, event: &Event) {
         if let Event::Call(call) = event {
-            return self.add_calls(call, 1);
+            return self.add_calls(call, &Group::of(call, 1));
         }
         let once = &Group::once(0.0);
         let short = |text: &str| tally::shortened(text, 300).concat();
         match event {
             Event::Unfinished(call) => self.unfinished.add(call, None),
             Event::Nonfinite(call, found) => self.nonfinite.add(call, Some(found)),
-            Event::Create(create) => self.add_creation(create),
+            Event::Create(create) => self.add_creations(create, &Group::once(create.ns)),
             Event::Header(header) => {
                 self.libraries.group(&short(&header.library)).merge(once);
                 if let Some((isa, best)) = &header.cap {
@@ -150,8 +153,8 @@ impl Summary {
         }
     }
 
-    fn add_calls(&mut self, call: &Call, count: u64) {
-        let these = Group::of(call, count);
+    /// Adds calls that are like `call`, and whose sums are `these`.
+    fn add_calls(&mut self, call: &Call, these: &Group) {
         for (by, tally) in &mut self.groupings {
             self.key.clear();
             for (index, field) in by.iter().enumerate() {
@@ -161,7 +164,7 @@ impl Summary {
                 field.write(&mut self.key, call);
             }
             let group = tally.group(&self.key);
-            group.merge_figures(&these);
+            group.merge_figures(these);
             if by.contains(&By::Shape) {
                 group.implementations.insert(&call.implementation);
                 group.isas.insert(&call.isa);
@@ -171,15 +174,16 @@ impl Summary {
         if call.args.get(Arg::Kind).is_some() && call.routine.contains("_plan_") {
             let what = format!("{} {}", call.routine, call.shape);
             let origin = Origin { pid: call.origin.pid, ..Origin::default() };
-            self.add_creation(&Create::kernel(what, call.ns, origin));
+            self.add_creations(&Create::kernel(what, call.ns, origin), these);
         }
         if let Some(info) = call.args.integer(Arg::Info).filter(|&info| info != 0) {
             let remark = format!("{} returned info={info}", call.routine);
-            self.add(&Event::Remark(remark));
+            let times = Group { calls: these.calls, ..Group::default() };
+            self.remarks.group(&tally::shortened(&remark, 300).concat()).merge(&times);
         }
     }
 
-    fn add_creation(&mut self, create: &Create) {
+    fn add_creations(&mut self, create: &Create, these: &Group) {
         self.key.clear();
         push(&mut self.key, &create.what);
         for number in [Some(create.identity), create.origin.pid.or(create.origin.rank)] {
@@ -187,7 +191,7 @@ impl Summary {
             push_number(&mut self.key, number);
         }
         let tally = if create.cache_hit { &mut self.reused } else { &mut self.created };
-        tally.group(&self.key).merge(&Group::once(create.ns));
+        tally.group(&self.key).merge(these);
     }
 
     /// Counts in calls that were timed here.
@@ -205,7 +209,7 @@ impl Summary {
             isa: isa.into(),
             ..Call::default()
         };
-        self.add_calls(&call, count);
+        self.add_calls(&call, &Group::of(&call, count));
     }
 
     pub(crate) fn merge(&mut self, later: Self) {

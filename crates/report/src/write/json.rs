@@ -83,6 +83,9 @@ impl Serialize for Page<'_> {
             facts(self.runs[0])
                 .iter()
                 .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+            if let Some(ns) = self.runs[0].program_ns {
+                map.serialize_entry("program_ms", &(ns / 1e6))?;
+            }
             map.serialize_entry("findings", &self.findings)?;
         }
         map.serialize_entry("warnings", &self.warnings())?;

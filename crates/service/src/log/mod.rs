@@ -4,6 +4,9 @@
 
 mod format;
 mod gpu;
+#[doc(hidden)]
+pub mod json;
+mod operation;
 mod record;
 mod sink;
 mod stream;
@@ -14,6 +17,8 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 pub use gpu::{Stopped, set_gpus};
+#[doc(hidden)]
+pub use operation::{Method, Operation};
 use record::Event;
 pub use record::{Cache, Call, Value};
 #[cfg(unix)]

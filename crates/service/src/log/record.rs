@@ -147,7 +147,7 @@ impl<'a> Call<'a> {
 
     /// The arguments, without the arrays.
     pub(super) fn scalars(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
-        self.args.iter().copied().filter(|(_, value)| !matches!(value, Value::Address(_)))
+        self.operation().scalars()
     }
 
     pub(super) fn arg(&self, name: &str) -> Option<Value<'a>> {

@@ -34,18 +34,19 @@ pub(super) fn publish(kind: u32, event: &Event) {
     if flags & kind != 0 {
         print(flags, event);
     }
-    if flags & COLLECTED != 0 {
-        COLLECTING.write(Format::Json, Some(event).filter(|event| !tap::claims(event)));
+    match event {
+        _ if flags & COLLECTED == 0 => {}
+        Event::Call(call @ Call { nested: false, gpu: None, .. }, time) => {
+            greet_tap();
+            tap::count(call, *time);
+        }
+        _ => COLLECTING.write(Format::Json, Some(event)),
     }
 }
 
-/// Whether the tap has seen to this call, and no other sink wants it.
-pub(super) fn leave_to_tap(call: &Event) -> bool {
-    let left = verbose::flags() & (verbose::CALLS | COLLECTED) == COLLECTED && tap::claims(call);
-    if left {
-        COLLECTING.write(Format::Json, None);
-    }
-    left
+/// Gives the tap this process's header, unless it has that.
+pub(super) fn greet_tap() {
+    COLLECTING.write(Format::Json, None);
 }
 
 pub(super) fn print(flags: u32, event: &Event) {
@@ -142,21 +143,28 @@ impl Sink {
     }
 }
 
-fn write_line(stream: &Stream, format: Format, event: &Event) -> io::Result<()> {
+/// Lends `work` an empty buffer, which the thread keeps for next time.
+pub(super) fn with_buffer(work: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
     thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
     /// Room for any ordinary record. Reserving it can fail, where growing would abort.
     const ROOM: usize = 1024;
 
+    let mut buffer = SPARE.try_with(Cell::take).unwrap_or_default();
+    buffer.clear();
+    buffer.try_reserve(ROOM)?;
+    let outcome = work(&mut buffer);
+    let _ = SPARE.try_with(|spare| spare.set(buffer));
+    outcome
+}
+
+fn write_line(stream: &Stream, format: Format, event: &Event) -> io::Result<()> {
     let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let stamped = matches!(stream, Stream::Tap) || TIMESTAMP.value;
     let since_epoch = stamped.then(|| now().saturating_sub(event.age()));
     let tid = event.stopped().map_or_else(process::thread_id, |stopped| stopped.tid);
     let origin = Origin { pid: process::id(), tid, since_epoch };
-    let mut line = SPARE.try_with(Cell::take).unwrap_or_default();
-    line.clear();
-    line.try_reserve(ROOM)?;
-    format::write(&mut line, format, event, &origin)?;
-    let written = stream.write(&line);
-    let _ = SPARE.try_with(|spare| spare.set(line));
-    written
+    with_buffer(|line| {
+        format::write(line, format, event, &origin)?;
+        stream.write(line)
+    })
 }

@@ -24,12 +24,21 @@ impl Changeable {
         self.from_call.store(value, Relaxed);
     }
 
+    /// Undoes every call of [`Self::set`].
+    pub fn unset(&self) {
+        self.set(Self::UNSET);
+    }
+
     #[inline]
     pub fn get(&self) -> u32 {
         match self.from_call.load(Relaxed) {
             Self::UNSET => self.otherwise.value,
             value => value,
         }
+    }
+
+    pub fn is_set_by_call(&self) -> bool {
+        self.from_call.load(Relaxed) != Self::UNSET
     }
 
     pub fn sourced(&self) -> Sourced<u32> {

@@ -31,6 +31,11 @@ const NAMES: [(&str, FpmathMode); 5] = [
 ];
 
 impl FpmathMode {
+    /// Every mode.
+    pub fn all() -> impl Iterator<Item = Self> {
+        NAMES.into_iter().map(|(_, mode)| mode)
+    }
+
     /// The name used in logs and settings.
     pub fn name(self) -> &'static str {
         NAMES[self as usize].0

@@ -4,24 +4,30 @@ use std::num::NonZero;
 
 use super::cell::Changeable;
 use super::{Sourced, env};
+use crate::log::tap;
+use crate::process::Lazy;
 use crate::{Error, Result};
 
 const MOST: usize = 1024;
 
+fn parse(text: &str) -> std::result::Result<usize, String> {
+    let count = text.trim().parse().ok().filter(|count| (1..=MOST).contains(count));
+    count.ok_or_else(|| format!("a whole number from 1 to {MOST}"))
+}
+
+/// The standard library takes the lower of the affinity mask and the cgroup quota.
+static AVAILABLE: Lazy<usize> =
+    Lazy::new(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST));
+
+static OWN_VARIABLE: Lazy<Option<Sourced<usize>>> =
+    Lazy::new(|| env::prefixed("NUM_THREADS", parse));
+
 static THREADS: Changeable = Changeable::new(|| {
-    let parse = |text: &str| {
-        let count = text.trim().parse().ok().filter(|count| (1..=MOST).contains(count));
-        count.ok_or_else(|| format!("a whole number from 1 to {MOST}"))
-    };
     // OpenMP takes a list, one count for each level of nesting.
     let outermost = |text: &str| parse(text.split(',').next().unwrap_or(text));
-    env::prefixed("NUM_THREADS", parse)
+    (OWN_VARIABLE.clone())
         .or_else(|| env::exact("OMP_NUM_THREADS", |text| outermost(&text.to_string_lossy())))
-        .unwrap_or_else(|| {
-            // The standard library takes the lower of the affinity mask and the cgroup quota.
-            let available = std::thread::available_parallelism().map_or(1, NonZero::get);
-            Sourced::by_default(available.min(MOST))
-        })
+        .unwrap_or_else(|| Sourced::by_default(*AVAILABLE))
         .map(|count| count as u32)
 });
 
@@ -38,10 +44,22 @@ pub fn set_num_threads(count: usize) -> Result<()> {
     Ok(())
 }
 
+/// Internal to vitrum: undoes [`set_num_threads`], for a tool that puts a limit back.
+#[doc(hidden)]
+pub fn unset_num_threads() {
+    THREADS.unset();
+}
+
 /// The most threads that one call may use. Small calls use fewer.
 #[inline]
 pub fn get_num_threads() -> usize {
-    THREADS.get() as usize
+    match tap::thread_limit() {
+        // Some libraries count cores that the cgroup quota does not give.
+        Some(replaced) if !THREADS.is_set_by_call() && OWN_VARIABLE.is_none() => {
+            replaced.min(*AVAILABLE)
+        }
+        _ => THREADS.get() as usize,
+    }
 }
 
 pub(super) fn describe() -> Sourced<String> {

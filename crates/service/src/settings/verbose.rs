@@ -119,7 +119,23 @@ pub(crate) fn wanted(event: u32) -> bool {
 /// Whether any of these flags is set.
 #[inline]
 pub(crate) fn asked_for(any: u32) -> bool {
-    FLAGS.load(Relaxed) & (any | UNREAD) != 0 && flags() & any != 0
+    some_of(any) != 0
+}
+
+/// Those of these flags that are set.
+#[inline(always)]
+pub(crate) fn some_of(these: u32) -> u32 {
+    match FLAGS.load(Relaxed) & (these | UNREAD) {
+        UNREAD => flags() & these,
+        set => set,
+    }
+}
+
+/// For a tap that turns up after the settings were read.
+pub(crate) fn start_collecting() {
+    if flags() & COLLECTED == 0 {
+        FLAGS.fetch_or(COLLECTED, Relaxed);
+    }
 }
 
 #[cold]

@@ -21,7 +21,7 @@ pub(super) fn write(
 ) -> Result<()> {
     match format {
         Format::Text => text::write(line, event, origin)?,
-        Format::Json => json::write(line, event, origin)?,
+        Format::Json => json::write(line, event, origin),
         Format::Onednn => onednn::write(line, event, origin)?,
         Format::Mkl => mkl::write(line, event, origin)?,
     }

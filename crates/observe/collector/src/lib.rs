@@ -1,0 +1,19 @@
+//! The command's side of a run: turns what the program's threads count into a summary and a log.
+//!
+//! `lanes` drains the shared memory. Each lane's messages are read by its `transcript`, and added up
+//! in the `ledger`, which feeds the summary. `journal` writes JSON, and only if a log or one of the
+//! program's `regions` wants it.
+//!
+//! This crate is internal to vitrum, and makes no promise between versions.
+
+mod backlog;
+mod callers;
+mod collector;
+mod folder;
+mod journal;
+mod lanes;
+mod ledger;
+mod regions;
+mod transcript;
+
+pub use collector::{Collector, Outcome};

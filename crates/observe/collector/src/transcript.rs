@@ -1,0 +1,140 @@
+//! What one lane has defined so far, which gives meaning to its calls.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::rc::Rc;
+
+use vitrum_abi::{Signature, Symbol};
+use vitrum_channel::{Kind, Message};
+use vitrum_report::Calls;
+use vitrum_service::log::{Method, Operation};
+
+use crate::callers::Callers;
+
+/// What the lanes of a run share.
+#[derive(Default)]
+pub struct Catalog {
+    signatures: HashMap<u32, Rc<Signature>>,
+    callers: Callers,
+    threads: u64,
+}
+
+/// Sites and methods are numbered in the order of their definitions.
+#[derive(Default)]
+pub struct Transcript {
+    pub thread: Thread,
+    sites: Vec<Rc<Site>>,
+    methods: Vec<Rc<[String; 5]>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Thread {
+    /// No two of a run have the same, as they may the ids.
+    pub serial: u64,
+    pub pid: u32,
+    pub tid: u32,
+    pub rank: Option<u64>,
+    /// The time since 1970 at which its clock read zero.
+    pub epoch: u64,
+}
+
+pub struct Site {
+    pub signature: Rc<Signature>,
+    library: String,
+    /// Empty for generated code.
+    pub module: String,
+    /// The function's name, or else the return address within the module.
+    pub symbol: Result<String, u64>,
+}
+
+/// All that a message refers to.
+pub struct Context {
+    pub thread: Thread,
+    /// Calls of vitrum's own interfaces have none.
+    pub site: Option<Rc<Site>>,
+    method: Option<Rc<[String; 5]>>,
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+impl Transcript {
+    /// Each of these gives nothing if the message makes no sense.
+    pub fn change_thread(&mut self, message: &Message, catalog: &mut Catalog) -> Option<()> {
+        let &[pid, tid, rank, epoch] = message.words else { return None };
+        catalog.threads += 1;
+        let (serial, rank) = (catalog.threads, rank.checked_sub(1));
+        self.thread = Thread { serial, pid: pid as u32, tid: tid as u32, rank, epoch };
+        Some(())
+    }
+
+    pub fn define_site(&mut self, message: &Message, catalog: &mut Catalog) -> Option<()> {
+        let &[symbol, offset] = message.words else { return None };
+        (message.site as usize == self.sites.len()).then_some(())?;
+        let symbol = Symbol::find(symbol as u32)?;
+        let signature = catalog.signatures.entry(symbol.id);
+        let signature = Rc::clone(signature.or_insert_with(|| Signature::new(&symbol).into()));
+        let [library, path] = message.parts();
+        let path = Path::new(OsStr::from_bytes(path));
+        let module = text(path.file_name().unwrap_or_default().as_bytes());
+        let symbol = catalog.callers.symbol(path, offset).ok_or(offset);
+        self.sites.push(Site { signature, library: text(library), module, symbol }.into());
+        Some(())
+    }
+
+    pub fn define_method(&mut self, message: &Message) -> Option<()> {
+        self.methods.push(message.parts().map(text).into());
+        Some(())
+    }
+
+    pub fn site(&self, message: &Message) -> Option<&Rc<Site>> {
+        self.sites.get(message.site as usize).filter(|_| message.kind != Kind::Operations)
+    }
+
+    pub fn context(&self, message: &Message) -> Option<Context> {
+        let site = self.site(message).cloned();
+        (site.is_some() || message.kind == Kind::Operations).then_some(())?;
+        let method = match usize::from(message.tally.method).checked_sub(1) {
+            Some(number) => Some(Rc::clone(self.methods.get(number)?)),
+            None => None,
+        };
+        Some(Context { thread: self.thread, site, method })
+    }
+}
+
+impl Context {
+    /// Lends `look` the typed record of a message's calls.
+    pub fn describe<R>(&self, message: &Message, look: impl FnOnce(&Calls) -> R) -> Option<R> {
+        let (tally, Thread { pid, tid, rank, epoch, .. }) = (message.tally, self.thread);
+        let site = self.site.as_deref();
+        let with = |operation: &Operation, is_query, grid| {
+            look(&Calls {
+                operation,
+                is_query,
+                grid,
+                count: tally.count,
+                ns: [tally.ps, tally.least_ps, tally.most_ps].map(|ps| ps as f64 / 1e3),
+                threads: tally.threads,
+                module: site.map_or("", |site| &site.module),
+                symbol: site.and_then(|site| site.symbol.as_deref().ok()).unwrap_or(""),
+                pid,
+                tid,
+                rank,
+                start_ns: (tally.start != 0).then(|| epoch.wrapping_add(tally.start)),
+            })
+        };
+        let Some(site) = site else {
+            return Some(with(&Operation::decode(message.text, &mut Vec::new())?, false, None));
+        };
+        let method: Method = match &self.method {
+            Some(method) => method.each_ref().map(String::as_str),
+            None => [&site.library, "unknown", "", "", ""],
+        };
+        let args = site.signature.args(message.words)?;
+        let grid = args.grid().map(|it| [it.rows, it.cols, it.row, it.col]);
+        Some(args.describe(method, |operation| with(operation, args.is_query(), grid)))
+    }
+}

@@ -1,0 +1,108 @@
+//! A thread's lane, with what it has told the command so far.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use vitrum_channel::{Entry, Hub, Kind, Message, Tally, Wishes, Writer};
+use vitrum_service::linux::{monotonic_ns, thread_id};
+use vitrum_service::log::tap::Describe;
+
+use super::frames::Frame;
+use super::sampling::Index;
+use crate::binding::Binding;
+use crate::loader::{Object, objects};
+use crate::redirect::EPOCH;
+use crate::run::RUN;
+
+pub struct Lane {
+    pub hub: &'static Hub,
+    pub writer: Writer<'static>,
+    pub index: Index,
+    /// Their numbers, by return address, binding and epoch.
+    sites: BTreeMap<(usize, usize, u64), u32>,
+    /// Their numbers and threads, by code and by the copy of vitrum.
+    methods: BTreeMap<(u64, usize), (u16, u32)>,
+}
+
+impl Lane {
+    /// # Safety
+    /// As [`Writer::new`].
+    #[cold]
+    pub unsafe fn new(hub: &'static Hub) -> io::Result<Self> {
+        let (index, (sites, methods)) =
+            (Index::new().ok_or(io::ErrorKind::OutOfMemory)?, Default::default());
+        // SAFETY: passed on.
+        Ok(Self { hub, writer: unsafe { Writer::new(hub) }?, index, sites, methods })
+    }
+
+    #[cold]
+    pub fn begin_thread(&mut self) {
+        let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let epoch = (since_1970.as_nanos() as u64).wrapping_sub(monotonic_ns());
+        let rank = RUN.rank.map_or(0, |rank| u64::from(rank) + 1);
+        let words = [std::process::id().into(), thread_id().into(), rank, epoch];
+        self.writer.append(&Message { words: &words, ..Message::new(Kind::Thread) });
+    }
+
+    /// The number by which the command knows a place that calls a routine.
+    pub fn site(&mut self, binding: &Binding, return_address: usize) -> u32 {
+        let key = (return_address, std::ptr::from_ref(binding).addr(), EPOCH.load(Relaxed));
+        let next = self.sites.len() as u32;
+        *self.sites.entry(key).or_insert_with(|| {
+            let caller = objects::containing(return_address);
+            let (module, bias) = caller.map(|it| (full_path(&it), it.bias)).unwrap_or_default();
+            let words = [binding.symbol.into(), return_address.wrapping_sub(bias) as u64];
+            let text = &[binding.library.object.file_name(), &module].join(&0);
+            self.writer.append(&Message {
+                site: next,
+                words: &words,
+                text,
+                ..Message::new(Kind::Site)
+            });
+            next
+        })
+    }
+
+    /// The method and the threads that the code on a receipt stands for, as a tally has them.
+    pub fn method(&mut self, code: u64, describe: Describe) -> (u16, u32) {
+        let next = self.methods.len() as u16 + 1;
+        *self.methods.entry((code, describe as usize)).or_insert_with(|| {
+            let execution = describe(code);
+            let text = &execution.method.map(|part| part.get()).join(&0);
+            self.writer.append(&Message { text, ..Message::new(Kind::Method) });
+            (next, execution.threads as u32)
+        })
+    }
+
+    /// Puts a call in flight, in the entry of its like if `can_join` and there is one.
+    pub fn take_off(&mut self, call: &Message, can_join: bool) -> (Entry, usize) {
+        let place = self.index.claim(call.tally.fingerprint, &self.writer);
+        let known = self.index[place].entry;
+        if can_join && self.writer.is_open(known) {
+            self.writer.take_off(known);
+            return (known, place);
+        }
+        let tally = Tally { is_flying: true, ..call.tally };
+        (self.writer.append(&Message { tally, ..*call }).unwrap_or_default(), place)
+    }
+
+    /// Hands the command what it should have by now.
+    pub fn settle(&mut self, frames: &mut [Frame]) {
+        if self.writer.is_crowded() || self.hub.wishes().has(Wishes::LOG) {
+            self.writer.seal(frames.iter_mut().map(|frame| &mut frame.entry));
+        }
+    }
+}
+
+/// The command reads the file from another folder.
+fn full_path(object: &Object) -> Vec<u8> {
+    let path = match object.path.to_bytes() {
+        b"" => std::env::current_exe(),
+        path => std::path::absolute(OsStr::from_bytes(path)),
+    };
+    path.unwrap_or_default().into_os_string().into_vec()
+}

@@ -1,0 +1,107 @@
+//! Counts calls where they happen.
+//!
+//! Most calls take the quick path here: a fingerprint finds the entry of their site and shape, and
+//! three stores count them. `watched` has the others: the first of a shape, the long ones, a sample of
+//! the short ones, and all of them for a log or `--check-nan`.
+
+mod frames;
+mod from_vitrum;
+mod lane;
+mod plans;
+mod sampling;
+mod thread;
+mod verbose;
+mod watched;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use frames::Frame;
+pub use frames::is_hidden;
+pub use thread::Thread;
+use vitrum_abi::{LOWEST_ADDRESS, mix};
+use vitrum_channel::Wishes;
+pub use watched::watch;
+
+use crate::binding::{Binding, Shape};
+use crate::redirect::EPOCH;
+use crate::thunk::Registers;
+
+/// What a fingerprint starts from: the site and the depth. Whatever else comes to tell callers apart,
+/// such as a line of Python, belongs here and in the site's definition.
+#[inline(always)]
+fn seed(binding: &Binding, return_address: usize, depth: usize) -> u64 {
+    let stub = std::ptr::from_ref(binding).addr() as u64;
+    mix(mix(EPOCH.load(Relaxed) << 48, stub), (return_address ^ depth << 56) as u64)
+}
+
+/// # Safety
+/// The registers must be those of a valid call of the binding's function.
+#[inline(always)]
+unsafe fn fingerprint(binding: &Binding, registers: &Registers, seed: u64) -> Option<u64> {
+    let plan = match (&binding.shape, registers.integers[0]) {
+        // SAFETY: passed on.
+        (Shape::Arguments(key), _) => return unsafe { key.fingerprint(registers.words(), seed) },
+        (Shape::Plan { by_address: false }, plan) => plan,
+        // SAFETY: passed on.
+        (Shape::Plan { .. }, at @ LOWEST_ADDRESS..) => unsafe {
+            (at as *const u64).read_unaligned()
+        },
+        _ => return None,
+    };
+    Some(mix(mix(seed, plan), plans::changes()))
+}
+
+/// What can differ between calls of one shape, and then needs an entry of its own.
+#[inline(always)]
+unsafe fn outcome(binding: &Binding, registers: &Registers, code: u64) -> u64 {
+    let Shape::Arguments(key) = &binding.shape else { return code };
+    // SAFETY: passed on.
+    code ^ u64::from(unsafe { key.info(registers.words()) }).rotate_right(28)
+}
+
+/// Begins a call that needs no more than counting, if it is one.
+///
+/// # Safety
+/// The registers must be those of a valid call of the binding's function.
+#[inline(always)]
+pub unsafe fn take_off(
+    thread: &Thread,
+    binding: &'static Binding,
+    registers: &mut Registers,
+) -> Option<()> {
+    const MORE: Wishes = Wishes::CLOSED.with(Wishes::LOG, true).with(Wishes::CHECK_NAN, true);
+    let state = &mut *thread.state.try_borrow_mut().ok()?;
+    let lane = state.lane.as_mut()?;
+    (state.frames.is_empty() && binding.is_quick.load(Relaxed) && !lane.hub.wishes().has(MORE))
+        .then_some(())?;
+    // SAFETY: passed on.
+    let fingerprint =
+        unsafe { fingerprint(binding, registers, seed(binding, registers.return_address, 0)) }?;
+    let place = lane.index.find(fingerprint)?;
+    let slot = &mut lane.index[place];
+    (lane.writer.is_open(slot.entry) && slot.pace.skips()).then_some(())?;
+    lane.writer.take_off(slot.entry);
+    state.frames.push(Frame::new(binding, registers, &mut state.tickets, slot.entry, place));
+    Some(())
+}
+
+/// Ends a call that [`take_off`] has begun. `code` is that on vitrum's receipt.
+///
+/// # Safety
+/// The registers must be the same, and the call must have returned.
+#[inline(always)]
+pub unsafe fn land(thread: &Thread, binding: &'static Binding, registers: &Registers, code: u64) {
+    // SAFETY: passed on.
+    let outcome = unsafe { outcome(binding, registers, code) };
+    if let Some(mut state) = thread.is_ours().then(|| thread.state.try_borrow_mut().ok()).flatten()
+        && let thread::State { frames, lane: Some(lane), .. } = &mut *state
+        && let [frame] = &frames[..]
+        && let slot = &lane.index[frame.place]
+        && (frame.ticket, frame.entry, slot.outcome) == (registers.ticket, slot.entry, outcome)
+    {
+        lane.writer.land(frame.entry, slot.pace.estimate_ps());
+        return frames.clear();
+    }
+    // SAFETY: passed on.
+    unsafe { watched::land_untimed(thread, binding, registers, code) };
+}
