@@ -17,7 +17,7 @@ mod table;
 pub use args::{Args, Grid, MAX_WORDS, Value, Words};
 pub use capture::{Convention, LOWEST_ADDRESS, Passed};
 pub use cost::Cost;
-pub use key::{Key, mix};
+pub use key::{Key, factor, mix};
 pub use sample::{Returned, Sample};
 pub use signature::Signature;
 pub use symbol::{Spelling, Symbol, Width};

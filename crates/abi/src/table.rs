@@ -62,6 +62,11 @@ impl Routine {
         self.pattern.trim_end_matches('_').replace('?', mark)
     }
 
+    /// Whether the two are one routine.
+    pub fn is(&self, other: &Self) -> bool {
+        self.letter == other.letter && self.pattern == other.pattern
+    }
+
     /// What the name has after the type's letter. A ScaLAPACK routine shares it with LAPACK's.
     pub(crate) fn family(&self) -> &'static str {
         self.pattern.rsplit('?').next().unwrap_or("")

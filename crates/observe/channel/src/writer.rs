@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::lane::*;
 use crate::mapping::Mapping;
 use crate::message::{LEAST, MOST, PS, STATE};
-use crate::{Hub, Message};
+use crate::{Hub, Message, uncancelled};
 
 /// One thread's way to the command.
 pub struct Writer<'a> {
@@ -113,9 +113,9 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn append(&mut self, message: &Message) -> Option<Entry> {
         let end = message.size().map(|size| self.written + size as u64);
-        let Some(end) =
-            end.filter(|&end| end - self.read <= RING_WORDS as u64 || self.wait_for_room(end))
-        else {
+        let Some(end) = end.filter(|&end| {
+            end - self.read <= RING_WORDS as u64 || uncancelled(|| self.wait_for_room(end))
+        }) else {
             self.hub.count_lost();
             return None;
         };

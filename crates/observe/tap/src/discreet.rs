@@ -1,27 +1,25 @@
 //! Keeps the tap's own work from showing in the program.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Runs the tap's own work so that the program sees neither a panic nor a changed `errno`, and so
-/// that the thread is not cancelled at a point that the program does not have.
+/// Runs the tap's own work so that the program sees neither a panic nor a changed `errno`.
 #[inline]
-pub fn unnoticed<R>(work: impl FnOnce() -> Option<R>) -> Option<R> {
-    const CANCEL_DISABLE: c_int = 1;
-    unsafe extern "C" {
-        safe fn pthread_setcancelstate(state: c_int, before: &mut c_int) -> c_int;
-    }
-    let mut before = 0;
+pub fn contained<R>(work: impl FnOnce() -> Option<R>) -> Option<R> {
     // SAFETY: this thread's own variable.
-    let errno = unsafe { *libc::__errno_location() };
-    pthread_setcancelstate(CANCEL_DISABLE, &mut before);
-    let outcome = catch_unwind(AssertUnwindSafe(work));
-    pthread_setcancelstate(before, &mut 0);
-    // SAFETY: as above.
-    unsafe { *libc::__errno_location() = errno };
-    outcome.ok().flatten()
+    unsafe {
+        let place = libc::__errno_location();
+        let (errno, outcome) = (*place, catch_unwind(AssertUnwindSafe(work)));
+        *place = errno;
+        outcome.ok().flatten()
+    }
+}
+
+/// The same for work that may wait or use files, and so offer a point to cancel the thread at.
+pub fn unnoticed<R>(work: impl FnOnce() -> Option<R>) -> Option<R> {
+    vitrum_channel::uncancelled(|| contained(work))
 }
 
 /// Keeps a value for good, where a leak checker in the program finds it still in use.

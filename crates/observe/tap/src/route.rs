@@ -24,10 +24,10 @@ pub unsafe extern "C-unwind" fn route(registers: &mut Registers, stub: u32) -> u
     // SAFETY: passed on.
     unsafe {
         if let (Some(binding), Some(thread)) = (stub.binding(), Thread::known())
-            && recording::take_off(thread, binding, registers).is_some()
+            && let Some(place) = recording::take_off(thread, binding, registers)
         {
             let code = dispatch(thread, binding, registers, binding.attach.is_some());
-            recording::land(thread, binding, registers, code);
+            recording::land(thread, binding, registers, place, code);
             return 0;
         }
         route_slowly(registers, stub)
@@ -45,7 +45,7 @@ unsafe fn route_slowly(registers: &mut Registers, stub: &'static Stub) -> usize 
     };
     // SAFETY: passed on.
     unsafe {
-        let is_hidden = recording::is_hidden(thread, binding, registers);
+        let is_hidden = recording::is_hidden(thread, stub, binding, registers);
         if is_hidden && binding.attach.is_none() || !passes_probation(binding, registers) {
             return binding.own;
         }

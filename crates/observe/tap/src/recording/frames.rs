@@ -14,12 +14,12 @@ use super::thread::{State, Thread};
 use crate::binding::Binding;
 use crate::discreet::unnoticed;
 use crate::loader::objects;
-use crate::redirect::EPOCH;
+use crate::redirect::{EPOCH, Stub};
 use crate::run;
 use crate::thunk::{self, Registers};
 
 /// The calls in flight have to fit in a lane's spare room.
-const MOST_FRAMES: usize = 64;
+pub const MOST_FRAMES: usize = 64;
 
 pub struct Frame {
     pub binding: &'static Binding,
@@ -108,24 +108,27 @@ fn is_inside_forward() -> bool {
 
 /// Whether a call goes uncounted, because it is part of another or no one would hear of it.
 #[inline]
-pub fn is_hidden(thread: &Thread, binding: &Binding, registers: &Registers) -> bool {
+pub fn is_hidden(thread: &Thread, stub: &Stub, binding: &Binding, registers: &Registers) -> bool {
     let Ok(mut state) = thread.state.try_borrow_mut() else {
         // A signal handler has interrupted the tap.
         run::hub().inspect(|hub| hub.count_lost());
         return true;
     };
     state.drop_dead_frames((&raw const registers.ticket).addr(), Some(registers.return_address));
-    let Some(outer) = state.frames.last().map(|frame| frame.binding) else {
+    let Some(frame) = state.frames.last() else {
         return run::RUN.hub.is_none() && !run::is_verbose();
     };
     // The reference CBLAS wraps Fortran, and oneMKL's or Julia's front library wraps another.
-    let is_same_call = || {
-        outer.signature.cblas && !binding.signature.cblas
-            || outer.signature.name == binding.signature.name
-                && !std::ptr::eq(outer.library, binding.library)
-    };
-    let is_wanted = run::hub().is_some_and(|hub| hub.wishes().has(Wishes::NESTED));
-    !is_wanted || state.frames.len() >= MOST_FRAMES || is_same_call()
+    let (outer, inner) = (&frame.binding.signature, &binding.signature);
+    let is_same_routine = outer.routine.is(&inner.routine);
+    let is_wrapped = outer.cblas && !inner.cblas
+        || is_same_routine && !std::ptr::eq(frame.binding.library, binding.library);
+    let is_in_wrapper = frame.binding.library.object.span.contains(&registers.return_address);
+    if is_wrapped && is_same_routine && is_in_wrapper && binding.attach.is_none() {
+        stub.let_through(registers.return_address);
+    }
+    let is_wanted = || run::hub().is_some_and(|hub| hub.wishes().has(Wishes::NESTED));
+    is_wrapped || state.frames.is_full() || !is_wanted()
 }
 
 impl State {

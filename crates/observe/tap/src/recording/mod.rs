@@ -18,7 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use frames::Frame;
 pub use frames::is_hidden;
 pub use thread::Thread;
-use vitrum_abi::{LOWEST_ADDRESS, mix};
+use vitrum_abi::{LOWEST_ADDRESS, factor, mix};
 use vitrum_channel::Wishes;
 pub use watched::watch;
 
@@ -26,29 +26,31 @@ use crate::binding::{Binding, Shape};
 use crate::redirect::EPOCH;
 use crate::thunk::Registers;
 
-/// What a fingerprint starts from: the site and the depth. Whatever else comes to tell callers apart,
-/// such as a line of Python, belongs here and in the site's definition.
+/// The part of a fingerprint that stands for the site and the depth. Whatever else comes to tell
+/// callers apart, such as a line of Python, belongs here and in the site's definition.
 #[inline(always)]
-fn seed(binding: &Binding, return_address: usize, depth: usize) -> u64 {
-    let stub = std::ptr::from_ref(binding).addr() as u64;
-    mix(mix(EPOCH.load(Relaxed) << 48, stub), (return_address ^ depth << 56) as u64)
+fn origin(binding: &Binding, return_address: usize, depth: usize) -> u64 {
+    let routine = (std::ptr::from_ref(binding).addr() as u64) ^ EPOCH.load(Relaxed) << 48;
+    let site = (return_address ^ depth << 56) as u64;
+    routine.wrapping_mul(factor(100)).wrapping_add(site.wrapping_mul(factor(101)))
 }
 
+/// The rest of the fingerprint, if it can be had without capturing the call.
+///
 /// # Safety
 /// The registers must be those of a valid call of the binding's function.
 #[inline(always)]
-unsafe fn fingerprint(binding: &Binding, registers: &Registers, seed: u64) -> Option<u64> {
-    let plan = match (&binding.shape, registers.integers[0]) {
-        // SAFETY: passed on.
-        (Shape::Arguments(key), _) => return unsafe { key.fingerprint(registers.words(), seed) },
-        (Shape::Plan { by_address: false }, plan) => plan,
-        // SAFETY: passed on.
-        (Shape::Plan { .. }, at @ LOWEST_ADDRESS..) => unsafe {
-            (at as *const u64).read_unaligned()
-        },
-        _ => return None,
+unsafe fn shape(binding: &Binding, registers: &Registers) -> Option<u64> {
+    // SAFETY: passed on.
+    let plan = unsafe {
+        match (&binding.shape, registers.integers[0]) {
+            (Shape::Arguments(key), _) => return key.fingerprint(registers.words()),
+            (Shape::Plan { by_address: false }, plan) => plan,
+            (Shape::Plan { .. }, at @ LOWEST_ADDRESS..) => (at as *const u64).read_unaligned(),
+            _ => return None,
+        }
     };
-    Some(mix(mix(seed, plan), plans::changes()))
+    Some(mix(mix(plans::changes(), 0), plan))
 }
 
 /// What can differ between calls of one shape, and then needs an entry of its own.
@@ -56,10 +58,10 @@ unsafe fn fingerprint(binding: &Binding, registers: &Registers, seed: u64) -> Op
 unsafe fn outcome(binding: &Binding, registers: &Registers, code: u64) -> u64 {
     let Shape::Arguments(key) = &binding.shape else { return code };
     // SAFETY: passed on.
-    code ^ u64::from(unsafe { key.info(registers.words()) }).rotate_right(28)
+    code ^ unsafe { key.info(registers.words()) }.rotate_right(28)
 }
 
-/// Begins a call that needs no more than counting, if it is one.
+/// Begins a call that needs no more than counting, if it is one. Gives its slot's place.
 ///
 /// # Safety
 /// The registers must be those of a valid call of the binding's function.
@@ -68,21 +70,21 @@ pub unsafe fn take_off(
     thread: &Thread,
     binding: &'static Binding,
     registers: &mut Registers,
-) -> Option<()> {
+) -> Option<usize> {
     const MORE: Wishes = Wishes::CLOSED.with(Wishes::LOG, true).with(Wishes::CHECK_NAN, true);
-    let state = &mut *thread.state.try_borrow_mut().ok()?;
-    let lane = state.lane.as_mut()?;
-    (state.frames.is_empty() && binding.is_quick.load(Relaxed) && !lane.hub.wishes().has(MORE))
-        .then_some(())?;
+    binding.is_quick.load(Relaxed).then_some(())?;
     // SAFETY: passed on.
-    let fingerprint =
-        unsafe { fingerprint(binding, registers, seed(binding, registers.return_address, 0)) }?;
-    let place = lane.index.find(fingerprint)?;
+    let shape = unsafe { shape(binding, registers) }?;
+    let state = &mut *thread.state.try_borrow_mut().ok()?;
+    let lane = state.lane.as_mut().filter(|lane| !lane.hub.wishes().has(MORE))?;
+    let place =
+        lane.index.find(shape.wrapping_add(origin(binding, registers.return_address, 0)))?;
     let slot = &mut lane.index[place];
-    (lane.writer.is_open(slot.entry) && slot.pace.skips()).then_some(())?;
-    lane.writer.take_off(slot.entry);
-    state.frames.push(Frame::new(binding, registers, &mut state.tickets, slot.entry, place));
-    Some(())
+    let entry = slot.entry;
+    (state.frames.is_empty() && lane.writer.is_open(entry) && slot.pace.skips()).then_some(())?;
+    state.frames.push(Frame::new(binding, registers, &mut state.tickets, entry, place));
+    lane.writer.take_off(entry);
+    Some(place)
 }
 
 /// Ends a call that [`take_off`] has begun. `code` is that on vitrum's receipt.
@@ -90,13 +92,18 @@ pub unsafe fn take_off(
 /// # Safety
 /// The registers must be the same, and the call must have returned.
 #[inline(always)]
-pub unsafe fn land(thread: &Thread, binding: &'static Binding, registers: &Registers, code: u64) {
+pub unsafe fn land(
+    thread: &Thread,
+    binding: &Binding,
+    registers: &Registers,
+    place: usize,
+    code: u64,
+) {
     // SAFETY: passed on.
     let outcome = unsafe { outcome(binding, registers, code) };
     if let Some(mut state) = thread.is_ours().then(|| thread.state.try_borrow_mut().ok()).flatten()
         && let thread::State { frames, lane: Some(lane), .. } = &mut *state
-        && let [frame] = &frames[..]
-        && let slot = &lane.index[frame.place]
+        && let ([frame], slot) = (&frames[..], &lane.index[place])
         && (frame.ticket, frame.entry, slot.outcome) == (registers.ticket, slot.entry, outcome)
     {
         lane.writer.land(frame.entry, slot.pace.estimate_ps());

@@ -8,6 +8,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use vitrum_abi::fftw::Transform;
 use vitrum_service::process;
 
+use crate::discreet::unnoticed;
+
 #[derive(Clone, Copy, Default)]
 pub struct Plan {
     pub transform: Transform,
@@ -19,14 +21,18 @@ static PLANS: Mutex<BTreeMap<u64, Plan>> = Mutex::new(BTreeMap::new());
 static CHANGES: AtomicU64 = AtomicU64::new(0);
 
 pub fn set(address: u64, plan: Option<Plan>) {
-    process::exclusive(|| {
-        let Ok(mut plans) = PLANS.lock() else { return };
-        match plan {
+    with_plans(|plans| {
+        let earlier = match plan {
             Some(plan) => plans.insert(address, plan),
             None => plans.remove(&address),
         };
         CHANGES.fetch_add(1, Release);
+        earlier
     });
+}
+
+fn with_plans(work: impl FnOnce(&mut BTreeMap<u64, Plan>) -> Option<Plan>) -> Option<Plan> {
+    unnoticed(|| process::exclusive(|| work(&mut *PLANS.lock().ok()?)))
 }
 
 /// Differs once an address may stand for another plan.
@@ -48,7 +54,7 @@ impl RecentPlans {
         if std::mem::replace(&mut self.changes, changes) != changes {
             self.plans.clear();
         }
-        let shared = || process::exclusive(|| PLANS.lock().ok()?.get(&address).copied());
+        let shared = || with_plans(|plans| plans.get(&address).copied());
         *self.plans.entry(address).or_insert_with(|| shared().unwrap_or_default())
     }
 }

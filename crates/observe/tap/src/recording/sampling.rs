@@ -106,6 +106,11 @@ pub struct Slot {
 /// Twice as many as a lane has open entries.
 const SLOTS: usize = 4096;
 
+#[inline(always)]
+fn home(fingerprint: u64) -> usize {
+    (fingerprint >> (u64::BITS - SLOTS.ilog2())) as usize
+}
+
 /// Finds a slot by its fingerprint, in one of two places. A shape that is pushed out only starts anew.
 pub struct Index(Box<[Slot; SLOTS]>);
 
@@ -119,14 +124,17 @@ impl Index {
 
     #[inline(always)]
     pub fn find(&self, fingerprint: u64) -> Option<usize> {
-        let first = fingerprint as usize % SLOTS;
-        [first, first ^ 1].into_iter().find(|&place| self[place].fingerprint == fingerprint)
+        let first = home(fingerprint);
+        if self[first].fingerprint == fingerprint {
+            return Some(first);
+        }
+        (self[first ^ 1].fingerprint == fingerprint).then_some(first ^ 1)
     }
 
     /// Finds the slot, or makes one.
     pub fn claim(&mut self, fingerprint: u64, writer: &Writer) -> usize {
         self.find(fingerprint).unwrap_or_else(|| {
-            let first = fingerprint as usize % SLOTS;
+            let first = home(fingerprint);
             let place = if writer.is_open(self[first].entry) { first ^ 1 } else { first };
             self[place] = Slot { fingerprint, ..Slot::default() };
             place

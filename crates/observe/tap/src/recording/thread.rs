@@ -6,15 +6,17 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use arrayvec::ArrayVec;
+use vitrum_channel::Hub;
 use vitrum_service::log::{self, tap::Receipt};
 use vitrum_service::process::{self, Lazy};
 
-use super::frames::{Frame, Modules};
+use super::frames::{Frame, MOST_FRAMES, Modules};
 use super::lane::Lane;
 use super::plans::RecentPlans;
 use super::sampling::Overhead;
 use crate::binding::Binding;
-use crate::discreet::{keep, unnoticed};
+use crate::discreet::{contained, keep, unnoticed};
 use crate::run::{self, RUN};
 use crate::thunk::thread_word;
 
@@ -31,7 +33,7 @@ pub struct Thread {
 
 #[derive(Default)]
 pub struct State {
-    pub frames: Vec<Frame>,
+    pub frames: ArrayVec<Frame, MOST_FRAMES>,
     pub tickets: u64,
     pub lane: Option<Lane>,
     pub overhead: Overhead,
@@ -139,7 +141,7 @@ impl Thread {
     /// has interrupted the tap.
     #[inline]
     pub fn with<R>(&self, work: impl FnOnce(&mut State) -> Option<R>) -> Option<R> {
-        unnoticed(|| work(&mut *self.is_ours().then(|| self.state.try_borrow_mut().ok())??))
+        contained(|| work(&mut *self.is_ours().then(|| self.state.try_borrow_mut().ok())??))
     }
 
     #[inline(always)]
@@ -168,21 +170,26 @@ impl State {
     pub fn open_lane(&mut self, thread: &Thread) -> Option<()> {
         let hub = run::hub()?;
         if self.lane.is_none() {
-            self.lane = spare_lane(thread.incarnation).or_else(|| {
-                // SAFETY: a lane is used and dropped only in the incarnation that made it.
-                let made = unsafe { Lane::new(hub) };
-                let warn = |error| {
-                    hub.count_lost();
-                    warn_once(format_args!(
-                        "cannot share memory with the command, so records are being lost: {error}"
-                    ));
-                };
-                made.map_err(warn).ok()
+            self.lane = unnoticed(|| {
+                let mut lane = spare_lane(thread.incarnation).or_else(|| new_lane(hub))?;
+                lane.begin_thread();
+                Some(lane)
             });
-            self.lane.as_mut()?.begin_thread();
         }
-        Some(())
+        self.lane.as_ref().map(drop)
     }
+}
+
+#[cold]
+fn new_lane(hub: &'static Hub) -> Option<Lane> {
+    let warn = |error| {
+        hub.count_lost();
+        warn_once(format_args!(
+            "cannot share memory with the command, so records are being lost: {error}"
+        ));
+    };
+    // SAFETY: a lane is used and dropped only in the incarnation that made it.
+    unsafe { Lane::new(hub) }.map_err(warn).ok()
 }
 
 #[cold]

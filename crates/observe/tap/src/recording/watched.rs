@@ -114,11 +114,10 @@ impl Call {
             Some(outer) if thunk::is_in_forward(registers.return_address) => outer.binding.own + 1,
             _ => registers.return_address,
         };
-        let seed = super::seed(binding, from, depth);
-        let of_all_words = || self.message().words.iter().fold(seed, |sum, &it| mix(sum, it));
+        let of_all_words = || self.message().words.iter().copied().fold(0, mix);
         // SAFETY: passed on.
-        let fingerprint = unsafe { super::fingerprint(binding, registers, seed) };
-        self.tally.fingerprint = fingerprint.unwrap_or_else(of_all_words);
+        let shape = unsafe { super::shape(binding, registers) }.unwrap_or_else(of_all_words);
+        self.tally.fingerprint = shape.wrapping_add(super::origin(binding, from, depth));
         self.tally.depth = depth as u16;
 
         let (mut entry, mut place) = (Entry::default(), 0);
@@ -289,8 +288,10 @@ unsafe fn land(
     }
     (slot.entry, slot.outcome) = (if start == 0 { entry } else { Entry::default() }, outcome);
     match timing {
-        Some(timing) => slot.pace.learn(timing.ps, mix(mix(timing.start, frame.ticket), 0)),
-        None => slot.pace.time_the_next(),
+        Some(timing) if start == 0 => {
+            slot.pace.learn(timing.ps, mix(mix(timing.start, frame.ticket), 0))
+        }
+        _ => slot.pace.time_the_next(),
     }
     lane.settle(&mut state.frames);
     Some(())

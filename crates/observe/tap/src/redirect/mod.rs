@@ -119,8 +119,8 @@ impl Redirected {
             (function.value, Stub::address_of(number).wrapping_sub(object.bias()))
         });
         // SAFETY: each stub is ready, and leads to the function that its symbol had.
-        unsafe { protection::overwrite(object, values.collect()) };
-        holds(object, library).then(|| self.libraries.insert(place, library)).map(|()| numbers)
+        let is_redirected = unsafe { protection::overwrite(object, values.collect()) };
+        is_redirected.then(|| self.libraries.insert(place, library)).map(|()| numbers)
     }
 
     /// The first gap with this many free stubs: its place among the libraries, and its first number.

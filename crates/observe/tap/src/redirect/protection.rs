@@ -8,11 +8,12 @@ use libc::{PF_W, PF_X, PROT_EXEC, PROT_READ, PROT_WRITE, PT_GNU_RELRO, PT_LOAD};
 use crate::loader::objects::Loaded;
 
 /// Stores each value at its address. A page that the system will not open for writing is left as it
-/// is, so that its calls go unseen but still work.
+/// is, so that its calls go unseen but still work. Says whether any was written.
 ///
 /// # Safety
 /// Each address must be that of a word of `object` that may take its value.
-pub unsafe fn overwrite(object: &Loaded, mut words: Vec<(usize, usize)>) {
+pub unsafe fn overwrite(object: &Loaded, mut words: Vec<(usize, usize)>) -> bool {
+    let mut has_written = false;
     // SAFETY: it only reads a constant.
     let size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
     words.sort_unstable();
@@ -33,10 +34,12 @@ pub unsafe fn overwrite(object: &Loaded, mut words: Vec<(usize, usize)>) {
                 for &(address, value) in words {
                     AtomicUsize::from_ptr(address as *mut usize).store(value, Release);
                 }
+                has_written = true;
                 if !is_writable {
                     libc::mprotect(page as _, size, access);
                 }
             }
         }
     }
+    has_written
 }

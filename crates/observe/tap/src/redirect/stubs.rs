@@ -56,10 +56,20 @@ impl Stub {
     }
 
     pub fn assign(&self, library: &'static Library, symbol: u32, target: usize) {
-        self.binding.store(std::ptr::null_mut(), Relaxed);
+        if !self.binding.swap(std::ptr::null_mut(), Relaxed).is_null() {
+            self.let_through(0);
+        }
         self.symbol.store(symbol, Relaxed);
         self.target.store(target, Relaxed);
         self.library.store(std::ptr::from_ref(library).cast_mut(), Release);
+    }
+
+    /// From now on, calls that return to this address go straight to the library's function.
+    pub fn let_through(&self, return_address: usize) {
+        let number = (std::ptr::from_ref(self).addr() - TABLE.as_ptr().addr()) / size_of::<Self>();
+        let [from, to] = &thunk::SHORTCUTS[number];
+        to.store(self.target(), Relaxed);
+        from.store(return_address, Release);
     }
 
     /// The library's own function.

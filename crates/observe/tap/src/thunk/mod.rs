@@ -11,12 +11,18 @@
 mod arch;
 
 use std::mem::offset_of;
+use std::sync::atomic::AtomicUsize;
 
 pub use arch::{ARGUMENT_REGISTERS, STUB_BYTES, forward, thread_word};
 use vitrum_abi::{Convention, Passed};
 
 /// oneMKL takes about 20,000 with all its spellings, and a copy of OpenBLAS about 2,500.
 pub const STUBS: usize = 1 << 16;
+
+/// For each stub, a return address and a function. A call from there jumps to that at once, so that a
+/// library that wraps another does not pay for the tap twice.
+pub static SHORTCUTS: [[AtomicUsize; 2]; STUBS] =
+    [const { [const { AtomicUsize::new(0) }; 2] }; STUBS];
 
 unsafe extern "C" {
     safe static vitrum_tap_stubs: u8;
