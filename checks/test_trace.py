@@ -172,7 +172,7 @@ def test_scalapack_on_four_ranks(start, tmp_path):
 
 
 # Mixed precision, packed storage, eigenvalues and least squares. The main testers for linear
-# equations make millions of calls, and take minutes to log and report.
+# equations take minutes.
 TESTERS = "lintstds dstest, lintstrfz ztest_rfp, eigtstd nep, eigtsts ssb, eigtstz glm"
 TESTERS += ", eigtstc csd, eigtstd lse"
 
@@ -239,18 +239,47 @@ def test_the_tap_and_the_library_describe_calls_alike(start, tmp_path, letter):
     assert len(routines) >= 40
 
 
-def test_every_routine_that_vitrum_has_is_tapped():
-    def symbols(library):
-        listing = subprocess.check_output(
-            ["nm", "-D", "--defined-only", RELEASE / library], text=True
-        )
-        return {line.split()[-1] for line in listing.splitlines()}
+LOOK_UP = """
+import ctypes, sys
+maps = [line.split() for line in open("/proc/self/maps") if "libvitrum_tap" in line]
+tap = range(int(maps[0][0].split("-")[0], 16), int(maps[-1][0].split("-")[1], 16))
+library = ctypes.CDLL(sys.argv[1])
+for name in sys.stdin.read().split():
+    if ctypes.cast(library[name], ctypes.c_void_p).value not in tap:
+        print(name)
+"""
 
+
+def test_every_routine_that_vitrum_has_is_tapped(start):
+    library = RELEASE / "libvitrum.so"
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
     helpers = re.compile(
         "vitrum_.*|.*xerbla.*|.*cabs1.*|.*sub_|lsame_|RowMajorStrg|CBLAS_CallFromC"
     )
-    assert not [
-        it
-        for it in symbols("libvitrum.so") - symbols("libvitrum_tap.so")
-        if not helpers.fullmatch(it)
-    ]
+    names = [line.split()[-1] for line in listing.splitlines()]
+    routines = [it for it in names if not helpers.fullmatch(it)]
+    missed = start("trace", sys.executable, "-c", LOOK_UP, library, text=" ".join(routines))
+    assert len(routines) > 1000 and missed.output == ""
+
+
+# On a busy machine a second thread does not get to take part in each product.
+LIMITED = """
+import numpy, os, threadpoolctl
+a, b = numpy.ones((2, 600, 600))
+def multiply():
+    for _ in range(20):
+        a @ b
+multiply()
+with threadpoolctl.threadpool_limits(3 - int(os.environ["OPENBLAS_NUM_THREADS"])):
+    multiply()
+multiply()
+"""
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
+@pytest.mark.parametrize(("limit", "expected"), [("1", [1, 2, 1]), ("2", [2, 1, 2])])
+def test_the_programs_thread_limits_hold_without_the_wheel(start, limit, expected):
+    ran = start("run", sys.executable, "-c", LIMITED, OPENBLAS_NUM_THREADS=limit)
+    products = [it for it in ran.records() if it["routine"] == "dgemm"]
+    assert [max(it["threads"] for it in products[at : at + 20]) for at in (0, 20, 40)] == expected
+    assert all(it["isa"] != "unknown" for it in products)

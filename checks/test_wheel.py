@@ -182,7 +182,7 @@ def test_the_service_functions_steer_the_library_that_the_tap_loads(user, script
         """
     path = f"{INSTALLS.parent / 'release'}:{user.variables['PATH']}"
     assert "] sgemm(" in script(code, first=first, PATH=path).stdout
-    assert not (user.home / ".cache").exists()
+    assert not list(user.home.glob(".cache/vitrum/lib-*"))
 
 
 @pytest.mark.parametrize("parts", [(0, 1), (1, 0)], ids=["after_numpy", "before_numpy"])

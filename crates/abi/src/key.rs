@@ -217,7 +217,7 @@ impl Part {
 /// Whether a call's shape or cost depends on this argument.
 fn counts(signature: &Signature, argument: &Argument) -> bool {
     match (&*argument.name, argument.kind) {
-        ("alpha", _) => signature.routine.interface == Interface::Blas,
+        ("alpha", _) => true,
         ("beta", _) => signature.family == "axpby",
         (_, Kind::Real | Kind::Complex) => false,
         // With one vector, a negative increment means that there is nothing to do.

@@ -6,6 +6,7 @@ mod info;
 mod install;
 mod report;
 mod run;
+mod signals;
 mod tap;
 
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ fn compile(name: &str, folder: &Path, flags: &[&str]) -> PathBuf {
     output
 }
 
-/// A BLAS whose answers are all wrong, so that it shows who did the work.
+/// A BLAS whose answers are all wrong.
 fn wrong_blas(folder: &Path) -> String {
     compile("wrong_blas.c", folder, &["-shared", "-fPIC"]).to_str().unwrap().to_owned()
 }

@@ -27,9 +27,10 @@ fn registers_stack_and_errno_pass_through_in_every_convention() {
 
 #[test]
 fn run_serves_the_plain_names_in_the_width_of_the_programs_library() {
-    for flags in [&[][..], &["-DINT=long"]] {
+    for flags in [&["-DMARK=0"][..], &["-DMARK=0", "-DINT=long"]] {
         let bench = Bench::new();
         let traced = bench.vitrum("run", &[&bench.calls(flags), "factor"]);
+        assert!(!traced.log.contains("libown.so"));
         assert_eq!(traced.finished.stdout, "2 2 0 16.0625\n", "{flags:?}");
         assert_eq!(traced.outline("call", "routine args/n args/info"), ["dgetrf 2 0", "ddot 2 -"]);
     }
@@ -39,15 +40,21 @@ fn run_serves_the_plain_names_in_the_width_of_the_programs_library() {
 fn plugins_keep_their_own_libraries() {
     let bench = Bench::new();
     let host = bench.build("host.c", "host", &[]);
-    let [one, two] = [1, 2]
-        .map(|it| bench.library("blas.c", &format!("libblas{it}.so"), &[&format!("-DMARK={it}0")]));
-    let first = bench.library("plugin.c", "first.so", &[&one]);
-    let second = bench.library("plugin.c", "second.so", &[&two]);
+    let [one, two] = [1, 2].map(|it| {
+        bench.library(
+            "blas.c",
+            &format!("libblas{it}.so"),
+            &[&format!("-DMARK={it}0"), &format!("-Wl,-soname,libblas{it}.so")],
+        )
+    });
+    let search = format!("-Wl,-rpath,{}", bench.path(""));
+    let first = bench.library("plugin.c", "first.so", &[&one, &search]);
+    let second = bench.library("plugin.c", "second.so", &[&two, &search]);
     // These take the BLAS that comes first in the scope of whatever loads them.
     let underlinked = bench.library("plugin.c", "underlinked.so", &[]);
-    let owner = bench.library("host.c", "owner.so", &[&underlinked, &two]);
-    let overruling = bench.library("host.c", "overruling.so", &[&first, &two]);
-    let global = format!("+{two}");
+    let owner = bench.library("host.c", "owner.so", &[&underlinked, &two, &search]);
+    let overruling = bench.library("host.c", "overruling.so", &[&first, &two, &search]);
+    let (global, deep) = (format!("+{two}"), format!("!{first}"));
     for (steps, expected) in [
         (&[&first, &second, "compute", "compute"][..], "11 21 11 21 "),
         (&[&first, "compute", "-", &second, "compute", "-", &first, "compute"], "11 21 11 "),
@@ -56,6 +63,9 @@ fn plugins_keep_their_own_libraries() {
         (&[&one, &owner, "compute"], "21 "),
         (&[&overruling, "compute"], "21 "),
         (&[&two, &first, "jump"], "10 "),
+        (&[&first, &second, "jump"], "10 20 "),
+        (&[&global, &deep, "compute"], "11 "),
+        (&[&one, &second, "by_name"], "10 "),
     ] {
         assert_eq!(run(Command::new(&host).args(steps)).stdout, expected);
         let traced = bench.vitrum("trace", &[&[&*host], steps].concat());
@@ -63,10 +73,9 @@ fn plugins_keep_their_own_libraries() {
         let libraries: Vec<_> =
             expected.split_terminator(' ').map(|it| format!("libblas{}.so", &it[..1])).collect();
         assert_eq!(traced.outline("call", "impl"), libraries);
-        assert!(!traced.finished.stderr.contains("cannot tell"));
     }
-    let doubtful = bench.vitrum("trace", &[&host, &first, &second, "jump"]).finished.stderr;
-    assert!(doubtful.contains("cannot tell whether a call of ddot_ was meant for "), "{doubtful}");
+    let eager = bench.library("plugin.c", "eager.so", &["-DEAGER", &one, &search]);
+    assert_eq!(bench.vitrum("trace", &[&host, &eager]).outline("call", "impl"), ["libblas1.so"]);
 }
 
 #[test]
@@ -79,19 +88,6 @@ fn a_library_that_the_user_preloads_is_traced() {
         traced.outline("call", "impl args/info"),
         ["libpreferred.so 7", "libpreferred.so -"]
     );
-}
-
-#[test]
-fn a_name_that_no_library_defines_ends_the_program_as_the_loader_would() {
-    let bench = Bench::new();
-    let steps = [
-        &*bench.build("host.c", "host", &[]),
-        &bench.library("plugin.c", "plugin.so", &[]),
-        "compute",
-    ];
-    let finished = run(&mut bench.command("trace", &steps));
-    assert_eq!(finished.status.code(), Some(127));
-    assert!(finished.stderr.contains("called ddot_, which none of its libraries defines"));
 }
 
 #[test]

@@ -1,4 +1,5 @@
-// A BLAS that adds MARK to its dot products, which shows who did the work.
+// A BLAS that adds MARK to its dot products, which shows who did the work. With -DMARK=0 it is
+// right, so that `run` takes its calls.
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #include <errno.h>
 
@@ -33,7 +34,21 @@ void cblas_sgemv(int layout, int trans, INT m, INT n, float alpha, float *a, INT
     errno = EDOM;
 }
 
-void dgetrf_(INT *m, INT *n, double *a, INT *lda, INT *ipiv, INT *info) { *info = MARK; }
+void dgetrf_(INT *m, INT *n, double *a, INT *lda, INT *ipiv, INT *info) {
+    *info = MARK;
+    for (INT j = 0; !MARK && j < *m && j < *n; j++) {
+        double *column = a + j * *lda;
+        INT best = j;
+        for (INT i = j; i < *m; i++) best = column[i] * column[i] > column[best] * column[best] ? i : best;
+        ipiv[j] = best + 1;
+        for (double *it = a, kept; it < a + *n * *lda; it += *lda) kept = it[j], it[j] = it[best], it[best] = kept;
+        if (column[j] == 0 && !*info) *info = j + 1;
+        for (INT i = j + 1; column[j] != 0 && i < *m; i++) {
+            column[i] /= column[j];
+            for (INT k = j + 1; k < *n; k++) a[i + k * *lda] -= column[i] * a[j + k * *lda];
+        }
+    }
+}
 
 void dsyev_(char *jobz, char *uplo, INT *n, double *a, INT *lda, double *w, double *work,
             INT *lwork, INT *info) {

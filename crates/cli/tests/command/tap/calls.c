@@ -156,6 +156,25 @@ static void spoil(void) {
     ddot_(I_(1), D_(1), I_(1), D_(NAN), I_(1));
 }
 
+// Shapes in turn, a scalar that is sometimes zero, and a factorization that sometimes fails.
+static void mixture(void) {
+    for (int i = 0; i < 7000; i++) {
+        float one = 1, y = 0;
+        cblas_ddot(i % 5, D_(0), 0, D_(0), 0);
+        cblas_sgemv(101, 111 + i % 2, 1, 1, i % 3, &one, 1, &one, 1, 0, &y, 1);
+        dgetrf_(I_(1), I_(1), D_(i % 7), I_(1), I_(0), I_(0));
+    }
+}
+
+static void variety(void) {
+    for (int round = 0; round < 2; round++)
+        for (int n = 0; n < 70000; n++) ddot_(I_(-n), NULL, I_(0), NULL, I_(0));
+}
+
+static void die_late(void) {
+    for (int i = 0;; i++) call_dsyev(i < 50000 ? NULL : die, 1);
+}
+
 int main(int count, char **arguments) {
 #define CASE(name, ...) if (count > 1 && !strcmp(arguments[1], #name)) return __VA_ARGS__, 0
     CASE(registers, registers());
@@ -172,5 +191,8 @@ int main(int count, char **arguments) {
     CASE(daemon, daemon_like());
     CASE(starved, starved());
     CASE(spoil, spoil());
+    CASE(mixture, mixture());
+    CASE(variety, variety());
+    CASE(die_late, die_late());
     return 2;
 }

@@ -1,7 +1,9 @@
 //! `trace`, and what `run` shares with it, on a small BLAS of the tests' own.
 
 mod binding;
+mod counting;
 mod records;
+mod rerouting;
 mod survival;
 
 use std::path::Path;
@@ -27,7 +29,11 @@ impl Bench {
     fn build(&self, source: &str, output: &str, flags: &[&str]) -> String {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/command/tap").join(source);
         compile_c(&source, &self.0.path().join(output), flags);
-        self.0.path().join(output).to_str().unwrap().to_owned()
+        self.path(output)
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().to_owned()
     }
 
     fn library(&self, source: &str, output: &str, flags: &[&str]) -> String {
@@ -54,6 +60,17 @@ impl Bench {
     fn finish(&self, command: &mut Command) -> Traced {
         let finished = run(command);
         Traced { finished, log: std::fs::read_to_string(self.0.path().join("log")).unwrap() }
+    }
+
+    /// Runs a program with no log. Gives its output, and the report.
+    #[track_caller]
+    fn count(&self, options: &str, program: &[&str]) -> (String, Value) {
+        let (options, report): (Vec<_>, _) =
+            (options.split(' ').collect(), self.path("report.json"));
+        let finished =
+            run(&mut crate::vitrum(&[&options[..], &["-o", &report, "--"], program].concat()));
+        assert!(!finished.stderr.contains("lost"), "{}", finished.stderr);
+        (finished.ok().stdout, serde_json::from_slice(&std::fs::read(report).unwrap()).unwrap())
     }
 
     /// Runs a program that has to succeed.

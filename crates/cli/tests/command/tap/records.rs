@@ -34,7 +34,7 @@ fn a_forwarded_call_is_logged_once_with_its_library_caller_and_time() {
 #[test]
 fn run_forwards_what_vitrum_lacks_and_has_one_depth() {
     let bench = Bench::new();
-    let program = [&*bench.calls(&[]), "nest"];
+    let program = [&*bench.calls(&["-DMARK=0"]), "nest"];
     let outline = |options| {
         let lines =
             bench.vitrum(options, &program).outline("call", "routine depth impl caller/module");
@@ -66,7 +66,7 @@ fn a_stripped_caller_has_an_offset_and_a_rank_can_have_its_own_log() {
 #[test]
 fn only_the_first_number_that_is_not_finite_is_named() {
     let bench = Bench::new();
-    let program = [&*bench.calls(&["-fno-inline"]), "spoil"];
+    let program = [&*bench.calls(&["-fno-inline", "-DMARK=0"]), "spoil"];
     assert!(bench.vitrum("trace", &program).records("nonfinite").is_empty());
     for options in ["trace --check-nan", "run --check-nan"] {
         let traced = bench.vitrum(options, &program);

@@ -24,7 +24,7 @@ fn counts_in_order(traced: &Traced) -> Vec<u64> {
 #[test]
 fn many_threads_and_processes_lose_and_mix_nothing() {
     let bench = Bench::new();
-    let program = bench.calls(&[]);
+    let program = bench.calls(&["-DMARK=0"]);
     let only_forks = skipped_if_emulated("a bare clone, since qemu ignores MADV_WIPEONFORK");
     let case = if only_forks { "crowd_of_forks" } else { "crowd" };
     for options in ["trace", "run"] {
