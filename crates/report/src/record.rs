@@ -14,6 +14,8 @@ pub(crate) enum Event<'a> {
     Call(Call<'a>),
     /// A call inside another, whose time includes it.
     Nested(Call<'a>),
+    /// oneDNN's execution of a graph's partition, which may be the only record of its work.
+    Partition(Call<'a>),
     /// A call that never returned.
     Unfinished(Call<'a>),
     Nonfinite(Call<'a>, Nonfinite<'a>),
@@ -146,10 +148,15 @@ impl Event<'_> {
     pub fn set_rank_if_unknown(&mut self, rank: impl FnOnce() -> Option<u64>) {
         let origin = match self {
             Self::Call(call) | Self::Nested(call) | Self::Unfinished(call) => &mut call.origin,
+            Self::Partition(call) => &mut call.origin,
             Self::Nonfinite(call, _) => &mut call.origin,
             Self::Create(create) => &mut create.origin,
             _ => return,
         };
-        origin.rank = origin.rank.or_else(rank);
+        // BLACS numbers a grid by rows, unless it is told otherwise.
+        let by_place = |it: Grid| {
+            u64::try_from(i64::from(it.row) * i64::from(it.cols) + i64::from(it.col)).ok()
+        };
+        origin.rank = origin.rank.or_else(rank).or_else(|| by_place(origin.grid?));
     }
 }

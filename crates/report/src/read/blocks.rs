@@ -84,10 +84,21 @@ impl<'a> Blocks<'a> {
             }
             // Progress bars and old Macs end lines with a carriage return alone.
             if let Some(last) = memchr::memrchr2(b'\n', b'\r', fresh).filter(|_| !self.ended) {
-                self.carried.extend(block.drain(searched + last + 1..));
+                let end = searched + last + 1;
+                let end = before_primitive(&block[..end]).unwrap_or(end);
+                self.carried.extend(block.drain(end..));
                 break;
             }
         }
         Ok((!block.is_empty()).then_some(block))
     }
+}
+
+/// Where the last line starts, if it is one of oneDNN's primitives. A partition's line may follow,
+/// and is read by that.
+fn before_primitive(lines: &[u8]) -> Option<usize> {
+    let start = memchr::memrchr(b'\n', lines.trim_ascii_end())? + 1;
+    let is_short = lines.len() - start < BLOCK_BYTES / 8;
+    (is_short && memchr::memmem::find(&lines[start..], b",primitive,exec,").is_some())
+        .then_some(start)
 }

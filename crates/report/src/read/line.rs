@@ -17,6 +17,8 @@ enum Format {
     Mkl,
     MklError,
     OneDnn,
+    /// Its earlier names, under which a line may have fewer fields.
+    Dnnl,
 }
 
 impl Format {
@@ -24,7 +26,7 @@ impl Format {
         match self {
             Self::Text => text::timed(record),
             Self::Mkl => mkl::timed(record),
-            Self::OneDnn => onednn::timed(record),
+            Self::OneDnn | Self::Dnnl => onednn::timed(record),
             Self::Json | Self::MklError => None,
         }
     }
@@ -38,20 +40,21 @@ impl Format {
                 *refused = record.trim_end_matches([' ', '.']).rsplit(' ').next();
                 Ok(Event::Remark(format!("oneMKL error: {record}")))
             }
-            _ => onednn::parse(record),
+            _ => onednn::parse(record, self == Self::Dnnl),
         }
     }
 }
 
 /// What a record starts with.
-const MARKERS: [(&str, Format); 7] = [
+const MARKERS: [(&str, Format); 8] = [
     ("{\"", Format::Json),
     ("{ \"", Format::Json),
     ("vitrum[", Format::Text),
     ("MKL_VERBOSE ", Format::Mkl),
     ("MKL ERROR: ", Format::MklError),
     ("onednn_verbose,", Format::OneDnn),
-    ("dnnl_verbose,", Format::OneDnn),
+    ("dnnl_verbose,", Format::Dnnl),
+    ("mkldnn_verbose,", Format::Dnnl),
 ];
 
 /// What gives away the end of a record whose start is lost.
@@ -83,8 +86,13 @@ fn next_marker(line: &str, from: usize) -> Option<(usize, usize, Format)> {
 pub(crate) fn read_block(block: &[u8], visit: impl FnMut(&Event)) -> Source {
     let text = str::from_utf8(block).map_or_else(|_| String::from_utf8_lossy(block), Cow::from);
     let text = without_colours(&text);
-    let mut reader =
-        LineReader { visit, source: Source::default(), refused: None, repeats: Repeats::default() };
+    let mut reader = LineReader {
+        visit,
+        source: Source::default(),
+        refused: None,
+        latest: Default::default(),
+        repeats: Repeats::default(),
+    };
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()) {
         reader.read(&text[start..end], true);
@@ -115,6 +123,7 @@ struct LineReader<'a, F> {
     source: Source,
     /// The routine that oneMKL has just complained of. Its line follows, as if it had run.
     refused: Option<&'a str>,
+    latest: onednn::Latest,
     repeats: Repeats<'a>,
 }
 
@@ -151,12 +160,16 @@ impl<'a, F: FnMut(&Event)> LineReader<'a, F> {
             match parsed {
                 Ok(event) => {
                     records += 1;
-                    if !prefix.is_empty() {
-                        event.set_rank_if_unknown(|| rank(prefix));
+                    event.set_rank_if_unknown(|| {
+                        Some(prefix).filter(|it| !it.is_empty()).and_then(rank)
+                    });
+                    let is_onednn = matches!(format, Format::OneDnn | Format::Dnnl);
+                    if is_onednn {
+                        self.latest.follow(event);
                     }
                     self.source.note(event);
                     // oneDNN's time comes last, and still looks whole with digits missing.
-                    if !is_ended && format == Format::OneDnn && matches!(event, Event::Call(_)) {
+                    if !is_ended && is_onednn && matches!(event, Event::Call(_)) {
                         self.source.has_doubtful_end = true;
                     }
                     (self.visit)(event);
@@ -166,7 +179,7 @@ impl<'a, F: FnMut(&Event)> LineReader<'a, F> {
                     is_damaged |= matches!(reason, NoRecord::Damaged);
                 }
             }
-            if let Some(timed) = timed
+            if let Some(timed) = timed.filter(|it| !it.rest[0].starts_with("graph,"))
                 && let Some(event) = fresh
             {
                 self.repeats.keep(timed, event);

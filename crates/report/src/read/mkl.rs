@@ -2,7 +2,7 @@
 
 use super::repeats::Timed;
 use super::scan::{find, split, words};
-use super::{NoRecord, Parsed, cut, duration, text};
+use super::{NoRecord, Parsed, cut, duration, mkl_forms, text};
 use crate::record::{Call, Create, Event, Header, Origin};
 use crate::routines::{Arg, Args, Routine, shape};
 
@@ -66,15 +66,19 @@ fn call<'a>(name: &'a str, rest: &'a str, is_refused: bool) -> Option<Call<'a>> 
     };
     let mut call = Call { routine: name.into(), idle: is_refused, ..Call::default() };
     read_tail(&mut call, tail)?;
-    match (name, Routine::find(name)) {
+    match (name, Routine::find(name).or_else(|| mkl_forms::variant_of(name))) {
         ("FFT", _) => transform(&mut call, list),
         (_, Some(routine)) if close.is_some() => standard(&mut call, routine, list),
         _ if name.contains("::") => {
             // A SYCL name: `oneapi::mkl::blas::column_major::gemm[float]`.
             let path = name.split('[').next().unwrap_or(name);
             call.routine = name[path.rfind("::").map_or(0, |at| at + 2)..].into();
-            call.shape = by_value(list);
+            if mkl_forms::sycl(&mut call, path, list).is_none() {
+                call.shape = by_value(list);
+            }
         }
+        _ if mkl_forms::packed(&mut call, name, list).is_some() => {}
+        _ if mkl_forms::distributed(&mut call, name, list).is_some() => {}
         _ => call.shape = by_value(list),
     }
     call.complete();
@@ -107,32 +111,36 @@ fn read_tail<'a>(call: &mut Call<'a>, tail: &'a str) -> Option<()> {
 }
 
 /// Splits at the commas that are not in braces.
-fn arguments(list: &str) -> impl Iterator<Item = &str> {
+pub(super) fn arguments(list: &str) -> impl Iterator<Item = &str> {
     let mut rest = Some(list);
     std::iter::from_fn(move || {
         let text = rest?;
-        let skipped = if text.starts_with('{') { find(text, [b'}']).unwrap_or(0) } else { 0 };
+        let skipped = match find(text, *b",{") {
+            Some(at) if text.as_bytes()[at] == b'{' => find(text, [b'}']).unwrap_or(0),
+            _ => 0,
+        };
         let end = find(&text[skipped..], [b',']).map(|at| skipped + at);
         rest = end.map(|end| &text[end + 1..]);
         Some(text[..end.unwrap_or(text.len())].trim_ascii())
     })
 }
 
-fn is_address(value: &str) -> bool {
+pub(super) fn is_address(value: &str) -> bool {
     // Windows prints sixteen hexadecimal digits with no prefix.
     let is_bare = || value.len() == 16 && value.starts_with("00");
     value.starts_with("0x") || value == "(nil)" || is_bare()
 }
 
-/// The shape of a call whose signature is not known: all that is not an address.
+/// The shape of a call whose signature is not known: all that is not an address, or a rank's own.
 fn by_value(list: &str) -> String {
-    let values: Vec<_> = arguments(list).filter(|value| !is_address(value)).collect();
+    let is_shared = |value: &&str| !is_address(value) && !value.starts_with("myid=");
+    let values: Vec<_> = arguments(list).filter(is_shared).collect();
     values.join(",")
 }
 
 /// Returns whether there is a value for each slot, and no more.
 #[inline]
-fn by_position<'a>(
+pub(super) fn by_position<'a>(
     args: &mut Args<'a>,
     slots: &[Option<Arg>],
     mut values: impl Iterator<Item = &'a str>,
@@ -161,6 +169,9 @@ fn standard<'a>(call: &mut Call<'a>, routine: &'static Routine, list: &'a str) {
         return;
     }
     call.standard = Some(routine);
+    if routine.stem == "gemm_batch" {
+        mkl_forms::count_groups(call, routine);
+    }
     // CBLAS calls are logged as the Fortran calls that they become.
     let has_matrix = call.args.get(Arg::Lda).or(call.args.get(Arg::Uplo)).is_some();
     if has_matrix && routine.stem != "omatcopy" {

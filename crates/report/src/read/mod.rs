@@ -6,6 +6,7 @@ mod json;
 mod json_cursor;
 mod line;
 mod mkl;
+mod mkl_forms;
 mod onednn;
 mod onednn_problem;
 mod repeats;

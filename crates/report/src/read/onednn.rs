@@ -1,4 +1,4 @@
-//! oneDNN's verbose lines, of versions 1 to 3, after their marker.
+//! oneDNN's verbose lines, of versions 0 to 3, after their marker.
 
 use super::onednn_problem::{convolution, matmul, operands, type_bytes};
 use super::repeats::Timed;
@@ -6,8 +6,48 @@ use super::{NoRecord, Parsed, amount, cut, timestamp};
 use crate::record::{Call, Create, Event, Header, Origin, Precision, Text};
 use crate::routines::Routine;
 
-pub(super) fn parse(record: &str) -> Parsed<'_> {
-    event(record).ok_or(NoRecord::Damaged)
+/// How a header names the library.
+const LIBRARIES: [&str; 5] =
+    ["oneDNN v", "DNNL v", "Intel MKL-DNN v", "Intel(R) MKL-DNN v", "vitrum"];
+
+/// `is_early` says that the marker is one from before version 2.6.
+pub(super) fn parse(record: &str, is_early: bool) -> Parsed<'_> {
+    event(record, is_early).ok_or(NoRecord::Damaged)
+}
+
+/// What oneDNN's latest line was.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Latest {
+    Attention,
+    Primitive,
+    #[default]
+    Other,
+}
+
+impl Latest {
+    /// Takes the next line in. A partition's comes just after those of its primitives, and counts only
+    /// if it had none.
+    pub fn follow(&mut self, event: &mut Event) {
+        let latest = match event {
+            Event::Call(call) if call.routine == "sdpa" => Self::Attention,
+            Event::Call(_) | Event::Nested(_) => Self::Primitive,
+            _ => Self::Other,
+        };
+        let before = std::mem::replace(self, latest);
+        let Event::Partition(call) = event else { return };
+        // This kernel is a single primitive, which only later versions log.
+        let had_primitives = match call.implementation.starts_with("sdp_primitive") {
+            true => before == Self::Attention,
+            false => before != Self::Other,
+        };
+        *event = match had_primitives {
+            true => Event::Remark(
+                "oneDNN graph partitions are left out, as the primitives in them are counted"
+                    .into(),
+            ),
+            false => Event::Call(std::mem::take(call)),
+        };
+    }
 }
 
 /// Sets a line's timestamp and its last field apart.
@@ -22,7 +62,7 @@ pub(super) fn timed(record: &str) -> Option<Timed<'_>> {
     Some(Timed { rest: [call, "", "onednn"], ns: milliseconds(time)?, start_ns })
 }
 
-fn event(record: &str) -> Option<Event<'_>> {
+fn event(record: &str, is_early: bool) -> Option<Event<'_>> {
     // The version, the timestamp and the component are each optional.
     let mut rest = record.strip_prefix("v1,").unwrap_or(record);
     let mut origin = Origin::default();
@@ -37,7 +77,7 @@ fn event(record: &str) -> Option<Event<'_>> {
     }
     let (stage, detail) = cut(operation, b':').unwrap_or((operation, ""));
     Some(match (stage, detail) {
-        ("info", _) if rest.starts_with("oneDNN v") || rest.starts_with("vitrum") => {
+        ("info", _) if LIBRARIES.iter().any(|name| rest.starts_with(name)) => {
             let library = rest.split(" (").next().unwrap_or(rest).to_owned();
             Event::Header(Header { library, cap: None })
         }
@@ -50,18 +90,16 @@ fn event(record: &str) -> Option<Event<'_>> {
             Event::Create(Create::kernel(kernel.into(), milliseconds(time)?, origin))
         }
         ("info" | "debuginfo", _) | (_, "dispatch" | "debuginfo") => Event::Ignored,
-        ("exec", _) if is_graph => Event::Remark(
-            "oneDNN graph partitions are left out, as the primitives in them are counted".into(),
-        ),
+        ("exec", _) if is_graph => Event::Partition(partition(rest, origin)?),
         _ if is_graph => Event::Ignored,
-        ("exec", "") => Event::Call(call(rest, origin)?),
-        ("exec" | "exec_nested", _) => Event::Nested(call(rest, origin)?),
+        ("exec", "") => Event::Call(call(rest, origin, is_early)?),
+        ("exec" | "exec_nested", _) => Event::Nested(call(rest, origin, is_early)?),
         // Its time is part of another creation's.
         ("create_nested", _) => Event::Ignored,
         ("create", _) => {
             let (all_but_time, _) = rest.rsplit_once(',')?;
             Event::Create(Create::primitive(
-                call(rest, origin)?,
+                call(rest, origin, is_early)?,
                 all_but_time,
                 detail.ends_with("hit"),
             ))
@@ -75,18 +113,48 @@ fn milliseconds(text: &str) -> Option<f64> {
 }
 
 /// The engine, kind, implementation, propagation, descriptors, attributes, auxiliary, problem and time.
-fn fields(text: &str) -> Option<[&str; 9]> {
-    let (mut fields, mut rest) = ([""; 9], text);
-    for field in &mut fields[..8] {
+/// Version 0 has no engine. It has no attributes either, and nor have 1.0 and version 2's `gemm_api`.
+fn fields(text: &str, is_early: bool) -> Option<[&str; 9]> {
+    let has_engine = !is_early || text.starts_with("cpu") || text.starts_with("gpu");
+    let (mut fields, mut rest) = (["cpu"; 9], text);
+    for field in &mut fields[usize::from(!has_engine)..7] {
         (*field, rest) = cut(rest, b',')?;
     }
-    fields[8] = rest;
+    match cut(rest, b',') {
+        Some((problem, time)) => (fields[7], fields[8]) = (problem, time),
+        None if is_early || fields[1] == "gemm_api" => {
+            [fields[6], fields[7], fields[8]] = [fields[5], fields[6], rest];
+        }
+        None => return None,
+    }
     Some(fields)
 }
 
-fn call<'a>(text: &'a str, origin: Origin<'a>) -> Option<Call<'a>> {
+/// The engine, id, kind, operations, formats and tensors, and at the end the time. Its shape is that of
+/// its inputs.
+fn partition<'a>(text: &'a str, origin: Origin<'a>) -> Option<Call<'a>> {
+    let fields: Vec<_> = text.split(',').collect();
+    let &[engine, _, kind, _, _, tensors, _, ref rest @ .., _, time] = &fields[..] else {
+        return None;
+    };
+    let inputs = tensors.split(' ').filter(|it| it.starts_with("in"));
+    let sizes: Vec<_> = inputs.clone().filter_map(|it| it.split(':').nth(4)).collect();
+    let data_type =
+        inputs.filter_map(|it| cut(cut(it, b':')?.0, b'_')).next().unwrap_or_default().1;
+    Some(Call {
+        routine: kind.into(),
+        shape: format!("{} {data_type}", sizes.join(":")),
+        ns: milliseconds(time)?,
+        device: if engine == "cpu" { "" } else { engine }.into(),
+        implementation: rest.first().copied().unwrap_or_default().into(),
+        origin,
+        ..Call::default()
+    })
+}
+
+fn call<'a>(text: &'a str, origin: Origin<'a>, is_early: bool) -> Option<Call<'a>> {
     let [engine, kind, implementation, prop, descriptors, _, auxiliary, problem, time] =
-        fields(text)?;
+        fields(text, is_early)?;
     if kind.is_empty() {
         return None;
     }
@@ -102,7 +170,10 @@ fn call<'a>(text: &'a str, origin: Origin<'a>) -> Option<Call<'a>> {
         return Some(call);
     }
     let operands = operands(descriptors);
-    let (source_type, source_tag) = operands[0].unwrap_or_default();
+    // Version 0 names a type only in an implementation that is not for f32.
+    let is_narrow = || ["int8", "s8", "s16", "bf16"].iter().any(|it| implementation.contains(it));
+    let unnamed = if descriptors.starts_with('f') && !is_narrow() { "f32" } else { "" };
+    let (source_type, source_tag) = operands[0].unwrap_or((unnamed, ""));
     call.precision = Precision::named(source_type);
     if matches!(kind, "matmul" | "gemm_api") && matmul(&mut call, operands, problem).is_some() {
         return Some(call);

@@ -11,6 +11,7 @@ pub(crate) use args::scalar_class;
 pub use args::{Arg, Args};
 use foldhash::HashMap;
 pub(crate) use shape::shape;
+pub(crate) use work::work;
 
 use crate::record::{Call, Precision};
 
@@ -112,7 +113,7 @@ impl Call<'_> {
         if self.idle {
             (self.flops, self.bytes) = (0.0, 0.0);
         } else if self.bytes == 0.0
-            && let Some((flops, bytes)) = self.standard.and_then(|it| work::work(it, args))
+            && let Some((flops, bytes)) = self.standard.and_then(|it| work(it, args))
         {
             self.bytes = bytes;
             self.flops = if self.flops > 0.0 { self.flops } else { flops };

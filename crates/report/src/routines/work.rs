@@ -4,7 +4,7 @@ use super::Arg::*;
 use super::{Args, Routine, scalar_class};
 
 /// Real operations, to leading order, and the size of the operands.
-pub(super) fn work(routine: &Routine, args: &Args) -> Option<(f64, f64)> {
+pub(crate) fn work(routine: &Routine, args: &Args) -> Option<(f64, f64)> {
     let size = |arg| args.size(arg).map(|size| size as f64);
     let n = size(N)?;
     let parts = if routine.element.complex { 2.0 } else { 1.0 };

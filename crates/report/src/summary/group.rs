@@ -16,6 +16,8 @@ pub(crate) struct Group {
     pub min_ns: f64,
     pub max_ns: f64,
     pub flops: f64,
+    /// Those of calls that were not timed, which have no part in a rate.
+    pub untimed_flops: f64,
     /// The time and the operands of those calls whose operations are known.
     pub flop_ns: f64,
     pub bytes: f64,
@@ -98,7 +100,7 @@ impl Group {
         let (threads, grid) = ([call.threads; 2], call.origin.grid);
         let mut group = Self { calls: count, ns, threads, grid, ..Self::once(call.ns) };
         if flops == 0.0 || ns == 0.0 {
-            return group;
+            return Self { untimed_flops: flops, ..group };
         }
         (group.flops, group.flop_ns, group.bytes) = (flops, ns, call.bytes * count as f64);
         if call.flops <= TINY_FLOPS {
@@ -128,6 +130,7 @@ impl Group {
         self.calls += other.calls;
         self.ns += other.ns;
         self.flops += other.flops;
+        self.untimed_flops += other.untimed_flops;
         self.flop_ns += other.flop_ns;
         self.bytes += other.bytes;
         self.tiny_calls += other.tiny_calls;

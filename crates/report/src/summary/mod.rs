@@ -149,7 +149,8 @@ impl Summary {
                 }
             }
             Event::Remark(text) => self.remarks.group(&short(text)).merge(once),
-            Event::Call(_) | Event::Nested(_) | Event::Machine(_) | Event::Ignored => {}
+            Event::Call(_) | Event::Nested(_) | Event::Partition(_) => {}
+            Event::Machine(_) | Event::Ignored => {}
         }
     }
 

@@ -186,7 +186,7 @@ fn figures(group: &Group, total_ns: f64, machine: Option<&Machine>) -> [Cell; FI
         Cell::Time(group.mean_ns()),
         Cell::Time(group.min_ns),
         Cell::Time(group.max_ns),
-        amount(group.flops),
+        amount(group.flops + group.untimed_flops),
         amount(group.bytes),
         group.gflops().map_or(Cell::Unknown, Cell::Rate),
         machine.and_then(|it| group.load.of_limit(it)).map_or(Cell::Unknown, Cell::Share),

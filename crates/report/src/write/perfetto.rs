@@ -21,7 +21,7 @@ pub struct Timeline<W> {
     events: u64,
     first_timestamp: Option<u64>,
     processes: HashMap<(Option<u64>, Option<u64>, usize), u64>,
-    /// For each process, thread and device: its number, and where its last untimed call ended.
+    /// For each process, thread and device: its number, and where its last call ended.
     tracks: HashMap<(u64, Option<u64>, String), (u64, f64)>,
     logs: usize,
 }
@@ -139,7 +139,8 @@ impl<W: Write> Timeline<W> {
             let tid = (MOST_TRACKS + 1 + self.tracks.len()) as u64;
             let name = key.1.map_or(key.2.clone(), |thread| format!("{}, thread {thread}", key.2));
             self.write(&json!({"name": "thread_name", "ph": "M", "pid": pid, "tid": tid, "args": {"name": name}}))?;
-            self.tracks.insert(key.clone(), (tid, FIRST_NS as f64));
+            let start_ns = if call.origin.start_ns.is_some() { 0 } else { FIRST_NS };
+            self.tracks.insert(key.clone(), (tid, start_ns as f64));
         }
         let (tid, end_ns) = self.tracks.get_mut(&key).expect("it was just added");
         let (tid, is_span) = (*tid, matches!(category, "call" | "nested"));
@@ -147,11 +148,19 @@ impl<W: Write> Timeline<W> {
         let start_ns = match call.origin.start_ns {
             Some(start) => {
                 let first = *self.first_timestamp.get_or_insert(start);
-                start.saturating_add(FIRST_NS).saturating_sub(first) as f64
+                let start = start.saturating_add(FIRST_NS).saturating_sub(first) as f64;
+                // A GPU call's timestamp is when it was queued. It ran after those before it.
+                if call.device.is_empty() || category != "call" {
+                    start
+                } else {
+                    start.max(*end_ns)
+                }
             }
             None => *end_ns,
         };
-        *end_ns = start_ns + duration_ns;
+        if category == "call" {
+            *end_ns = start_ns + duration_ns;
+        }
 
         let name = if is_span {
             call.routine.clone()

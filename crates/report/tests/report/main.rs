@@ -6,6 +6,7 @@ mod fuzz;
 mod readers;
 mod saved;
 mod tables;
+mod variants;
 
 use std::path::{Path, PathBuf};
 

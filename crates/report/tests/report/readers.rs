@@ -61,7 +61,7 @@ fn onemkls_arguments_are_named_by_position() {
     check(
         "DGEMM_BATCH({N,N},{N,T},{2,3},{2,3},{2,3},0x1,0x1,{8,12},0x1,{8,12},0x1,0x1,{8,12},2,{2,1})",
         "{2,3}x{2,3}x{2,3}*{2,1} {N,N}{N,T} col",
-        None,
+        Some(86),
     );
     check("DGEQRF(30,3,0x1,200,0x1,0x1,99,0)", "30x3 col", Some(522));
     check("DGEQRF(30,3,0x1,200,0x1,0x1,-1,0)", "30x3 col", None);
