@@ -145,6 +145,17 @@ impl<T: Scalar, S: Vectors> Lanes<T, S> {
         self.multiply_add(T::Real::vector_negate(self.simd, x), factor, sum)
     }
 
+    /// `x * factor`, with each product and sum rounded by itself, as scalar code has them.
+    #[inline(always)]
+    pub fn times_unfused(self, x: Register<T, S>, factor: T) -> Register<T, S> {
+        let real = self.times_real(x, factor.re());
+        if T::IS_COMPLEX {
+            self.add(real, self.times_real(self.times_i(x), factor.im()))
+        } else {
+            real
+        }
+    }
+
     #[inline(always)]
     fn add_imaginary(self, x: Register<T, S>, factor: T, sum: Register<T, S>) -> Register<T, S> {
         if !T::IS_COMPLEX {

@@ -65,9 +65,26 @@ pub trait Scalar: HasLeaves + Pod + NumAssign + Neg<Output = Self> + Debug + Sen
         if Self::IS_COMPLEX { self.re().hypot(self.im()) } else { self.re().abs() }
     }
 
-    /// Division that does not square the divisor, and so does not overflow early (Smith's method).
+    /// The larger of its parts' sizes, which unlike their sum cannot overflow.
+    #[inline(always)]
+    fn larger_part(self) -> Self::Real {
+        self.re().abs().max(self.im().abs())
+    }
+
+    /// Division that overflows or underflows only if its result does.
     #[inline(always)]
     fn over(self, divisor: Self) -> Self {
+        if !Self::IS_COMPLEX || num_traits::Zero::is_zero(&divisor.im()) {
+            return self.over_in_range(divisor);
+        }
+        let [above, below] = [self, divisor].map(|it| safe_scale(it.larger_part()));
+        let scaled = self.times_real(above).over_in_range(divisor.times_real(below));
+        if above == below { scaled } else { scaled.times_real(quotient(below, above)) }
+    }
+
+    /// Division that does not square the divisor (Smith's method).
+    #[inline(always)]
+    fn over_in_range(self, divisor: Self) -> Self {
         let [a, b, c, d] = [self.re(), self.im(), divisor.re(), divisor.im()];
         let (re, im, scale) = if num_traits::Zero::is_zero(&d) {
             (a, b, c)
@@ -95,6 +112,19 @@ pub trait Scalar: HasLeaves + Pod + NumAssign + Neg<Output = Self> + Debug + Sen
         // Chosen before dividing, as the compiler may divide whether or not the result is used.
         let divisor = std::hint::black_box(if in_range { self } else { Self::one() });
         in_range.then_some(Self::one() / divisor)
+    }
+}
+
+/// A power of two that takes a number of this size away from the ends of the range, so that a few can
+/// be added and none of their digits is lost. It is 1 for nearly all.
+#[inline(always)]
+pub(crate) fn safe_scale<R: Element>(size: R) -> R {
+    match size {
+        size if size > R::max_value() * real(0.125) => real(0.125),
+        size if size < R::min_positive_value() / R::epsilon() => {
+            (R::epsilon() * R::epsilon()).recip()
+        }
+        _ => R::one(),
     }
 }
 

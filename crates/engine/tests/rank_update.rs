@@ -87,7 +87,11 @@ proptest! {
                 let (x, y) = (x[row * stride], y[col]);
                 let (along, across) =
                     if matches!(storage, Storage::DenseByRows) { (y, x) } else { (x, y) };
-                if let Some(index) = storage.index([m, n], row, col).filter(|_| across != 0.0) {
+                let is_skipped = terms.iter().all(|(_, x, y)| match storage {
+                    Storage::DenseByRows => x[row * stride] == 0.0,
+                    _ => y[col] == 0.0,
+                });
+                if let Some(index) = storage.index([m, n], row, col).filter(|_| !is_skipped) {
                     expected[index] += alpha * across * along;
                 }
             }

@@ -8,6 +8,7 @@ use super::leaf;
 use crate::gemm::{blocks, even_block};
 use crate::level1::{axpy, divide, dot, norm, scale_real};
 use crate::level3::{self, inner_gemm};
+use crate::scalar::safe_scale;
 use crate::scratch::{self, Purpose};
 use crate::{Matrix, Run, Scalar, Triangle, Triangular, Vector, View};
 
@@ -21,18 +22,17 @@ pub(super) unsafe fn make<T: Scalar>(run: &Run, x: Vector<T>) -> T {
         if tail_norm.is_zero() && x.get(0).im().is_zero() {
             return T::zero();
         }
-        // Near underflow the norm has lost digits, so it is taken again at a larger scale.
-        let least = T::Real::min_positive_value() / T::Real::epsilon();
-        let mut unscale = T::Real::one();
-        if x.get(0).abs1() < least && tail_norm < least {
-            scale_real(run, least.recip(), x);
-            (tail_norm, unscale) = (norm(run, tail), least);
+        // Near underflow the norm has lost digits, and near overflow so could its sum with the head.
+        let scale = safe_scale(x.get(0).larger_part().max(tail_norm));
+        if !scale.is_one() {
+            scale_real(run, scale, x);
+            tail_norm = norm(run, tail);
         }
         let head = x.get(0);
         // The opposite sign avoids cancellation.
         let beta = -head.modulus().hypot(tail_norm).copysign(head.re());
         divide(run, tail, head - T::from_real(beta));
-        x.start.write(T::from_real(beta * unscale));
+        x.start.write(T::from_real(beta * scale.recip()));
         (T::from_real(beta) - head).over(T::from_real(beta))
     }
 }

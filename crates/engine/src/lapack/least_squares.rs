@@ -2,7 +2,7 @@
 
 use num_traits::{Float, One, Zero};
 
-use super::{BadPivot, qr, qr_solve};
+use super::{BadPivot, qr, qr_solve, weights};
 use crate::level1::{largest, scale_real};
 use crate::level3::scale;
 use crate::{Run, Scalar, Vector, View};
@@ -11,7 +11,7 @@ use crate::{Run, Scalar, Vector, View};
 /// there are more equations than unknowns, and with the least norm if there are fewer.
 ///
 /// `b` has as many rows as the longer side of A, and B and then X are at its top. `a` is left with
-/// its QR or LQ factors, and `tau` needs room for the shorter side.
+/// its QR or LQ factors (near the ends of the range, those of a rescaled A), and `tau` needs room for the shorter side.
 pub unsafe fn least_squares<T: Scalar>(
     run: &Run,
     a: View<T>,
@@ -22,6 +22,13 @@ pub unsafe fn least_squares<T: Scalar>(
     let (equations, unknowns) = if adjoint { (a.cols, a.rows) } else { (a.rows, a.cols) };
     // SAFETY: the rule of `View`.
     unsafe {
+        if !b.is_empty() {
+            weights::even_out(
+                run,
+                if adjoint { a.transposed() } else { a },
+                b.row_range(0..equations),
+            );
+        }
         let a_scale = if b.is_empty() { None } else { bring_into_range(run, a) };
         let Some(a_scale) = a_scale else {
             scale(run, T::zero(), b);

@@ -10,6 +10,7 @@ mod lu;
 mod operations;
 mod pivots;
 mod qr;
+mod weights;
 
 pub use cholesky::{cholesky, cholesky_solve};
 pub use least_squares::least_squares;

@@ -2,25 +2,30 @@
 
 use num_traits::{Float, One};
 
-use crate::scalar::real;
+use crate::scalar::{real, safe_scale};
 use crate::{Element, Scalar};
 
 /// The rotation `(c, s)` that takes `(a, b)` to `(r, 0)`, as `(r, c, s)`.
 ///
 /// A real `r` has the sign of the larger input, and a complex one the phase of `a`.
 pub fn givens<T: Scalar>(a: T, b: T) -> (T, T::Real, T) {
-    let (size_a, size_b) = (a.modulus(), b.modulus());
     if b.is_zero() {
         return (a, T::Real::one(), T::zero());
     }
     let leader = match T::IS_COMPLEX {
         true if a.is_zero() => T::one(),
-        false if size_a <= size_b => b,
+        false if a.abs1() <= b.abs1() => b,
         _ => a,
     };
-    let (phase, length) = (leader.over(T::from_real(leader.modulus())), size_a.hypot(size_b));
-    let c = if T::IS_COMPLEX { size_a } else { a.re() * phase.re() }.over(length);
-    (phase.times_real(length), c, phase * b.conj_if(true).over(T::from_real(length)))
+    // The leader may be tiny beside the other, so it has a scale of its own.
+    let leader = leader.times_real(safe_scale(leader.larger_part()));
+    let scale = safe_scale(a.larger_part().max(b.larger_part()));
+    let (a, b) = (a.times_real(scale), b.times_real(scale));
+    let (phase, length) =
+        (leader.over(T::from_real(leader.modulus())), a.modulus().hypot(b.modulus()));
+    let c = if T::IS_COMPLEX { a.modulus() } else { a.re() * phase.re() }.over(length);
+    let r = phase.times_real(length).times_real(scale.recip());
+    (r, c, phase * b.conj_if(true).over(T::from_real(length)))
 }
 
 /// The matrix, row by row, that `rotm`'s five parameters stand for. `None` is the identity.

@@ -54,16 +54,17 @@ fn as_stored<T: Scalar>(&(alpha, x, y): &Term<T>, a: &Stored<T>) -> Term<T> {
     if a.transposed { (alpha, y, x) } else { (alpha, x, y) }
 }
 
-/// As in the reference BLAS, a zero in `y` skips its column.
+/// As in the reference BLAS, a column is skipped if every `y` has a zero there. Otherwise a zero
+/// still spreads a NaN in `x`.
 #[inline(always)]
 unsafe fn update_column<T: Scalar>(run: &Run, terms: &[Term<T>], a: &Stored<T>, col: usize) {
-    let (rows, column) = a.column(col);
-    for (alpha, x, y) in terms.iter().map(|term| as_stored(term, a)) {
-        // SAFETY: the rule of `View`.
-        unsafe {
-            if !y.get(col).is_zero() {
-                axpy(run, alpha * y.get(col), x.part(rows.clone()), column);
-            }
+    let ((rows, column), terms) = (a.column(col), terms.iter().map(|term| as_stored(term, a)));
+    // SAFETY: the rule of `View`.
+    unsafe {
+        if terms.clone().any(|(_, _, y)| !y.get(col).is_zero()) {
+            terms.for_each(|(alpha, x, y)| {
+                axpy(run, alpha * y.get(col), x.part(rows.clone()), column)
+            });
         }
     }
 }

@@ -7,6 +7,7 @@ mod probe;
 #[cfg(target_arch = "x86_64")]
 #[path = "x86.rs"]
 mod probe;
+mod sysfs;
 
 pub use isa::Isa;
 
@@ -22,6 +23,9 @@ pub struct Cpu {
     pub isas: Vec<Isa>,
     /// Data cache sizes.
     pub caches: Caches,
+    /// Whether it is AMD's.
+    #[doc(hidden)]
+    pub is_amd: bool,
 }
 
 /// Bytes in one instance of each data cache, where the machine tells.

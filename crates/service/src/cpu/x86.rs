@@ -4,7 +4,7 @@ use std::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
 
 use raw_cpuid::{CacheType, CpuId};
 
-use super::{Caches, Cpu, Isa};
+use super::{Caches, Cpu, Isa, sysfs};
 
 /// The CPUID and XCR0 words that decide the ISAs.
 #[derive(Clone, Copy, Default)]
@@ -80,6 +80,13 @@ impl Features {
         }
     }
 
+    /// CPUID tells of the core that it runs on. Where cores differ, block sizes and so the bits of
+    /// results would depend on where the process began.
+    fn caches(&self, of_this_core: Caches) -> Caches {
+        let is_hybrid = self.leaf7_edx >> 15 & 1 == 1;
+        if is_hybrid { sysfs::caches() } else { of_this_core }
+    }
+
     fn isas(&self) -> Vec<Isa> {
         let complete = |isa: &Isa| Isa::all().all(|part| !isa.includes(part) || self.adds(part));
         Isa::all().filter(complete).collect()
@@ -95,16 +102,26 @@ pub(super) fn cpu() -> Cpu {
             let lines = cache.associativity() * cache.physical_line_partitions() * cache.sets();
             (cache.level(), lines * cache.coherency_line_size())
         });
+    let features = Features::read();
     Cpu {
         name: brand.as_ref().map_or("x86_64", |brand| brand.as_str().trim()).to_owned(),
-        isas: Features::read().isas(),
-        caches: Caches::from_levels(levels),
+        isas: features.isas(),
+        caches: features.caches(Caches::from_levels(levels)),
+        is_amd: cpuid.get_vendor_info().is_some_and(|it| it.as_str() == "AuthenticAMD"),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_hybrid_processors_caches_do_not_depend_on_the_core() {
+        let cores = [32 << 10, 48 << 10].map(|l1| Caches::from_levels([(1, l1)].into_iter()));
+        let [small, large] = cores.map(|core| EVERYTHING.caches(core).l1);
+        assert_eq!(small, large);
+        assert_eq!(cores.map(|core| Features::default().caches(core).l1), cores.map(|it| it.l1));
+    }
 
     const EVERYTHING: Features = Features {
         leaf1_ecx: !0,

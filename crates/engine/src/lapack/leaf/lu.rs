@@ -14,6 +14,11 @@ use crate::level3::substitution::GROUP;
 use crate::simd::{VectorTask, Vectors};
 use crate::{Element, Run, Scalar, View};
 
+/// Up to this many rows, products are rounded before they are subtracted. A multiplier such as 1/3 is
+/// itself rounded, and only a second rounding undoes that. So this finds the exact zero pivot of a
+/// matrix like [[1, 2], [3, 6]], as the reference does, where a fused operation leaves 1e-16.
+const MOST_UNFUSED_ROWS: usize = 32;
+
 /// Factors `a`, whose first row and column are number `first` of the whole. It must be no wider than
 /// high. `None`, with nothing done, if it cannot be copied.
 pub(crate) unsafe fn try_factor<T: Scalar>(
@@ -168,7 +173,7 @@ unsafe fn largest<T: Scalar, S: Vectors>(
 }
 
 /// Takes from `cols` the multiples of the `STEPS` columns of L that start at `col`.
-struct Update<T, const STEPS: usize> {
+struct Update<T: Scalar, const STEPS: usize> {
     copy: Padded<T>,
     col: usize,
     /// If there is one, it first makes that column of L.
@@ -177,6 +182,8 @@ struct Update<T, const STEPS: usize> {
     /// Added to the place of each store. A compiler that saw lanes put back as they were would make a
     /// masked store, which with AVX is microcoded on AMD's processors.
     hidden_zero: usize,
+    /// A compiler that saw it would know the result, and compute on what the lanes held before.
+    hidden_nan: T::Real,
 }
 
 impl<T: Scalar, const STEPS: usize> Update<T, STEPS> {
@@ -190,13 +197,10 @@ impl<T: Scalar, const STEPS: usize> Update<T, STEPS> {
     ) {
         let count = Lanes::<T, S>::COUNT;
         let below = (copy.padding + col + STEPS) / count * count..copy.all.rows;
+        let (hidden_zero, hidden_nan) = black_box((0, T::Real::nan()));
         // SAFETY: the columns are whole vectors.
         unsafe {
-            cover(
-                lanes,
-                below,
-                &mut Self { copy, col, reciprocal, cols, hidden_zero: black_box(0) },
-            )
+            cover(lanes, below, &mut Self { copy, col, reciprocal, cols, hidden_zero, hidden_nan })
         };
     }
 }
@@ -204,8 +208,8 @@ impl<T: Scalar, const STEPS: usize> Update<T, STEPS> {
 impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS> {
     #[inline(always)]
     unsafe fn run<const VECTORS: usize>(&mut self, lanes: Lanes<T, S>, first: usize) {
-        let Self { copy, col, reciprocal, hidden_zero, .. } = *self;
-        let row = copy.padding + col;
+        let Self { copy, col, reciprocal, hidden_zero, hidden_nan, .. } = *self;
+        let (row, is_small) = (copy.padding + col, copy.all.rows <= MOST_UNFUSED_ROWS);
         // The first vector may begin with finished rows. They meet only NaN, which raises no flag.
         let finished = (row + STEPS).saturating_sub(first);
         let mut l = [[Lanes::<T, S>::zero(); VECTORS]; STEPS];
@@ -214,10 +218,10 @@ impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS
             for (step, l) in l.iter_mut().enumerate() {
                 *l = Lanes::<T, S>::load_run(copy.at(first, col + step));
                 let kept = l[0];
-                l[0] = lanes.join(finished, [lanes.splat(T::Real::nan()), l[0]]);
+                l[0] = lanes.join(finished, [lanes.splat(hidden_nan), l[0]]);
                 if let Some(reciprocal) = reciprocal {
                     for v in 0..VECTORS {
-                        l[v] = lanes.times(l[v], reciprocal);
+                        l[v] = lanes.times_unfused(l[v], reciprocal);
                     }
                     let mut stored = *l;
                     stored[0] = lanes.join(finished, [kept, l[0]]);
@@ -230,7 +234,11 @@ impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS
                 for step in 0..STEPS {
                     let u = copy.at(row + step, col).read();
                     for v in 0..VECTORS {
-                        x[v] = lanes.multiply_sub(l[step][v], u, x[v]);
+                        x[v] = match VECTORS * Lanes::<T, S>::COUNT <= MOST_UNFUSED_ROWS && is_small
+                        {
+                            true => lanes.add(x[v], lanes.times_unfused(l[step][v], -u)),
+                            false => lanes.multiply_sub(l[step][v], u, x[v]),
+                        };
                     }
                 }
                 x[0] = lanes.join(finished, [kept, x[0]]);
