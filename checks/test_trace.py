@@ -170,6 +170,12 @@ def test_scalapack_on_four_ranks(start, tmp_path):
     assert {call["rank"] for call in products} == {0, 1, 2, 3}
     assert all(call["isa"] != "unknown" for call in products)
 
+    verbose = {"VITRUM_VERBOSE": "1", "VITRUM_VERBOSE_FORMAT": "mkl"}
+    start("trace", *program, VITRUM_VERBOSE_OUTPUT=str(tmp_path / "mkl.log"), **verbose)
+    command = [RELEASE / "vitrum", "report", "--format=json", tmp_path / "mkl.log"]
+    report = json.loads(subprocess.check_output(command))
+    assert set(report["by_rank"]) == set("0123") and report["by_routine"]["PDGETRF"]["flops"] > 0
+
 
 # Mixed precision, packed storage, eigenvalues and least squares. The main testers for linear
 # equations take minutes.

@@ -28,10 +28,16 @@ pub struct Grid {
     pub col: u16,
 }
 
+impl From<Grid> for [u16; 4] {
+    fn from(grid: Grid) -> Self {
+        [grid.rows, grid.cols, grid.row, grid.col]
+    }
+}
+
 impl Grid {
     /// Keeps it with a call's arguments.
     pub fn store(self, words: &mut Words) {
-        let parts = [self.rows, self.cols, self.row, self.col];
+        let parts = <[u16; 4]>::from(self);
         words[GRID] = parts.into_iter().fold(0, |word, part| word << 16 | u64::from(part));
     }
 }

@@ -35,9 +35,9 @@ impl Spelling {
         self.prefix.ends_with("cblas_")
     }
 
-    /// The usual spelling with this calling convention and width, which libvitrum.so exports.
+    /// A spelling that libvitrum.so exports, and that has this convention and width in every build.
     pub fn usual(cblas: bool, wide: bool) -> Self {
-        SPELLINGS[if cblas { FORTRAN_SPELLINGS } else { 0 } + if wide { 2 } else { 0 }]
+        SPELLINGS[if cblas { FORTRAN_SPELLINGS + 3 } else { 5 } + usize::from(wide)]
     }
 
     fn spell(&self, name: &str) -> String {

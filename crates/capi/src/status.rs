@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use vitrum_service::{Error, Result, Status, log};
+use vitrum_service::{Error, Result, Status, log, process};
 
 const CAPACITY: usize = 512;
 
@@ -17,7 +17,8 @@ thread_local! {
 #[inline(always)]
 pub fn guard(routine: &str, body: impl FnOnce() -> Result<()>) -> Status {
     let checked = || body().map_or_else(|error| fail(routine, &error), |()| Status::Success);
-    catch_unwind(AssertUnwindSafe(checked)).unwrap_or_else(|_| fail(routine, &panicked()))
+    let caught = || catch_unwind(AssertUnwindSafe(checked));
+    process::deferring_cancellation(|| caught().unwrap_or_else(|_| fail(routine, &panicked())))
 }
 
 /// What a caught panic is reported as.

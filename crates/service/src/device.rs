@@ -86,10 +86,9 @@ impl Description {
     pub fn host() -> Self {
         let cpu = cpu::host();
         let isa = cpu.isas.last().map_or("baseline", |isa| isa.name());
-        let cores = std::thread::available_parallelism().ok().map(usize::from);
         Self::new(Platform::Cpu, 0, &cpu.name, isa)
             .with_count("memory_bytes", physical_memory())
-            .with_count("compute_units", cores)
+            .with_count("compute_units", Some(crate::process::available_cpus()))
     }
 
     /// Adds a numeric attribute, if it is known.

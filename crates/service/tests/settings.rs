@@ -172,7 +172,7 @@ fn every_setting_warns_of_a_bad_value_and_lists_the_good_ones() {
         ("VITRUM_JIT_DEBUG", "yes", "0, 1"),
         ("VITRUM_JIT_PROFILE", "16", "2 (perf map)"),
         ("VITRUM_NUM_THREADS", "0", "1 to 1024"),
-        ("VITRUM_VERBOSE", "1,filter=(", "valid filter"),
+        ("VITRUM_VERBOSE", "filter=(", "valid filter"),
         ("VITRUM_VERBOSE_FORMAT", "xml", "onednn, mkl"),
         ("VITRUM_VERBOSE_TIMESTAMP", "on", "0, 1"),
     ];

@@ -38,8 +38,8 @@ pub fn clean_command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
-        let prefixes = ["VITRUM_", "ONEDNN_", "DNNL_", "MKL_VERBOSE", "OMP_NUM_THREADS"];
-        if prefixes.iter().any(|prefix| upper.starts_with(prefix)) {
+        let prefixes = ["VITRUM_", "ONEDNN_", "DNNL_", "MKL_VERBOSE"];
+        if upper.ends_with("_NUM_THREADS") || prefixes.iter().any(|it| upper.starts_with(it)) {
             command.env_remove(name);
         }
     }

@@ -7,8 +7,8 @@ use vitrum_engine::{Matrix, Run, Scalar, Target, View};
 use vitrum_service::log::tap::{self, Watch};
 use vitrum_service::log::{self, Timer, Value};
 
-use super::kinds::{Choice, Layout, Returned, at_least};
-use super::{Abi, Checked, Fault, Rule, fault};
+use super::kinds::{Choice, Layout, Returned, at_least, conjugates, transposes};
+use super::{Abi, Checked, Fault, Rule, fault, leniency};
 
 pub struct Routine {
     /// The standard name.
@@ -24,8 +24,16 @@ pub struct Call {
     pub(super) first_null: Option<&'static str>,
     /// Null arrays, less those that have turned out to be empty.
     pub(super) nulls: Cell<u8>,
+    /// Whether the routine is one of OpenBLAS's products, which are lenient about empty operands.
+    pub is_product: bool,
     flops: u64,
     bytes: u64,
+}
+
+/// Runs `work` to its end, whoever cancels the thread. `None` if it panicked.
+#[inline(always)]
+pub fn shielded<R>(work: impl FnOnce() -> R) -> Option<R> {
+    vitrum_service::process::deferring_cancellation(|| catch_unwind(AssertUnwindSafe(work)).ok())
 }
 
 /// Runs a routine's body. No panic gets out, a fault is reported, and the call is logged once.
@@ -36,7 +44,7 @@ pub fn enter<Output: Returned, const ARGS: usize>(
     body: impl FnOnce(&mut Call) -> Checked<Output>,
     values: impl FnOnce() -> [Option<Value<'static>>; ARGS],
 ) -> Output {
-    let outcome = catch_unwind(AssertUnwindSafe(|| {
+    let outcome = shielded(|| {
         let mut call = Call::new(abi)?;
         let watch = tap::watch();
         let timer = watch.needs_record.then(log::start).flatten();
@@ -46,12 +54,12 @@ pub fn enter<Output: Returned, const ARGS: usize>(
         }
         call.sign(watch);
         Ok(output)
-    }));
-    // A program's `xerbla` may leave by `longjmp`, so it is called with nothing left to clean up.
-    match outcome.map_err(drop) {
-        Ok(Ok(output)) => output,
-        Ok(Err(fault)) => Output::refused(fault::report(routine, abi, &fault)),
-        Err(()) => {
+    });
+    // A program's `xerbla` may throw, jump or end the thread, so nothing is left to clean up.
+    match outcome {
+        Some(Ok(output)) => output,
+        Some(Err(fault)) => Output::refused(fault::report(routine, abi, &fault)),
+        None => {
             fault::report_panic(routine.name);
             Output::refused(routine.args.len() + 1)
         }
@@ -66,7 +74,8 @@ impl Call {
             None => false,
         };
         let run = Run::new(Target::current());
-        Ok(Self { run, abi, row_major, first_null: None, nulls: Cell::new(0), flops: 0, bytes: 0 })
+        let (first_null, nulls, is_product) = (None, Cell::new(0), false);
+        Ok(Self { run, abi, row_major, first_null, nulls, is_product, flops: 0, bytes: 0 })
     }
 
     /// Ends the checks, and says how much work follows: operations as if the type were real, and
@@ -102,7 +111,11 @@ impl Call {
         transposed: bool,
     ) -> Checked<Matrix<T>> {
         let by_rows = self.row_major != transposed;
-        let leading = at_least(leading.0, leading.1, if by_rows { cols } else { rows }.max(1))?;
+        let length = if by_rows { cols } else { rows };
+        let leading = match at_least(leading.0, leading.1, length.max(1)) {
+            Err(_) if self.is_product && leniency::is_empty_line(leading.1, length) => 1,
+            checked => checked?,
+        };
         let matrix = Matrix::column_major(start, leading);
         Ok(if by_rows { matrix.transposed() } else { matrix })
     }
@@ -119,9 +132,8 @@ impl Call {
         if start.is_null() && size.contains(&0) {
             self.nulls.set(self.nulls.get().saturating_sub(1));
         }
-        let matrix = self.matrix(start, leading, size, matches!(trans, b'T' | b'C'))?;
-        Ok(View::new(matrix, size[0], size[1])
-            .conj_if(T::IS_COMPLEX && matches!(trans, b'C' | b'R')))
+        let matrix = self.matrix(start, leading, size, transposes(trans))?;
+        Ok(View::new(matrix, size[0], size[1]).conj_if(T::IS_COMPLEX && conjugates(trans)))
     }
 
     /// An operand that is written even when there is nothing to multiply.

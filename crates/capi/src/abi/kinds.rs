@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use vitrum_engine::{Complex, Scalar};
 use vitrum_service::log::Value;
 
-use super::{Abi, Call, Checked, Fault, Rule};
+use super::{Abi, Call, Checked, Fault, Rule, leniency};
 
 /// `i32` or `i64`.
 pub trait Integer: Copy + Into<i64> {
@@ -92,12 +92,26 @@ pub fn at_least(name: &'static str, value: i64, least: usize) -> Checked<usize> 
     }
 }
 
+/// Whether the letter of a transposition exchanges rows and columns.
+#[inline(always)]
+pub fn transposes(trans: u8) -> bool {
+    matches!(trans, b'T' | b'C')
+}
+
+/// Whether the letter of a transposition conjugates.
+#[inline(always)]
+pub fn conjugates(trans: u8) -> bool {
+    matches!(trans, b'C' | b'R')
+}
+
 /// An option: a letter in Fortran and a number in CBLAS. The body gets the upper-case letter.
 pub trait Choice {
     /// In the order of CBLAS's numbers.
     const LETTERS: &'static str;
     const FIRST_NUMBER: c_int;
     const VALID: &'static str = Self::LETTERS;
+    /// Whether OpenBLAS also takes `R` here, which conjugates without transposing.
+    const MAY_CONJUGATE: bool = false;
 
     #[inline(always)]
     fn letter(cblas: bool, raw: c_int) -> Option<u8> {
@@ -112,31 +126,34 @@ pub trait Choice {
     fn decode(cblas: bool, name: &'static str, raw: c_int) -> Checked<u8> {
         let rule =
             Rule::OneOf { valid: Self::VALID, all: Self::LETTERS, first: Self::FIRST_NUMBER };
-        Self::letter(cblas, raw).ok_or(Fault { name, value: raw.into(), rule })
+        let is_extension = || Self::MAY_CONJUGATE && leniency::is_conj_no_trans(cblas, raw);
+        let letter = Self::letter(cblas, raw).or_else(|| is_extension().then_some(b'R'));
+        letter.ok_or(Fault { name, value: raw.into(), rule })
     }
 }
 
 macro_rules! choices {
-    ($($(#[$doc:meta])* $kind:ident $(<$type:ident>)?: $letters:literal $first:literal $(, $valid:expr)?;)*) => {$(
+    ($($(#[$doc:meta])* $kind:ident $(<$type:ident>)?: $letters:literal $first:literal $(, $constant:ident: $of:ty = $value:expr)*;)*) => {$(
         $(#[$doc])*
         pub struct $kind$(<$type>(PhantomData<$type>))?;
 
         impl$(<$type: Scalar>)? Choice for $kind$(<$type>)? {
             const LETTERS: &'static str = $letters;
             const FIRST_NUMBER: c_int = $first;
-            $(const VALID: &'static str = $valid;)?
+            $(const $constant: $of = $value;)*
         }
     )*};
 }
 choices! {
     Layout: "RC" 101;
-    Trans: "NTC" 111;
+    Trans: "NTC" 111, MAY_CONJUGATE: bool = true;
     /// `R` conjugates without transposing.
     TransOrConj: "NTCR" 111;
     /// For a symmetric result.
-    TransPlain<T>: "NTC" 111, if T::IS_COMPLEX { "NT" } else { "NTC" };
+    TransPlain<T>: "NTC" 111, VALID: &'static str = if T::IS_COMPLEX { "NT" } else { "NTC" },
+        MAY_CONJUGATE: bool = !T::IS_COMPLEX;
     /// For a Hermitian result, or a unitary matrix.
-    TransAdjoint<T>: "NTC" 111, if T::IS_COMPLEX { "NC" } else { "NT" };
+    TransAdjoint<T>: "NTC" 111, VALID: &'static str = if T::IS_COMPLEX { "NC" } else { "NT" };
     Uplo: "UL" 121;
     Diag: "NU" 131;
     Side: "LR" 141;
@@ -162,7 +179,9 @@ impl<C: Choice> Kind for C {
         C::decode(call.abi.cblas, name, raw)
     }
     fn logged(abi: Abi, raw: c_int) -> Option<Value<'static>> {
-        let at = C::LETTERS.find(char::from(C::letter(abi.cblas, raw)?))?;
+        // Only calls that were accepted are logged, so any other letter is OpenBLAS's.
+        let Some(letter) = C::letter(abi.cblas, raw) else { return Some("R".into()) };
+        let at = C::LETTERS.find(char::from(letter))?;
         Some(C::LETTERS[at..=at].into())
     }
 }

@@ -6,11 +6,14 @@ mod stamp;
 mod call;
 mod fault;
 pub mod kinds;
+pub mod leniency;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub mod width;
 mod xerbla;
 
 use std::ffi::c_int;
 
-pub use call::{Call, Routine, enter};
+pub use call::{Call, Routine, enter, shielded};
 pub use fault::{Checked, Fault, Rule, report_panic};
 
 /// Which of a routine's names was called. It fits a register, where an `Option` would not.
@@ -39,4 +42,14 @@ impl Abi {
     pub fn layout(self) -> Option<c_int> {
         self.has_layout.then_some(self.layout)
     }
+}
+
+/// An argument in the form that a wide name takes, as the same register or word holds a narrow one's.
+///
+/// # Safety
+/// The two must be one type but for the size of an integer, or of one that is pointed to.
+#[inline(always)]
+pub unsafe fn narrowed<Wide, Narrow>(argument: Wide) -> Narrow {
+    // SAFETY: passed on. These machines are little-endian.
+    unsafe { std::mem::transmute_copy(&argument) }
 }

@@ -1,7 +1,8 @@
 //! Stamps out a routine's exported names from its signature.
 //!
 //! `scipy_` is the prefix of the OpenBLAS in pip's NumPy (64-bit) and SciPy (32-bit). The 64-bit
-//! suffixes are OpenBLAS's (`64_`), and the reference BLAS's and oneMKL's (`_64`).
+//! suffixes are OpenBLAS's (`64_`), and the reference BLAS's and oneMKL's (`_64`). A plain
+//! name, which has neither, takes the integers of the library that it stands in for.
 
 /// `routines! { body [faces] {"name": Type, ...} (argument: Kind, ...) -> Returned; ... }`
 ///
@@ -72,16 +73,16 @@ macro_rules! face {
     // C could not return a complex number when CBLAS was defined.
     (cblas_sub $name:literal $args:tt) => { face!(@cblas storing, concat!($name, "_sub"), () $args); };
     // The reference CBLAS's Fortran helpers, which its library exports.
-    (sub $name:literal $args:tt) => { export!(fortran storing, i32, concat!($name, "sub_"), $args); };
+    (sub $name:literal $args:tt) => { export!(fortran storing, plain, concat!($name, "sub_"), $args); };
 
     (@fortran $how:ident, $name:literal $args:tt) => {
-        export!(fortran $how, i32, concat!($name, "_"), $args);
+        export!(fortran $how, plain, concat!($name, "_"), $args);
         export!(fortran $how, i32, concat!("scipy_", $name, "_"), $args);
         export!(fortran $how, i64, concat!($name, "_64_"), $args);
         export!(fortran $how, i64, concat!("scipy_", $name, "_64_"), $args);
     };
     (@cblas $how:ident, $name:expr, $layout:tt $args:tt) => {
-        export!(cblas $how, i32, concat!("cblas_", $name), $layout $args);
+        export!(cblas $how, plain, concat!("cblas_", $name), $layout $args);
         export!(cblas $how, i32, concat!("scipy_cblas_", $name), $layout $args);
         export!(cblas $how, i64, concat!("cblas_", $name, "64_"), $layout $args);
         export!(cblas $how, i64, concat!("cblas_", $name, "_64"), $layout $args);
@@ -90,56 +91,87 @@ macro_rules! face {
 }
 
 /// One exported function. It has the safety rules of the standard routine that it names.
+///
+/// What may unwind through it is the program's own: a cancellation, or an exception from `xerbla`.
 macro_rules! export {
-    (fortran returning, $int:ty, $symbol:expr, ($($arg:ident: $kind:ty),*)) => {
+    // It is declared with the wider integers, whose registers and words hold either.
+    ($interface:ident $how:ident, plain, $($rest:tt)*) => {
+        #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+        export!(@$interface $how, i64, !crate::abi::width::is_wide(), $($rest)*);
+        #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+        export!(@$interface $how, i32, false, $($rest)*);
+    };
+    ($interface:ident $how:ident, $int:ty, $($rest:tt)*) => {
+        export!(@$interface $how, $int, false, $($rest)*);
+    };
+    (@fortran returning, $int:ty, $is_narrowed:expr, $symbol:expr, ($($arg:ident: $kind:ty),*)) => {
         const _: () = {
             #[unsafe(export_name = $symbol)]
-            unsafe extern "C" fn export(
+            unsafe extern "C-unwind" fn export(
                 $($arg: <$kind as Kind>::Fortran<$int>),*
             ) -> <Output as Returned>::Fortran<$int> {
-                let abi = Abi::new::<$int>(false, None);
-                // SAFETY: passed on.
-                unsafe { entry(abi, $(<$kind>::from_fortran::<$int>($arg)),*) }.to_fortran::<$int>()
+                call_entry!(from_fortran, $int, $is_narrowed, (false, None), $($arg: $kind),*)
+                    .to_fortran::<$int>()
             }
         };
     };
-    (fortran storing, $int:ty, $symbol:expr, ($($arg:ident: $kind:ty),*)) => {
+    (@fortran storing, $int:ty, $is_narrowed:expr, $symbol:expr, ($($arg:ident: $kind:ty),*)) => {
         const _: () = {
             #[unsafe(export_name = $symbol)]
-            unsafe extern "C" fn export(
+            unsafe extern "C-unwind" fn export(
                 $($arg: <$kind as Kind>::Fortran<$int>,)*
                 result: *mut <Output as Returned>::Fortran<$int>,
             ) {
-                let abi = Abi::new::<$int>(false, None);
+                let is_narrowed = $is_narrowed;
+                let output = call_entry!(from_fortran, $int, is_narrowed, (false, None), $($arg: $kind),*);
                 // SAFETY: passed on.
                 unsafe {
-                    let output = entry(abi, $(<$kind>::from_fortran::<$int>($arg)),*);
-                    result.write(output.to_fortran::<$int>());
+                    match is_narrowed {
+                        true => result.cast::<<Output as Returned>::Fortran<i32>>().write(output.to_fortran::<i32>()),
+                        false => result.write(output.to_fortran::<$int>()),
+                    }
                 }
             }
         };
     };
-    (cblas returning, $int:ty, $symbol:expr, ($($layout:ident)?) ($($arg:ident: $kind:ty),*)) => {
+    (@cblas returning, $int:ty, $is_narrowed:expr, $symbol:expr,
+     ($($layout:ident)?) ($($arg:ident: $kind:ty),*)) => {
         const _: () = {
             #[unsafe(export_name = $symbol)]
-            unsafe extern "C" fn export(
+            unsafe extern "C-unwind" fn export(
                 $($layout: std::ffi::c_int,)?
                 $($arg: <$kind as Kind>::Cblas<$int>),*
             ) -> <Output as Returned>::Cblas {
-                let abi = Abi::new::<$int>(true, None$(.or(Some($layout)))?);
-                // SAFETY: passed on.
-                unsafe { entry(abi, $(<$kind>::from_cblas::<$int>($arg)),*) }.to_cblas()
+                let layout = None$(.or(Some($layout)))?;
+                call_entry!(from_cblas, $int, $is_narrowed, (true, layout), $($arg: $kind),*).to_cblas()
             }
         };
     };
-    (cblas storing, $int:ty, $symbol:expr, () ($($arg:ident: $kind:ty),*)) => {
+    (@cblas storing, $int:ty, $is_narrowed:expr, $symbol:expr, () ($($arg:ident: $kind:ty),*)) => {
         const _: () = {
             #[unsafe(export_name = $symbol)]
-            unsafe extern "C" fn export($($arg: <$kind as Kind>::Cblas<$int>,)* result: *mut Output) {
-                let abi = Abi::new::<$int>(true, None);
+            unsafe extern "C-unwind" fn export(
+                $($arg: <$kind as Kind>::Cblas<$int>,)*
+                result: *mut Output,
+            ) {
+                let output = call_entry!(from_cblas, $int, $is_narrowed, (true, None), $($arg: $kind),*);
                 // SAFETY: passed on.
-                unsafe { result.write(entry(abi, $(<$kind>::from_cblas::<$int>($arg)),*)) }
+                unsafe { result.write(output) }
             }
         };
+    };
+}
+
+/// Decodes an exported function's arguments, and calls the routine.
+macro_rules! call_entry {
+    ($decode:ident, $int:ty, $is_narrowed:expr, $form:tt, $($arg:ident: $kind:ty),*) => {
+        // SAFETY: that of the exported function.
+        unsafe {
+            let (abi, $($arg,)*) = match $is_narrowed {
+                true => (Abi::new::<i32> $form, $(<$kind>::$decode::<i32>(crate::abi::narrowed($arg)),)*),
+                false => (Abi::new::<$int> $form, $(<$kind>::$decode::<$int>($arg),)*),
+            };
+            entry(abi, $($arg),*)
+        }
     };
 }

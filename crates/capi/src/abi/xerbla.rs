@@ -60,8 +60,8 @@ impl Handler {
     }
 
     pub fn call(self, routine: &str, position: usize) {
-        type Fortran = unsafe extern "C" fn(*const u8, &i64, usize);
-        type Cblas = unsafe extern "C" fn(c_int, *const u8, *const c_char, ...);
+        type Fortran = unsafe extern "C-unwind" fn(*const u8, &i64, usize);
+        type Cblas = unsafe extern "C-unwind" fn(c_int, *const u8, *const c_char, ...);
         let prefix: &[u8] = if self.cblas { b"cblas_" } else { b"" };
         let mut name = [if self.cblas { 0 } else { b' ' }; 40];
         name.iter_mut()
@@ -104,26 +104,27 @@ unsafe fn complain(cblas: bool, name: *const c_char, most_bytes: usize, position
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn xerbla_(name: *const c_char, position: &c_int, length: c_int) {
+unsafe extern "C-unwind" fn xerbla_(name: *const c_char, position: &c_int, length: c_int) {
     // SAFETY: passed on. C callers often leave the length out, but then end the name with a zero.
     unsafe { complain(false, name, length as usize, *position) }
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn xerbla_array_(name: *const c_char, length: &c_int, position: &c_int) {
+unsafe extern "C-unwind" fn xerbla_array_(name: *const c_char, length: &c_int, position: &c_int) {
     // SAFETY: passed on.
     unsafe { complain(false, name, *length as usize, *position) }
 }
 
 /// The format and its values, which follow in C, are not used.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cblas_xerbla(position: c_int, name: *const c_char) {
+unsafe extern "C-unwind" fn cblas_xerbla(position: c_int, name: *const c_char) {
     // SAFETY: passed on.
     unsafe { complain(true, name, usize::MAX, position) }
 }
 
 /// Whether two letters are the same but for case. It belongs to BLAS, and LAPACK relies on it.
+/// The result is wide enough for a logical of either size.
 #[unsafe(no_mangle)]
-extern "C" fn lsame_(first: &u8, second: &u8) -> c_int {
+extern "C" fn lsame_(first: &u8, second: &u8) -> i64 {
     first.eq_ignore_ascii_case(second).into()
 }

@@ -73,7 +73,7 @@ unsafe extern "C" fn vitrum_fft_create(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn vitrum_fft_forward(
+unsafe extern "C-unwind" fn vitrum_fft_forward(
     plan: Option<&Plan>,
     signal: *const c_void,
     spectrum: *mut c_void,
@@ -83,7 +83,7 @@ unsafe extern "C" fn vitrum_fft_forward(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn vitrum_fft_inverse(
+unsafe extern "C-unwind" fn vitrum_fft_inverse(
     plan: Option<&Plan>,
     spectrum: *const c_void,
     signal: *mut c_void,

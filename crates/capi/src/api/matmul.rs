@@ -150,7 +150,7 @@ pub unsafe extern "C" fn vitrum_matmul_pack_weights(
 /// The result has the same bits at any thread count. Sums of bytes are exact, and wrap at the
 /// limits of int32_t. The result is rounded to nearest, ties to even, and an integer one saturates.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vitrum_matmul_execute(
+pub unsafe extern "C-unwind" fn vitrum_matmul_execute(
     matmul: Option<&vitrum_matmul_t>,
     args: Option<&vitrum_matmul_args_t>,
 ) -> Status {

@@ -39,7 +39,7 @@ fn operand(
 /// c = alpha * a * b + beta * c on row-major matrices, under the default math mode. Unlike
 /// cblas_sgemm it returns a status. `transa` and `transb` are 'N' or 'T'.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vitrum_sgemm(
+pub unsafe extern "C-unwind" fn vitrum_sgemm(
     transa: c_char,
     transb: c_char,
     m: i64,

@@ -5,7 +5,7 @@ use crate::routines::level2::*;
 
 routines! {
     gemv::<T> [fortran cblas_layout] {"sgemv": f32, "dgemv": f64, "cgemv": C32, "zgemv": C64}
-        (trans: TransOrConj, m: Size, n: Size, alpha: Number<T>, a: Array<T>, lda: Int, x: Array<T>,
+        (trans: Trans, m: Size, n: Size, alpha: Number<T>, a: Array<T>, lda: Int, x: Array<T>,
          incx: Step, beta: Number<T>, y: Array<T>, incy: Step);
     gbmv::<T> [fortran cblas_layout] {"sgbmv": f32, "dgbmv": f64, "cgbmv": C32, "zgbmv": C64}
         (trans: Trans, m: Size, n: Size, kl: Size, ku: Size, alpha: Number<T>, a: Array<T>,

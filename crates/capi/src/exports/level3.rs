@@ -8,7 +8,7 @@ routines! {
         (transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
          lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int);
     gemm::<T> [fortran cblas_layout] {"cgemm": C32, "zgemm": C64}
-        (transa: TransOrConj, transb: TransOrConj, m: Size, n: Size, k: Size, alpha: Number<T>,
+        (transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>,
          a: Array<T>, lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int);
     symm::<T, false> [fortran cblas_layout]
         {"ssymm": f32, "dsymm": f64, "csymm": C32, "zsymm": C64}

@@ -8,13 +8,14 @@ mod queues;
 
 use std::ffi::{CStr, c_char};
 
+use vitrum_service::process::uncancellable;
 use vitrum_service::{Result, Status};
 
 use crate::api::{bad, create, not_null};
 
-/// The guard logs the error, so the GPU crate must not.
+/// The guard logs the error, so the GPU crate must not. Drivers wait at cancellation points.
 fn guard(routine: &str, body: impl FnOnce() -> Result<()>) -> Status {
-    crate::status::guard(routine, || vitrum_gpu::leaving_errors_unlogged(body))
+    uncancellable(|| crate::status::guard(routine, || vitrum_gpu::leaving_errors_unlogged(body)))
 }
 
 /// # Safety

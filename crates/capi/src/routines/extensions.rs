@@ -7,7 +7,7 @@ use vitrum_engine::matmul::relaxed_gemm;
 use vitrum_engine::{Run, Scalar, View};
 
 use super::{operations, triangle};
-use crate::abi::kinds::{Choice, Trans, at_least};
+use crate::abi::kinds::{Choice, Trans, at_least, transposes};
 use crate::abi::{Call, Checked};
 
 pub unsafe fn gemmt<T: Scalar>(
@@ -48,7 +48,7 @@ pub unsafe fn omatcopy<T: Scalar>(
     ldb: i64,
 ) -> Checked {
     call.row_major = order == b'R';
-    let size = if matches!(trans, b'T' | b'C') { [n, m] } else { [m, n] };
+    let size = if transposes(trans) { [n, m] } else { [m, n] };
     let (a, b) =
         (call.input(a, ("lda", lda), size, trans)?, call.output(("b", b), ("ldb", ldb), size)?);
     // SAFETY: the module's rule.
@@ -72,8 +72,9 @@ pub unsafe fn gemm_bf16(
     c: *mut f32,
     ldc: i64,
 ) -> Checked {
-    let a = call.matrix(a, ("lda", lda), [m, k], transa != b'N')?;
-    let b = call.matrix(b, ("ldb", ldb), [k, n], transb != b'N')?;
+    call.is_product = true;
+    let a = call.matrix(a, ("lda", lda), [m, k], transposes(transa))?;
+    let b = call.matrix(b, ("ldb", ldb), [k, n], transposes(transb))?;
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
     let run = call.begin::<f32>(operations(alpha, [2, m, n, k]), (m + n) * k / 2 + m * n)?;
     // SAFETY: the module's rule.
@@ -157,6 +158,7 @@ pub unsafe fn gemm_batch_strided<T: Scalar>(
     stridec: i64,
     batch: usize,
 ) -> Checked {
+    call.is_product = true;
     let group =
         Group::new(call, [transa, transb], [m, n, k], [alpha, beta], [lda, ldb, ldc], batch)?;
     let c = call.output(("c", c), ("ldc", ldc), [m.min(m * batch), n])?.matrix.start;
@@ -190,6 +192,7 @@ pub unsafe fn gemm_batch<T: Scalar>(
     groups: usize,
     group_size: *mut (),
 ) -> Checked {
+    call.is_product = true;
     // SAFETY: the module's rule.
     let group = |call: &Call, index: usize| unsafe {
         let trans = |name, array: *mut ()| {

@@ -1,6 +1,7 @@
 //! LAPACK's factorizations and solvers.
 //!
-//! The engine has its own working memory, so a workspace query gets the least that LAPACK allows.
+//! The engine has its own working memory, and needs only the least workspace that LAPACK allows. But
+//! programs reuse a query's answer for other routines, so that is as large as the reference's.
 
 use num_traits::NumCast;
 use vitrum_engine::Scalar;
@@ -8,7 +9,7 @@ use vitrum_engine::lapack::{self, BadPivot, Pivots};
 use vitrum_service::log::tap;
 
 use super::{triangle, vector};
-use crate::abi::kinds::{Info, at_least};
+use crate::abi::kinds::{Info, at_least, conjugates, transposes};
 use crate::abi::{Call, Checked, Fault, Rule};
 
 fn info(outcome: Result<(), BadPivot>) -> Checked<Info> {
@@ -24,11 +25,23 @@ fn between(name: &'static str, value: i64, least: usize, most: usize) -> Checked
     within.ok_or(Fault { name, value, rule: Rule::Between(least, most) })
 }
 
-/// Runs `compute` unless this is a query, and leaves the size that is needed in `work`.
+/// The reference LAPACK's block size for QR, which its workspaces are multiples of.
+const BLOCK: usize = 32;
+/// The room that its `ormqr` asks for besides, for a triangular factor.
+const FACTOR: usize = 65 * 64;
+
+/// The answer to a query: `best`, if that fits any caller's integers, and at least `needed`.
+fn workspace_size<T: Scalar>(needed: usize, best: usize) -> T {
+    let size = best.min(2_000_000_000).max(needed).max(1);
+    // Rounded up beyond 2^24, so that single precision cannot make it too small.
+    T::from_real(<T::Real as NumCast>::from(size + (size >> 23)).unwrap_or(num_traits::one()))
+}
+
+/// Runs `compute` unless this is a query, and leaves the best size in `work`.
 unsafe fn with_workspace<T: Scalar>(
     work: *mut T,
     lwork: i64,
-    needed: usize,
+    [needed, best]: [usize; 2],
     compute: impl FnOnce() -> Checked<Info>,
 ) -> Checked<Info> {
     let needed = needed.max(1);
@@ -41,10 +54,8 @@ unsafe fn with_workspace<T: Scalar>(
         -1 if !tap::is_rerouted() => Info(0),
         _ => at_least("lwork", lwork, needed).and_then(|_| compute())?,
     };
-    // Rounded up beyond 2^24, so that single precision cannot make it too small.
-    let size = <T::Real as NumCast>::from(needed + (needed >> 23)).unwrap_or(num_traits::one());
     // SAFETY: the module's rule.
-    unsafe { work.write(T::from_real(size)) };
+    unsafe { work.write(workspace_size(needed, best)) };
     Ok(info)
 }
 
@@ -72,7 +83,7 @@ pub unsafe fn getrs<T: Scalar>(
     b: *mut T,
     ldb: i64,
 ) -> Checked<Info> {
-    let a = call.input(a, ("lda", lda), [n, n], b'N')?.conj_if(trans == b'C');
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?.conj_if(conjugates(trans));
     let (b, pivots) = (call.input(b, ("ldb", ldb), [n, nrhs], b'N')?, pivots(call, ipiv));
     call.begin::<T>(2 * n * n * nrhs, n * (n + nrhs))?;
     // SAFETY: the module's rule, and the pivots are rows of B.
@@ -80,7 +91,7 @@ pub unsafe fn getrs<T: Scalar>(
         if !b.is_empty() {
             (0..n)
                 .try_for_each(|step| between("ipiv", call.integer(ipiv, step), 1, n).map(drop))?;
-            lapack::lu_solve(&call.run, a, pivots, trans != b'N', b);
+            lapack::lu_solve(&call.run, a, pivots, transposes(trans), b);
         }
     }
     info(Ok(()))
@@ -151,7 +162,7 @@ pub unsafe fn geqrf<T: Scalar>(
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
     // SAFETY: the module's rule.
     unsafe {
-        with_workspace(work, lwork, if m > 0 { n } else { 0 }, || {
+        with_workspace(work, lwork, [if m > 0 { n } else { 0 }, n * BLOCK], || {
             let run = call.begin::<T>(lapack::qr_operations(m, n), m * n)?;
             lapack::qr(run, a, vector(tau, m.min(n), 1));
             info(Ok(()))
@@ -175,7 +186,7 @@ pub unsafe fn orgqr<T: Scalar>(
     let (k, a) = (between("k", k, 0, n)?, call.input(a, ("lda", lda), [m, n], b'N')?);
     // SAFETY: the module's rule.
     unsafe {
-        with_workspace(work, lwork, n, || {
+        with_workspace(work, lwork, [n, n.max(1) * BLOCK], || {
             call.output(("a", a.matrix.start), ("lda", lda), [m, n])?;
             let run = call.begin::<T>(lapack::form_q_operations(m, n, k), m * n)?;
             lapack::form_q(run, a, vector(tau, k, 1));
@@ -209,7 +220,7 @@ pub unsafe fn ormqr<T: Scalar>(
     let (c, tau) = (if right { c.transposed() } else { c }, vector(tau, k, 1).conj_if(right));
     // SAFETY: the module's rule.
     unsafe {
-        with_workspace(work, lwork, c.cols, || {
+        with_workspace(work, lwork, [c.cols, c.cols.max(1) * BLOCK + FACTOR], || {
             let run =
                 call.begin::<T>(lapack::apply_q_operations(order, c.cols, k), order * k + m * n)?;
             lapack::apply_q(run, v, tau, (trans != b'N') != right, c);
@@ -234,9 +245,14 @@ pub unsafe fn gels<T: Scalar>(
     let (short, long) = (m.min(n), m.max(n));
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
     let b = call.input(b, ("ldb", ldb), [long, nrhs], b'N')?;
-    // SAFETY: the module's rule. The workspace holds `tau`.
+    let [needed, best] = [1, BLOCK].map(|block| short + short.max(nrhs) * block);
+    // SAFETY: the module's rule. The workspace has one element at least, and holds `tau`.
     unsafe {
-        with_workspace(work, lwork, short + short.max(nrhs), || {
+        // This routine gives the size even when it refuses a workspace as too small.
+        if !work.is_null() {
+            work.write(workspace_size(needed, best));
+        }
+        with_workspace(work, lwork, [needed, best], || {
             call.output(("b", b.matrix.start), ("ldb", ldb), [long, nrhs])?;
             let run =
                 call.begin::<T>(lapack::least_squares_operations(m, n, nrhs), m * n + long * nrhs)?;

@@ -4,7 +4,7 @@ use vitrum_engine::level2::{self, Stored};
 use vitrum_engine::{Scalar, Vector, level3};
 
 use super::{operations, triangle, vector};
-use crate::abi::kinds::at_least;
+use crate::abi::kinds::{at_least, conjugates, transposes};
 use crate::abi::{Call, Checked};
 
 /// A matrix as it is stored, and about how many elements that is.
@@ -56,7 +56,7 @@ fn packed_triangle<T: Scalar>(call: &Call, uplo: u8, n: usize, ap: *mut T) -> St
 }
 
 fn applied<T: Scalar>(a: Stored<T>, trans: u8) -> Stored<T> {
-    a.transposed_if(trans != b'N').conj_if(trans == b'C')
+    a.transposed_if(transposes(trans)).conj_if(conjugates(trans))
 }
 
 #[inline(always)]
@@ -74,12 +74,7 @@ pub unsafe fn gemv<T: Scalar>(
     y: *mut T,
     incy: i64,
 ) -> Checked {
-    let a = call.input(
-        a,
-        ("lda", lda),
-        if matches!(trans, b'N' | b'R') { [m, n] } else { [n, m] },
-        trans,
-    )?;
+    let a = call.input(a, ("lda", lda), if transposes(trans) { [n, m] } else { [m, n] }, trans)?;
     let (x, y) = (vector(x, a.cols, incx), vector(y, a.rows, incy));
     let run = call.begin::<T>(operations(alpha, [2, m, n]), m * n + m + n)?;
     // Unlike `gemm`, an empty matrix leaves `y` unscaled.
@@ -107,7 +102,7 @@ pub unsafe fn gbmv<T: Scalar>(
     incy: i64,
 ) -> Checked {
     let (a, elements) = band(call, a, lda, [m, n], [kl, ku])?;
-    let [rows, cols] = if trans == b'N' { [m, n] } else { [n, m] };
+    let [rows, cols] = if transposes(trans) { [n, m] } else { [m, n] };
     let (x, y) = (vector(x, cols, incx), vector(y, rows, incy));
     let run = call.begin::<T>(operations(alpha, [2, elements]), elements + m + n)?;
     if m > 0 && n > 0 {

@@ -1,7 +1,6 @@
 //! BLAS level 3. A matrix on the right is the transposed problem's matrix on the left.
 
 use std::ffi::c_int;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vitrum_engine::level3::{self, Symmetry};
 use vitrum_engine::matmul::{is_worth_narrowing, relaxed_gemm};
@@ -11,8 +10,8 @@ use vitrum_service::get_default_fpmath_mode;
 use vitrum_service::log::tap;
 
 use super::{operations, triangle};
-use crate::abi::kinds::{Choice, Trans};
-use crate::abi::{Abi, Call, Checked, report_panic};
+use crate::abi::kinds::{Choice, Trans, transposes};
+use crate::abi::{Abi, Call, Checked, report_panic, shielded};
 
 fn symmetry(hermitian: bool) -> Symmetry {
     if hermitian { Symmetry::Hermitian } else { Symmetry::Symmetric }
@@ -34,6 +33,7 @@ pub unsafe fn gemm<T: Scalar>(
     c: *mut T,
     ldc: i64,
 ) -> Checked {
+    call.is_product = true;
     let a = call.input(a, ("lda", lda), [m, k], transa)?;
     let b = call.input(b, ("ldb", ldb), [k, n], transb)?;
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
@@ -93,9 +93,9 @@ pub unsafe fn quiet_gemm<T: Element>(
     let c = call.matrix(c, ("ldc", ldc), [m, n], false).ok()?;
     let (target, product) = (call.run.target(), Product::new([m, n, k], [alpha, beta], [a, b, c]));
     // SAFETY: the module's rule.
-    match catch_unwind(AssertUnwindSafe(|| unsafe { T::gemm(target, &product) })) {
-        Ok(execution) => call.run.include(execution),
-        Err(_) => report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" }),
+    match shielded(|| unsafe { T::gemm(target, &product) }) {
+        Some(execution) => call.run.include(execution),
+        None => report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" }),
     }
     call.sign(watch);
     Some(())
@@ -232,7 +232,7 @@ pub unsafe fn tr<T: Scalar, const SOLVE: bool>(
     let view = call.input(a, ("lda", lda), [size, size], transa)?;
     let b = call.output(("b", b), ("ldb", ldb), [m, n])?;
     let run = call.begin::<T>(operations(alpha, [m, n, size]), size * (size + 1) / 2 + m * n)?;
-    let triangle = if transa == b'N' { triangle(uplo) } else { triangle(uplo).flipped() };
+    let triangle = if transposes(transa) { triangle(uplo).flipped() } else { triangle(uplo) };
     let a = Triangular { view, triangle, unit: diag == b'U' };
     let (a, b) = if side == b'L' { (a, b) } else { (a.transposed(), b.transposed()) };
     let apply = if SOLVE { level3::triangular_solve } else { level3::triangular_multiply };

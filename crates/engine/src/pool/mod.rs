@@ -8,11 +8,12 @@ mod float_state;
 mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, MutexGuard};
 
 use vitrum_service::process;
-use worker::{Link, Worker};
+use worker::Worker;
 
 /// One call's tasks. Thread `i` starts with task `i`, so that a repeated call finds its data in
 /// the same core's cache; the rest go to whoever is free.
@@ -43,8 +44,7 @@ impl Job<'_> {
 
 struct Pool {
     pid: u32,
-    busy: AtomicBool,
-    first: Link,
+    workers: Mutex<Vec<Worker>>,
 }
 
 impl Pool {
@@ -57,25 +57,33 @@ impl Pool {
             if let Some(pool) = unsafe { current.as_ref() }.filter(|pool| pool.pid == pid) {
                 return pool;
             }
-            let new = Box::new(Self { pid, busy: AtomicBool::new(false), first: Link::new() });
+            let new = Box::new(Self { pid, workers: Mutex::default() });
             let _ = CURRENT.compare_exchange(current, Box::leak(new), AcqRel, Acquire);
         }
     }
 
-    fn workers(&'static self) -> impl Iterator<Item = &'static Worker> {
-        std::iter::successors(self.first.get(), |worker| worker.next.get()).copied()
+    /// The workers, unless another call has them. This never waits.
+    fn take(&self) -> Option<MutexGuard<'_, Vec<Worker>>> {
+        self.workers.try_lock().ok()
     }
+}
 
-    /// Starts workers until there are `wanted`, or the system refuses. Returns how many to use.
-    fn hire(&'static self, wanted: usize) -> usize {
-        let mut link = &self.first;
-        for hired in 0..wanted {
-            match link.get().copied().or_else(|| Worker::start(hired + 1, link)) {
-                Some(worker) => link = &worker.next,
-                None => return hired,
+/// Starts workers until there are `wanted` that have not retired, or the system refuses.
+#[cold]
+fn hire(workers: &mut Vec<Worker>, wanted: usize) {
+    let start_all = || {
+        for index in 0..wanted {
+            match workers.get_mut(index) {
+                Some(worker) if !worker.has_retired() => {}
+                Some(worker) => *worker = Worker::start(index + 1)?,
+                None => workers.push(Worker::start(index + 1)?),
             }
         }
-        wanted
+        Some(())
+    };
+    // The caller may be bound to one core, and its workers would all inherit that.
+    if process::memory_is_ample() {
+        process::uncancellable(|| process::on_all_cpus(start_all));
     }
 }
 
@@ -83,11 +91,14 @@ impl Pool {
 pub fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) -> usize {
     let threads = threads.min(count);
     let pool = (threads > 1).then(Pool::of_this_process);
-    let Some(pool) = pool.filter(|pool| !pool.busy.swap(true, Acquire)) else {
+    let Some(mut workers) = pool.and_then(Pool::take) else {
         (0..count).for_each(task);
         return 1;
     };
-    let helpers = pool.hire(threads - 1);
+    if workers.get(..threads - 1).is_none_or(|team| team.iter().any(Worker::has_retired)) {
+        hire(&mut workers, threads - 1);
+    }
+    let helpers = workers.len().min(threads - 1);
     let job = Job {
         task,
         count,
@@ -96,7 +107,7 @@ pub fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) -> usize
         float_flags: AtomicU64::new(0),
         panicked: AtomicBool::new(false),
     };
-    let team = || pool.workers().take(helpers);
+    let team = || workers[..helpers].iter();
     // SAFETY: each offer is withdrawn or waited for below, and nothing in between unwinds.
     team().for_each(|worker| unsafe { worker.offer(&job) });
     job.work_from(0);
@@ -108,7 +119,7 @@ pub fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) -> usize
         }
     }
     team().for_each(Worker::wait);
-    pool.busy.store(false, Release);
+    drop(workers);
 
     float_state::raise(job.float_flags.into_inner());
     assert!(!job.panicked.into_inner(), "a task panicked");

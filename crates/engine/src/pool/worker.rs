@@ -1,7 +1,8 @@
 //! A worker thread and its mailbox.
 
+use std::cell::Cell;
 use std::ptr::{self, null_mut};
-use std::sync::OnceLock;
+use std::sync::Arc;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::thread::{self, Thread};
@@ -11,20 +12,24 @@ use vitrum_service::process;
 
 use super::{Job, float_state};
 
-/// Set only by the call that has the pool.
-pub(super) type Link = OnceLock<&'static Worker>;
-
 /// The mailbox of a worker that has taken its job.
-const WORKING: *mut () = ptr::dangling_mut();
+const WORKING: *mut () = ptr::without_provenance_mut(1);
+const RETIRED: *mut () = ptr::without_provenance_mut(2);
+/// A worker ends after this long with no job. Otherwise a process whose own threads have all ended
+/// would live for ever.
+const IDLE: Duration = Duration::from_secs(2);
 const STACK_BYTES: usize = 512 << 10;
 
-/// Aligned so that no two mailboxes share a pair of cache lines.
+/// Null, a job on offer, [`WORKING`] or [`RETIRED`]. Aligned so that no two mailboxes share a
+/// pair of cache lines.
 #[repr(align(128))]
+struct Mailbox(AtomicPtr<()>);
+
 pub(super) struct Worker {
-    /// Null, a job on offer, or [`WORKING`].
-    mailbox: AtomicPtr<()>,
+    mailbox: Arc<Mailbox>,
     thread: Thread,
-    pub next: Link,
+    /// Whether it had retired when the latest job was offered.
+    has_declined: Cell<bool>,
 }
 
 /// Waits for `done`: at full attention for about what a wake-up costs, then giving way to other
@@ -53,52 +58,73 @@ fn wait_until(done: impl Fn() -> bool, sleep: impl Fn()) {
     }
 }
 
+impl Mailbox {
+    fn sleep(&self) {
+        let began = Instant::now();
+        thread::park_timeout(IDLE);
+        if began.elapsed() >= IDLE {
+            _ = self.0.compare_exchange(null_mut(), RETIRED, Relaxed, Relaxed);
+        }
+    }
+
+    fn serve(&self, first_task: usize) {
+        loop {
+            wait_until(|| !self.0.load(Relaxed).is_null(), || self.sleep());
+            let take = |offer: *mut ()| (!offer.is_null() && offer != RETIRED).then_some(WORKING);
+            let job = match self.0.fetch_update(Acquire, Relaxed, take) {
+                Err(RETIRED) => return,
+                // SAFETY: an offer that was taken stays alive until the mailbox is cleared.
+                Ok(offer) => unsafe { &*offer.cast::<Job>() },
+                Err(_) => continue,
+            };
+            float_state::adopt(job.float_control);
+            job.work_from(first_task);
+            job.float_flags.fetch_or(float_state::flags(), Relaxed);
+            self.0.store(null_mut(), Release);
+        }
+    }
+}
+
 impl Worker {
-    /// Starts the worker whose first task is always `first_task`, and stores it in `link`.
-    #[cold]
-    pub fn start(first_task: usize, link: &'static Link) -> Option<&'static Self> {
+    /// Starts the worker whose first task is always `first_task`.
+    pub fn start(first_task: usize) -> Option<Self> {
         if !process::memory_is_ample() {
             return None;
         }
         process::exclusive(|| {
             let builder = thread::Builder::new().name(format!("vitrum-{first_task}"));
-            let serve = move || link.wait().serve(first_task);
-            let handle = with_signals_blocked(|| builder.stack_size(STACK_BYTES).spawn(serve));
-            let thread = handle.ok()?.thread().clone();
-            let worker = Self { mailbox: AtomicPtr::new(null_mut()), thread, next: Link::new() };
-            Some(*link.get_or_init(|| Box::leak(Box::new(worker))))
+            let mailbox = Arc::new(Mailbox(AtomicPtr::new(null_mut())));
+            let own = Arc::clone(&mailbox);
+            let serve = move || own.serve(first_task);
+            let thread = with_signals_blocked(|| builder.stack_size(STACK_BYTES).spawn(serve));
+            Some(Self {
+                mailbox,
+                thread: thread.ok()?.thread().clone(),
+                has_declined: Cell::new(false),
+            })
         })
     }
 
-    fn serve(&self, first_task: usize) {
-        loop {
-            wait_until(|| !self.mailbox.load(Relaxed).is_null(), thread::park);
-            let take = |offer: *mut ()| (!offer.is_null()).then_some(WORKING);
-            let Ok(offer) = self.mailbox.fetch_update(Acquire, Relaxed, take) else { continue };
-            // SAFETY: an offer that was taken stays alive until the mailbox is cleared.
-            let job = unsafe { &*offer.cast::<Job>() };
-            float_state::adopt(job.float_control);
-            job.work_from(first_task);
-            job.float_flags.fetch_or(float_state::flags(), Relaxed);
-            self.mailbox.store(null_mut(), Release);
-        }
+    pub fn has_retired(&self) -> bool {
+        self.mailbox.0.load(Relaxed) == RETIRED
     }
 
     /// # Safety
     /// `job` must live until [`Self::withdraw`] succeeds or [`Self::wait`] returns.
     pub unsafe fn offer(&self, job: &Job) {
-        self.mailbox.store(address(job), Release);
+        let posted = self.mailbox.0.compare_exchange(null_mut(), address(job), Release, Relaxed);
+        self.has_declined.set(posted.is_err());
         self.thread.unpark();
     }
 
     /// Takes the offer back, unless the worker has begun.
     pub fn withdraw(&self, job: &Job) -> bool {
-        self.mailbox.compare_exchange(address(job), null_mut(), Relaxed, Relaxed).is_ok()
+        self.has_declined.get()
+            || self.mailbox.0.compare_exchange(address(job), null_mut(), Relaxed, Relaxed).is_ok()
     }
 
     pub fn wait(&self) {
-        let nap = || thread::sleep(Duration::from_micros(50));
-        wait_until(|| self.mailbox.load(Acquire).is_null(), nap);
+        wait_until(|| [null_mut(), RETIRED].contains(&self.mailbox.0.load(Acquire)), process::nap);
     }
 }
 

@@ -26,20 +26,6 @@ pub const FOLDER_VARIABLE: &str = "VITRUM_INTERNAL_COLLECTOR";
 /// Under `vitrum run`, names libvitrum.so.
 pub const LIBRARY_VARIABLE: &str = "VITRUM_INTERNAL_LIBRARY";
 
-/// Runs work that the program knows nothing of, and so does not expect its thread to be cancelled in.
-pub fn uncancelled<R>(work: impl FnOnce() -> R) -> R {
-    use std::ffi::c_int;
-    unsafe extern "C" {
-        safe fn pthread_setcancelstate(state: c_int, before: &mut c_int) -> c_int;
-    }
-    const DISABLED: c_int = 1;
-    let mut before = 0;
-    pthread_setcancelstate(DISABLED, &mut before);
-    let outcome = work();
-    pthread_setcancelstate(before, &mut 0);
-    outcome
-}
-
 /// This process's MPI rank, as the launchers of Open MPI, MPICH, Intel MPI, Cray and Slurm give it.
 pub fn rank() -> Option<u32> {
     let names = [

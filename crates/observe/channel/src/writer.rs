@@ -5,10 +5,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
+use vitrum_service::process::uncancellable;
+
 use crate::lane::*;
 use crate::mapping::Mapping;
 use crate::message::{LEAST, MOST, PS, STATE};
-use crate::{Hub, Message, uncancelled};
+use crate::{Hub, Message};
 
 /// One thread's way to the command.
 pub struct Writer<'a> {
@@ -114,7 +116,7 @@ impl<'a> Writer<'a> {
     pub fn append(&mut self, message: &Message) -> Option<Entry> {
         let end = message.size().map(|size| self.written + size as u64);
         let Some(end) = end.filter(|&end| {
-            end - self.read <= RING_WORDS as u64 || uncancelled(|| self.wait_for_room(end))
+            end - self.read <= RING_WORDS as u64 || uncancellable(|| self.wait_for_room(end))
         }) else {
             self.hub.count_lost();
             return None;

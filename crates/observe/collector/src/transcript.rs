@@ -134,7 +134,7 @@ impl Context {
             None => [&site.library, "unknown", "", "", ""],
         };
         let args = site.signature.args(message.words)?;
-        let grid = args.grid().map(|it| [it.rows, it.cols, it.row, it.col]);
+        let grid = args.grid().map(Into::into);
         Some(args.describe(method, |operation| with(operation, args.is_query(), grid)))
     }
 }

@@ -19,7 +19,7 @@ pub fn contained<R>(work: impl FnOnce() -> Option<R>) -> Option<R> {
 
 /// The same for work that may wait or use files, and so offer a point to cancel the thread at.
 pub fn unnoticed<R>(work: impl FnOnce() -> Option<R>) -> Option<R> {
-    vitrum_channel::uncancelled(|| contained(work))
+    vitrum_service::process::uncancellable(|| contained(work))
 }
 
 /// Keeps a value for good, where a leak checker in the program finds it still in use.

@@ -85,6 +85,8 @@ pub struct Call<'a> {
     pub(super) math: Option<(FpmathMode, &'a str)>,
     pub(super) kernel: Option<&'a str>,
     pub(super) nested: bool,
+    /// ScaLAPACK's rows and columns, and this process's row and column.
+    pub(super) grid: Option<[u16; 4]>,
     pub(super) gpu: Option<OnGpu<'a>>,
     pub(super) stopped: Option<Stopped>,
 }
@@ -110,6 +112,7 @@ impl<'a> Call<'a> {
             math: None,
             kernel: None,
             nested: false,
+            grid: None,
             gpu: None,
             stopped: None,
         }

@@ -6,6 +6,8 @@ use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::Path;
 
+use crate::process;
+
 pub(super) enum Stream {
     File(platform::Stream),
     /// The tap, which passes lines on to the command.
@@ -33,11 +35,13 @@ impl Stream {
     }
 
     pub fn write(&self, line: &[u8]) -> io::Result<()> {
-        match self {
-            Self::File(file) => return file.write(line),
-            Self::Tap => super::tap::record(line),
-        }
-        Ok(())
+        process::uncancellable(|| {
+            match self {
+                Self::File(file) => return file.write(line),
+                Self::Tap => super::tap::record(line),
+            }
+            Ok(())
+        })
     }
 }
 #[cfg(unix)]
@@ -53,7 +57,7 @@ mod platform {
     use std::fs::File;
     use std::io::{self, Write};
     use std::mem::{ManuallyDrop, zeroed};
-    use std::os::fd::FromRawFd;
+    use std::os::fd::{AsRawFd, FromRawFd};
     use std::os::unix::fs::MetadataExt;
     use std::path::Path;
 
@@ -102,9 +106,49 @@ mod platform {
         }
 
         pub fn write(&self, line: &[u8]) -> io::Result<()> {
-            let write = || (&*self.file).write_all(line);
+            let write = || after_stdio(self.file.as_raw_fd(), || (&*self.file).write_all(line));
             if self.may_signal { without_signals(write) } else { write() }
         }
+    }
+
+    /// Runs `write` after what the program has printed to the descriptor through C's buffers.
+    #[cfg(target_os = "linux")]
+    fn after_stdio(descriptor: i32, write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        unsafe extern "C" {
+            static mut stdout: *mut libc::FILE;
+            static mut stderr: *mut libc::FILE;
+            fn __fpending(stream: *mut libc::FILE) -> usize;
+            fn ftrylockfile(stream: *mut libc::FILE) -> i32;
+            fn funlockfile(stream: *mut libc::FILE);
+        }
+        // SAFETY: the standard streams stay valid even when closed, and the lock is given back.
+        unsafe {
+            let stream = match descriptor {
+                libc::STDOUT_FILENO => stdout,
+                libc::STDERR_FILENO => stderr,
+                _ => return write(),
+            };
+            // A thread that holds the stream may be waiting for this one, so the wait is bounded.
+            for _ in 0..100 {
+                if __fpending(stream) == 0 {
+                    break;
+                }
+                if ftrylockfile(stream) == 0 {
+                    // If this fails, the write fails in the same way.
+                    libc::fflush(stream);
+                    let written = write();
+                    funlockfile(stream);
+                    return written;
+                }
+                crate::process::nap();
+            }
+        }
+        write()
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn after_stdio(_descriptor: i32, write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        write()
     }
 
     fn file_size_is_limited() -> bool {

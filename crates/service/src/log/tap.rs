@@ -192,9 +192,9 @@ pub fn prints_forwarded() -> bool {
 }
 
 /// Describes a call that another library did. Its file name is the operation's implementation.
-pub fn forwarded<'a>(operation: &Operation<'a>) -> Call<'a> {
+pub fn forwarded<'a>(operation: &Operation<'a>, grid: Option<[u16; 4]>) -> Call<'a> {
     let Operation { routine, args, method: [library, ..], flops, bytes } = *operation;
-    Call { forwarded: true, flops, bytes, ..Call::new(routine, args, library, Isa::Baseline) }
+    Call { forwarded: true, flops, bytes, grid, ..Call::new(routine, args, library, Isa::Baseline) }
 }
 
 /// Writes a call to the user's verbose output alone.

@@ -1,7 +1,5 @@
 //! The most threads that one call may use.
 
-use std::num::NonZero;
-
 use super::cell::Changeable;
 use super::{Sourced, env};
 use crate::log::tap;
@@ -15,9 +13,7 @@ fn parse(text: &str) -> std::result::Result<usize, String> {
     count.ok_or_else(|| format!("a whole number from 1 to {MOST}"))
 }
 
-/// The standard library takes the lower of the affinity mask and the cgroup quota.
-static AVAILABLE: Lazy<usize> =
-    Lazy::new(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST));
+static AVAILABLE: Lazy<usize> = Lazy::new(|| crate::process::available_cpus().min(MOST));
 
 static OWN_VARIABLE: Lazy<Option<Sourced<usize>>> =
     Lazy::new(|| env::prefixed("NUM_THREADS", parse));
@@ -25,11 +21,19 @@ static OWN_VARIABLE: Lazy<Option<Sourced<usize>>> =
 static THREADS: Changeable = Changeable::new(|| {
     // OpenMP takes a list, one count for each level of nesting.
     let outermost = |text: &str| parse(text.split(',').next().unwrap_or(text));
-    (OWN_VARIABLE.clone())
+    (OWN_VARIABLE.clone().or_else(other_libraries_limit))
         .or_else(|| env::exact("OMP_NUM_THREADS", |text| outermost(&text.to_string_lossy())))
         .unwrap_or_else(|| Sourced::by_default(*AVAILABLE))
         .map(|count| count as u32)
 });
+
+/// The limit that was meant for the library that vitrum stands in for. That could be any of them,
+/// so the lowest counts.
+fn other_libraries_limit() -> Option<Sourced<usize>> {
+    let read = |name| env::exact(name, |text| parse(&text.to_string_lossy()));
+    let names = ["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"];
+    names.into_iter().filter_map(read).min_by_key(|limit| limit.value)
+}
 
 /// Sets the most threads that one call may use, the caller's included.
 ///

@@ -54,17 +54,20 @@ static FLAGS: AtomicU32 = AtomicU32::new(UNREAD);
 struct Wishes {
     flags: u32,
     filter: Option<Filter>,
+    /// The words that were skipped, each with what was expected in its place.
+    skipped: Vec<(String, String)>,
 }
 
 static FROM_ENVIRONMENT: Lazy<Sourced<Wishes>> = Lazy::new(|| {
     let foreign = |mut read: Sourced<Wishes>| {
         let is_ours = |name: &str| name.to_ascii_uppercase().starts_with("VITRUM_");
-        if !matches!(&read.source, Source::Variable(name) if is_ours(name)) {
-            read.value.flags |= LIKE_ONEDNN;
+        match (&read.source, &read.value.skipped[..]) {
+            (Source::Variable(name), skipped) if is_ours(name) => warn_of(name, skipped),
+            _ => read.value.flags |= LIKE_ONEDNN,
         }
         read
     };
-    let like_mkl = |_| Wishes { flags: LEVELS[1] | LIKE_MKL, filter: None };
+    let like_mkl = |_| Wishes { flags: LEVELS[1] | LIKE_MKL, ..Wishes::default() };
     match env::prefixed_verbatim("VERBOSE", parse).map(foreign) {
         // Silencing oneDNN says nothing about oneMKL's switch.
         Some(read) if read.value.flags != LIKE_ONEDNN => read,
@@ -81,24 +84,44 @@ pub(super) fn mkl_variable() -> Option<Sourced<u32>> {
     })
 }
 
-/// Words apply from left to right, and `none` cancels those before it.
+fn warn_of(variable: &str, skipped: &[(String, String)]) {
+    if let [(_, expected), ..] = skipped {
+        let words: Vec<_> = skipped.iter().map(|(word, _)| format!("{word:?}")).collect();
+        let words = words.join(", ");
+        crate::log::warn(format_args!("ignoring {words} in {variable}: expected {expected}"));
+    }
+}
+
+/// Words apply from left to right, and `none` cancels those before it. A bad word is skipped, as in
+/// oneDNN, so only a list with no good one is an error.
 fn parse(text: &str) -> std::result::Result<Wishes, String> {
-    let mut wishes = Wishes::default();
-    for typed in text.split(',').map(str::trim) {
-        let word = &typed.to_ascii_lowercase();
-        match word.split_once('=') {
-            Some((key @ "filter", _)) => {
-                wishes.filter = Some(Filter::new(&typed[key.len() + 1..])?)
-            }
-            // What oneDNN tells under this word, vitrum tells with each creation.
-            Some(("debuginfo", _)) => wishes.flags |= CREATION,
-            _ => match env::one_of(&WORDS, word).map_err(|it| it + ", filter=PATTERN")? {
-                0 => wishes.flags = 0,
-                more => wishes.flags |= more,
-            },
+    let (mut wishes, mut has_good_word) = (Wishes::default(), false);
+    for typed in text.split(',').map(str::trim).filter(|typed| !typed.is_empty()) {
+        match wishes.apply(typed) {
+            Ok(()) => has_good_word = true,
+            Err(expected) => wishes.skipped.push((typed.to_owned(), expected)),
         }
     }
-    Ok(wishes)
+    match wishes.skipped.first() {
+        Some((_, expected)) if !has_good_word => Err(expected.clone()),
+        _ => Ok(wishes),
+    }
+}
+
+impl Wishes {
+    fn apply(&mut self, typed: &str) -> std::result::Result<(), String> {
+        let word = &typed.to_ascii_lowercase();
+        match word.split_once('=') {
+            Some((key @ "filter", _)) => self.filter = Some(Filter::new(&typed[key.len() + 1..])?),
+            // What oneDNN tells under this word, vitrum tells with each creation.
+            Some(("debuginfo", _)) => self.flags |= CREATION,
+            _ => match env::one_of(&WORDS, word).map_err(|it| it + ", filter=PATTERN")? {
+                0 => self.flags = 0,
+                more => self.flags |= more,
+            },
+        }
+        Ok(())
+    }
 }
 
 /// Whether events about `name` get past the variable's filter, which no call lifts.
@@ -225,6 +248,13 @@ mod tests {
     fn words_apply_from_left_to_right() {
         assert_eq!(parse("all, none, dispatch"), Ok(DISPATCH));
         assert_eq!(parse("profile_exec,check"), parse("1"));
-        assert!(parse("1,true").unwrap_err().contains("profile_exec"));
+    }
+
+    #[test]
+    fn bad_words_are_skipped() {
+        for text in ["profile_exec,", "nonsense,profile_exec,3", ",,profile_exec,filter=("] {
+            assert_eq!(parse(text), Ok(CALLS), "{text}");
+        }
+        assert!(parse("true,").unwrap_err().contains("profile_exec"));
     }
 }

@@ -14,7 +14,6 @@ use vitrum_service::log::tap::Describe;
 use super::frames::Frame;
 use super::sampling::Index;
 use crate::binding::Binding;
-use crate::discreet::unnoticed;
 use crate::loader::{Object, objects};
 use crate::redirect::EPOCH;
 use crate::run::RUN;
@@ -54,7 +53,7 @@ impl Lane {
         let key = (return_address, std::ptr::from_ref(binding).addr(), EPOCH.load(Relaxed));
         let next = self.sites.len() as u32;
         *self.sites.entry(key).or_insert_with(|| {
-            let caller = unnoticed(|| objects::containing(return_address));
+            let caller = objects::containing(return_address);
             let (module, bias) = caller.map(|it| (full_path(&it), it.bias)).unwrap_or_default();
             let words = [binding.symbol.into(), return_address.wrapping_sub(bias) as u64];
             let text = &[binding.library.object.file_name(), &module].join(&0);

@@ -72,16 +72,16 @@ pub unsafe fn take_off(
     registers: &mut Registers,
 ) -> Option<usize> {
     const MORE: Wishes = Wishes::CLOSED.with(Wishes::LOG, true).with(Wishes::CHECK_NAN, true);
-    binding.is_quick.load(Relaxed).then_some(())?;
+    let state = &mut *thread.state.try_borrow_mut().ok()?;
+    (state.frames.is_empty() && binding.is_quick.load(Relaxed)).then_some(())?;
     // SAFETY: passed on.
     let shape = unsafe { shape(binding, registers) }?;
-    let state = &mut *thread.state.try_borrow_mut().ok()?;
     let lane = state.lane.as_mut().filter(|lane| !lane.hub.wishes().has(MORE))?;
     let place =
         lane.index.find(shape.wrapping_add(origin(binding, registers.return_address, 0)))?;
     let slot = &mut lane.index[place];
     let entry = slot.entry;
-    (state.frames.is_empty() && lane.writer.is_open(entry) && slot.pace.skips()).then_some(())?;
+    (lane.writer.is_open(entry) && slot.pace.skips()).then_some(())?;
     state.frames.push(Frame::new(binding, registers, &mut state.tickets, entry, place));
     lane.writer.take_off(entry);
     Some(place)

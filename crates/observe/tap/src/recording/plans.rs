@@ -8,8 +8,6 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use vitrum_abi::fftw::Transform;
 use vitrum_service::process;
 
-use crate::discreet::unnoticed;
-
 #[derive(Clone, Copy, Default)]
 pub struct Plan {
     pub transform: Transform,
@@ -32,7 +30,7 @@ pub fn set(address: u64, plan: Option<Plan>) {
 }
 
 fn with_plans(work: impl FnOnce(&mut BTreeMap<u64, Plan>) -> Option<Plan>) -> Option<Plan> {
-    unnoticed(|| process::exclusive(|| work(&mut *PLANS.lock().ok()?)))
+    process::exclusive(|| work(&mut *PLANS.lock().ok()?))
 }
 
 /// Differs once an address may stand for another plan.

@@ -13,7 +13,8 @@ pub fn print(binding: &Binding, words: &Words, threads: u32, ps: u64) -> Option<
     let args = binding.signature.args(words)?;
     without_float_flags(|| {
         args.describe([&library, "", "", "", ""], |operation| {
-            let call = tap::forwarded(operation).threads(threads as usize);
+            let call =
+                tap::forwarded(operation, args.grid().map(Into::into)).threads(threads as usize);
             tap::print(call, Duration::from_nanos(ps / 1000));
         });
     });

@@ -1,8 +1,15 @@
 //! GDB's JIT interface: a list of small ELF files, and a function on which GDB keeps a breakpoint.
+//!
+//! GDB looks for the two by name in each loaded file, and some versions take only global symbols.
+//! A library's global symbols are exported, and would capture the list of any other compiler in
+//! the process. So they are in a tiny library of their own, which is loaded from memory and exports
+//! nothing.
 
+use std::io;
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
-use super::{MACHINE, fields};
+use crate::linux::elf::{self, Section, Symbol, fields, load, segment};
 
 #[repr(C)]
 struct Entry {
@@ -22,41 +29,22 @@ struct List {
 
 const REGISTER: u32 = 1;
 
-// GDB looks for these two names in each loaded file. As local symbols, they neither clash with
-// another compiler's in the same executable nor capture its calls from a preloaded library.
-#[unsafe(naked)]
-extern "C" fn notify() {
-    std::arch::naked_asm!(
-        ".type __jit_debug_register_code, %function",
-        "__jit_debug_register_code:",
-        "ret"
-    )
-}
+/// Where the function and the list are in their library, whose file is laid out as its memory is.
+/// They are a page apart for any size of page, since one is executable and the other writable.
+const FUNCTION_AT: u64 = 1 << 10;
+const LIST_AT: u64 = 64 << 10;
 
-#[unsafe(naked)]
-extern "C" fn list() -> *mut List {
-    std::arch::naked_asm!(
-        ".pushsection .data.vitrum_gdb_list, \"aw\"",
-        ".balign 8",
-        ".type __jit_debug_descriptor, %object",
-        "__jit_debug_descriptor:",
-        ".long 1, 0",
-        ".quad 0, 0",
-        ".size __jit_debug_descriptor, 24",
-        ".popsection",
-        #[cfg(target_arch = "x86_64")]
-        "lea rax, [rip + __jit_debug_descriptor]",
-        #[cfg(target_arch = "aarch64")]
-        "adrp x0, __jit_debug_descriptor\n add x0, x0, :lo12:__jit_debug_descriptor",
-        "ret"
-    )
-}
-
-pub(super) fn announce(name: &str, code: &'static [u8]) {
+pub(super) fn announce(name: &str, code: &'static [u8]) -> io::Result<()> {
+    static LIBRARY: OnceLock<usize> = OnceLock::new();
+    let base = match LIBRARY.get() {
+        Some(&base) => base,
+        None => load(&interface()).map(|base| *LIBRARY.get_or_init(|| base))?,
+    };
     let file = symbol_file(name, code).leak();
-    // SAFETY: calls come one at a time, and the list holds only leaked entries.
+    // SAFETY: the library stays loaded, calls come one at a time, and the list holds only leaked
+    // entries.
     unsafe {
-        let list = &mut *list();
+        let list = &mut *((base + LIST_AT as usize) as *mut List);
         let (next, bytes) = (list.first, file.len() as u64);
         let entry = Entry { next, previous: null_mut(), file: file.as_ptr(), bytes };
         let entry = Box::into_raw(Box::new(entry));
@@ -64,37 +52,50 @@ pub(super) fn announce(name: &str, code: &'static [u8]) {
             next.previous = entry;
         }
         *list = List { action: REGISTER, changed: entry, first: entry, ..*list };
+        std::mem::transmute::<usize, extern "C" fn()>(base + FUNCTION_AT as usize)();
     }
-    notify();
+    Ok(())
 }
 
-/// An ELF file with one function, in a section that has an address but no contents.
+/// A file with one function, in a section that has an address but no contents.
 fn symbol_file(name: &str, code: &[u8]) -> Vec<u8> {
-    const HEADER: u64 = 64;
-    const SECTION: u64 = 64;
-    const SYMBOL: u64 = 24;
-    const SECTION_NAMES: &str = "\0.text\0.symtab\0.strtab\0";
     let (address, size) = (code.as_ptr().addr() as u64, code.len() as u64);
-    let strings = format!("{SECTION_NAMES}{name}\0");
-    let (symbols_at, strings_at) = (HEADER + 4 * SECTION, HEADER + 4 * SECTION + 2 * SYMBOL);
-    let (symbol_bytes, string_bytes) = (2 * SYMBOL, strings.len() as u64);
-    let (no_bits, symbol_table, string_table) = (8u32, 2u32, 3u32);
-    let (allocated_code, global_function) = (6u64, 0x12u8);
-    [
-        b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec(),
-        // Type, machine, version, entry, program headers, section headers, flags
-        fields![libc::ET_REL, MACHINE, 1u32, 0u64, 0u64, HEADER, 0u32],
-        // Sizes and counts of the headers, and the section with the sections' names
-        fields![HEADER as u16, 0u16, 0u16, SECTION as u16, 4u16, 3u16],
-        // Name, type, flags, address, offset, size, link, info, alignment, entry size
-        vec![0; SECTION as usize],
-        fields![1u32, no_bits, allocated_code, address, 0u64, size, 0u32, 0u32, 1u64, 0u64],
-        fields![7u32, symbol_table, 0u64, 0u64, symbols_at, symbol_bytes, 3u32, 1u32, 8u64, SYMBOL],
-        fields![15u32, string_table, 0u64, 0u64, strings_at, string_bytes, 0u32, 0u32, 1u64, 0u64],
-        // Name, kind, visibility, section, offset, size
-        vec![0; SYMBOL as usize],
-        fields![SECTION_NAMES.len() as u32, global_function, 0u8, 1u16, 0u64, size],
-        strings.into_bytes(),
-    ]
-    .concat()
+    let text = Section { name: ".text", kind: elf::NO_BITS, flags: elf::CODE, address, size };
+    let function = Symbol { name, kind: elf::FUNCTION, value: 0, size };
+    elf::finish(vec![0; elf::HEADER], libc::ET_REL, &[], &[(text, function)])
+}
+
+/// The library with the function, which only returns, and the empty list.
+fn interface() -> Vec<u8> {
+    const RETURN: &[u8] =
+        if cfg!(target_arch = "x86_64") { &[0xc3] } else { &0xd65f_03c0_u32.to_le_bytes() };
+    const LIST: u64 = size_of::<List>() as u64;
+    // The loader wants tables of strings and symbols, and zeros make empty ones.
+    let (string_table, symbol_table, zeros_at) = (5u64, 6u64, FUNCTION_AT / 2);
+    let dynamic = fields![string_table, zeros_at, symbol_table, zeros_at, 0u64, 0u64];
+
+    let mut image = vec![0; FUNCTION_AT as usize];
+    image.extend(RETURN);
+    image.resize(LIST_AT as usize, 0);
+    image.extend(fields![1u32, 0u32, 0u64, 0u64]);
+    image.extend(&dynamic);
+
+    let (code, dynamic) = (RETURN.len() as u64, dynamic.len() as u64);
+    let (executable, writable) = (libc::PF_R | libc::PF_X, libc::PF_R | libc::PF_W);
+    let segments = [
+        segment(libc::PT_LOAD, executable, 0, FUNCTION_AT + code, LIST_AT),
+        segment(libc::PT_LOAD, writable, LIST_AT, LIST + dynamic, LIST_AT),
+        segment(libc::PT_DYNAMIC, writable, LIST_AT + LIST, dynamic, 8),
+        // Without this the loader would make every stack executable.
+        segment(libc::PT_GNU_STACK, writable, 0, 0, 16),
+    ];
+    let part = |section, flags, name, kind, address, size| {
+        let section = Section { name: section, kind: elf::BITS, flags, address, size };
+        (section, Symbol { name, kind, value: address, size })
+    };
+    let parts = [
+        part(".text", elf::CODE, "__jit_debug_register_code", elf::FUNCTION, FUNCTION_AT, code),
+        part(".data", elf::DATA, "__jit_debug_descriptor", elf::OBJECT, LIST_AT, LIST),
+    ];
+    elf::finish(image, libc::ET_DYN, &segments, &parts)
 }

@@ -12,11 +12,12 @@ use super::Trouble;
 use crate::{JitProfiling, settings};
 
 /// This architecture's number in ELF.
-const MACHINE: u16 = if cfg!(target_arch = "x86_64") { libc::EM_X86_64 } else { libc::EM_AARCH64 };
+use crate::linux::elf::{MACHINE, fields};
 
 pub(super) fn register(name: &str, code: &'static [u8]) {
     static MAP: Trouble = Trouble::new("cannot write the perf map");
     static JITDUMP: Trouble = Trouble::new("jitdump is turned off");
+    static GDB: Trouble = Trouble::new("GDB is not told of kernels");
     let flags = settings::jit::profiling();
     #[cfg(target_arch = "x86_64")]
     if flags.contains(JitProfiling::VTUNE) {
@@ -29,13 +30,7 @@ pub(super) fn register(name: &str, code: &'static [u8]) {
         let by_counter = flags.contains(JitProfiling::LINUX_JITDUMP_USE_TSC);
         JITDUMP.attempt(|| jitdump::append(name, code, by_counter));
     }
-    if settings::jit::debugs() {
-        gdb::announce(name, code);
+    if settings::jit::debugs() && !GDB.happened.load(Relaxed) {
+        GDB.attempt(|| gdb::announce(name, code));
     }
 }
-
-/// Joins the fields of a binary record.
-macro_rules! fields {
-    ($($field:expr),* $(,)?) => { [$(&$field.to_ne_bytes()[..]),*].concat() };
-}
-use fields;

@@ -72,10 +72,21 @@ fn call(line: &mut Vec<u8>, call: &Call, time: Duration, origin: &Origin) -> Res
         line.extend(call.routine.bytes().map(|byte| byte.to_ascii_uppercase()));
         line.push(b'(');
         let by_rows = call.text("layout") == Some("row") && call.arg("order").is_none();
-        let names = call.args.iter().filter(|(name, _)| *name != "layout");
+        let is_block = |name: &str| {
+            call.grid.is_some() && (name.starts_with("mb_") || name.starts_with("nb_"))
+        };
+        let names = call.args.iter().filter(|(name, _)| *name != "layout" && !is_block(name));
         joined(line, ",", names, |line, &(name, value)| {
             write!(line, "{}", if by_rows { by_columns(call, name, value) } else { value })
         })?;
+        if let Some([rows, cols, row, col]) = call.grid {
+            if let [(_, mb), (_, nb), ..] =
+                call.args.iter().filter(|it| is_block(it.0)).collect::<Vec<_>>()[..]
+            {
+                write!(line, ",nb={{{mb},{nb}}}")?;
+            }
+            write!(line, ",myid={{{row},{col}}},process_grid={{{rows},{cols}}}")?;
+        }
     }
     write!(line, ") ")?;
     if let Some(gpu) = call.gpu {

@@ -4,12 +4,19 @@
 //! So all cold work (probing, reading settings, generating code) runs under one lock, which
 //! `fork` waits for. Warm paths never take it.
 
+mod affinity;
+mod cancellation;
+
 use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::Duration;
+
+#[doc(hidden)]
+pub use affinity::{available_cpus, on_all_cpus};
+#[doc(hidden)]
+pub use cancellation::{deferring_cancellation, nap, uncancellable};
 
 #[cfg(target_os = "linux")]
 use crate::linux::thread_id as new_thread_id;
@@ -27,7 +34,7 @@ extern "C" fn lock() {
     if LOCK_DEPTH.replace(LOCK_DEPTH.get() + 1) == 0 {
         // Polling keeps no waiter state, which a forked child could not clear.
         while LOCKED.swap(true, Acquire) {
-            std::thread::sleep(Duration::from_micros(50));
+            nap();
         }
     }
 }
@@ -66,7 +73,7 @@ pub fn exclusive<R>(work: impl FnOnce() -> R) -> R {
     watch_forks();
     lock();
     let _held = Held;
-    work()
+    uncancellable(work)
 }
 
 /// A value computed at first use, like [`std::sync::LazyLock`] but safe beside `fork`.
