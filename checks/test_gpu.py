@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -93,10 +94,14 @@ def test_a_driver_that_is_too_old_is_a_reason(tmp_path):
 
 
 def test_the_cuda_layer_on_a_stand_in(tmp_path):
-    """The driver is on the loader's path, and the libraries are where pip would put them."""
-    wheel = tmp_path / "site/nvidia/cu13/lib"
+    """The driver is on the loader's path behind a stub, and the libraries are where pip puts them."""
+    environment = tmp_path / "pyenv/versions/3.11.9"
+    site = environment / "lib/python3.11/site-packages"
+    wheel = site / "nvidia/cu13/lib"
     wheel.mkdir(parents=True)
-    driver = tmp_path / "libcuda.so"
+    driver = tmp_path / "libcuda.so.1"
+    (tmp_path / "stub.c").write_text("int cuInit(unsigned flags) { return 34; }")
+    build("cc", "-shared", tmp_path / "stub.c", "-o", tmp_path / "libcuda.so")
 
     def library(compiler, source, path, *flags):
         name = f"-Wl,-soname,{path.name}"
@@ -110,7 +115,7 @@ def test_the_cuda_layer_on_a_stand_in(tmp_path):
         library("cc", tmp_path / "libraries.o", wheel / name, driver, "-lm")
     variables = {
         "LD_LIBRARY_PATH": str(tmp_path),
-        "PYTHONPATH": str(tmp_path / "site"),
+        "PYTHONPATH": str(site),
         "OCL_ICD_VENDORS": str(wheel),
     }
 
@@ -132,10 +137,70 @@ def test_the_cuda_layer_on_a_stand_in(tmp_path):
 
     found, _ = info(STAND_IN_EMPTY="1", **variables)
     assert "CUDA_ERROR_NO_DEVICE" in found["absent"]["cuda"]
-    # CUDA 13's wheels do not run on a driver of CUDA 12.
-    found, _ = info("--check", "cuda:0", STAND_IN_12="1", **variables)
-    gemm = next(it for it in found["checks"] if it["check"] == "gemm f32 to f32")
-    assert "the pip wheel nvidia-cublas" in gemm["detail"]
+
+    def gemm(command=RELEASE / "vitrum", **changes):
+        done = run(command, "info", "--json", "--check", "cuda:0", **variables | changes)
+        return next(
+            it for it in json.loads(done.stdout)["checks"] if it["check"] == "gemm f32 to f32"
+        )
+
+    # The script for a borrowed machine, with a sanitizer that finds a race and nothing else.
+    (kit := tmp_path / "kit").mkdir()
+    (kit / "vitrum").symlink_to(RELEASE / "vitrum")
+    shutil.copy(CUDA.with_name("gpu-check"), kit / "check")
+    sanitizer = (
+        '#!/bin/sh\ntest $2 = racecheck && echo "SUMMARY: 1 hazard" || echo "SUMMARY: 0 errors"'
+    )
+    (kit / "compute-sanitizer").write_text(sanitizer)
+    (kit / "compute-sanitizer").chmod(0o755)
+    done = run(kit / "check", kit / "results", PATH=f"{kit}:{os.environ['PATH']}", **variables)
+    verdicts = dict(re.findall(r"(?m)^(\S+): (\w+)", done.stdout))
+    steps = ["check-cuda0", "check-cuda1", "memcheck", "racecheck", "synccheck"]
+    assert [verdicts[it] for it in steps] == ["FAILED", "ok", "ok", "FAILED", "ok"]
+    assert done.returncode == 1
+
+    # An environment that is not activated, and one of pyenv's.
+    (environment / "bin").mkdir()
+    (environment / "bin/vitrum").symlink_to(RELEASE / "vitrum")
+    assert gemm(environment / "bin/vitrum", PYTHONPATH="")["verdict"] == "ok"
+    (shims := tmp_path / "pyenv/shims").mkdir()
+    (shims / "python3").touch()
+    assert gemm(PYTHONPATH="", PATH=f"{shims}:{os.environ['PATH']}")["verdict"] == "ok"
+
+    # CUDA 13's libraries do not run on a driver of CUDA 12, even from the loader's path.
+    older = {"STAND_IN_12": "1", "LD_LIBRARY_PATH": f"{tmp_path}:{wheel}"}
+    assert gemm(**older)["detail"].endswith("the pip wheel nvidia-cublas-cu12")
+    (folder := site / "nvidia/cublas/lib").mkdir(parents=True)
+    (wheel / "libcublas.so.13").unlink()
+    build("cc", "-shared", tmp_path / "stub.c", "-o", wheel / "libcublas.so.13")
+    library("cc", tmp_path / "libraries.o", folder / "libcublas.so.12", driver, "-lm")
+    assert gemm(**older)["verdict"] == "ok"
+
+
+# The stand-in cannot load real code, so the kernel stops the compiler once the header is read.
+COMPILE = r"""
+import ctypes as c, sys
+lib, kernel, device = c.CDLL(sys.argv[1]), c.c_void_p(), c.c_int()
+source = (c.c_char_p * 5)(b"k", b"#include <cuda_fp16.h>\n#error found")
+assert not lib.vitrum_gpu_device_find(b"cuda:0", c.byref(device))
+lib.vitrum_gpu_kernel_create(c.byref(kernel), device, source, None, None)
+lib.vitrum_last_error.restype = c.c_char_p
+print(lib.vitrum_last_error())
+"""
+
+
+@pytest.mark.parametrize("headers", ["include", "targets/x86_64-linux/include"])
+def test_headers_are_found_beside_nvrtc_on_the_loaders_path(tmp_path, headers):
+    (tmp_path / "lib").mkdir()
+    for library in (CUDA_HEADERS.parent / "lib").glob("libnvrtc*"):
+        shutil.copy(library, tmp_path / "lib")
+    (tmp_path / headers).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / headers).symlink_to(CUDA_HEADERS)
+    flags = ["-shared", "-fPIC", f"-I{CUDA_HEADERS}"]
+    build("c++", *flags, CUDA / "driver.cpp", "-o", tmp_path / "lib/libcuda.so.1")
+    variables = {"LD_LIBRARY_PATH": str(tmp_path / "lib"), "VIRTUAL_ENV": "", "PATH": "/usr/bin"}
+    done = run("/usr/bin/python3", "-c", COMPILE, RELEASE / "libvitrum.so", **variables)
+    assert "#error directive: found" in done.stdout, done.stdout + done.stderr
 
 
 def test_the_cuda_header_alone_prints_cutlasss_layout(tmp_path):

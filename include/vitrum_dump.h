@@ -8,8 +8,8 @@
  *
  * Both hold barriers, so every thread of a block must call them, with the same limits.
  *
- * CUDA C++: they are in the namespace vitrum::debug. This file needs no other. In a kernel that
- * vitrum compiled they write records for the host to order, and elsewhere they call printf.
+ * CUDA C++: they are in vitrum::debug and cutlass::debug. This file needs no other. In a kernel
+ * that vitrum compiled they write records for the host to order, and elsewhere they call printf.
  *
  * OpenCL C: they are macros, for kernels that vitrum compiled. The kernel must have VITRUM_DUMP
  * among its parameters. So must a function that dumps, whose caller passes `vitrum_dump`.
@@ -286,6 +286,13 @@ template <typename Element> VD_FUNCTION void dump_shmem(Element const *ptr, size
 
 }  // namespace debug
 }  // namespace vitrum
+
+/* Beside CUTLASS's own header, its own functions are found first. */
+namespace cutlass {
+namespace debug {
+using namespace ::vitrum::debug;
+}
+}
 
 #endif
 #endif

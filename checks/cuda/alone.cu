@@ -8,7 +8,7 @@ __global__ void alone() {
     long long wide[] = {-9007199254740993};
     if (threadIdx.x < 18) memory[threadIdx.x] = threadIdx.x / 4.0;
     dump_fragment(fragment, 33, 3, 2);
-    dump_fragment(wide, 1);
+    cutlass::debug::dump_fragment(wide, 1);
     dump_shmem(memory, 18, 5);
     dump_fragment(fragment, 35);
     dump_shmem((int *)nullptr, 1);

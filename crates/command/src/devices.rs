@@ -1,5 +1,6 @@
 //! The devices' part of `vitrum info`.
 
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -72,6 +73,8 @@ pub fn check(names: &[String], aloud: bool) -> Result<Vec<Outcome>> {
     let mut outcomes = Vec::new();
     for device in chosen {
         let mut worker = Command::new(std::env::current_exe()?);
+        // The name tells which Python environment has NVIDIA's wheels.
+        worker.arg0(std::env::args_os().next().unwrap_or_default());
         worker.args(["check-worker", device.name()]);
         say(String::new());
         vitrum_selftest::run(device.name(), worker, &mut |outcome| {

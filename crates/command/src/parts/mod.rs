@@ -35,6 +35,7 @@ macro_rules! headers {
 pub const HEADERS: &[File] = headers! {
     "vitrum.h" "vitrum.hpp" "vitrum_cblas.h" "vitrum_dump.h" "vitrum_fft.h" "vitrum_gpu.h"
     "compat/dnnl.h" "compat/dnnl.hpp" "compat/dnnl_debug.h"
+    "compat/cutlass/util/device_dump.h"
     "compat/mkl.h" "compat/mkl_cblas.h" "compat/mkl_service.h"
     "compat/oneapi/dnnl/dnnl.h" "compat/oneapi/dnnl/dnnl.hpp" "compat/oneapi/dnnl/dnnl_debug.h"
 };

@@ -113,7 +113,8 @@ pub(crate) fn with_header(name: &str, text: &str) -> String {
     let includes = |line: &str| {
         let rest = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
         let file = rest.strip_prefix("include").unwrap_or_default().trim_start();
-        file.starts_with("\"vitrum_dump.h\"") || file.starts_with("<vitrum_dump.h>")
+        let name = file.strip_prefix(['"', '<']).and_then(|it| it.split(['"', '>']).next());
+        matches!(name, Some("vitrum_dump.h" | "cutlass/util/device_dump.h"))
     };
     let (header, file) = (include_str!("vitrum_dump.h"), name.escape_default());
     let line = |(next, line): (usize, &str)| match includes(line) {

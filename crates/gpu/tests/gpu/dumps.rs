@@ -95,6 +95,9 @@ fn nvrtc_compiles_the_examples_and_every_form_of_fragment_for_sm_90() {
     for source in [gemm.clone(), gemm.option("-DFIXED"), tensor_core] {
         source.to_cubin("sm_90").unwrap_or_else(|error| panic!("{error}"));
     }
+    Source::new("headers", include_str!("headers.cu"))
+        .to_cubin("sm_90")
+        .unwrap_or_else(|it| panic!("{it}"));
     let broken = Source::new("f", "#include \"vitrum_dump.h\"\n\nint x = oops;");
     assert_fails(broken.to_cubin("sm_90"), Status::InvalidArguments, "f(3): error");
 }

@@ -93,13 +93,16 @@ impl Factors<'_> {
     ) -> Result<(f64, Duration)> {
         let (queue, whole) = (&self.subject.queue, positive_definite(self.subject.order));
         let turned = |matrix: Plain| if triangle == Triangle::Lower { matrix } else { matrix.t() };
-        let a = self.store(turned(lower(&whole, f64::NAN)), row_major)?;
+        // Any use of the other triangle spoils the result, and any change to it shows.
+        const OTHER: f64 = -65536.0;
+        let a = self.store(turned(lower(&whole, OTHER)), row_major)?;
         let time = self.subject.time(|| queue.cholesky(triangle, a.view(), &self.info))?;
         self.expect_info(0)?;
         if solves {
             return self.solve(&whole, |b| queue.cholesky_solve(triangle, a.view(), b));
         }
         let got = turned(Plain { values: a.download(queue)?, ..whole });
+        ensure!(got.values == lower(&got, OTHER).values, "the other triangle was written to");
         Ok((
             reference::error(&lower(&got, 0.0).values, &lower(&whole.cholesky(), 0.0).values),
             time,

@@ -81,7 +81,8 @@ pub fn check(subject: &Subject) {
         [[F32; 2], [F64; 2], [F16; 2], [F16, F32], [Bf16; 2], [Bf16, F32]]
     {
         let batched = Case { types, sizes: [5, 6, 7], batches: [3, 1, 3], ..plain };
-        check(&format!("gemm {input} to {output}"), &[Case { types, ..plain }, batched]);
+        let empty = Case { types, sizes: [5, 6, 0], ..plain };
+        check(&format!("gemm {input} to {output}"), &[Case { types, ..plain }, batched, empty]);
     }
     let layouts =
         (1..8).map(|bits| Case { row_major: [1, 2, 4].map(|bit| bits & bit != 0), ..plain });

@@ -8,7 +8,6 @@ use std::mem::MaybeUninit;
 
 use libloading::Library;
 
-use super::search;
 use crate::failure::unimplemented;
 use crate::{Error, Result, Status};
 
@@ -23,11 +22,14 @@ macro_rules! library {
                 if let Some(library) = LOADED.get() {
                     return Ok(library);
                 }
+                #[cfg(target_os = "linux")]
+                {
+                    use super::super::loading::*;
+                    $find?;
+                }
                 // SAFETY: loading runs the library's initialisers, which is what the user wants.
-                let library = unsafe {
-                    $find(|| sys::is_culib_present())?;
-                    sys::culib()
-                };
+                let library = unsafe { sys::is_culib_present().then(|| sys::culib()) };
+                let library = library.ok_or_else(|| super::missing(stringify!($module)))?;
                 super::require_symbols(stringify!($module), library, &[$(stringify!($function)),*])?;
                 Ok(LOADED.get_or_init(|| library))
             }
@@ -35,7 +37,7 @@ macro_rules! library {
     };
 }
 
-library!(driver, super::find_driver,
+library!(driver, driver(),
     types: CUcontext CUdevice CUdevice_attribute CUevent CUevent_flags CUfunction
         CUfunction_attribute CUmodule CUresult CUstream CUstream_flags,
     functions: cuInit cuDriverGetVersion cuGetErrorName cuDeviceGetCount cuDeviceGet cuDeviceGetName
@@ -46,19 +48,19 @@ library!(driver, super::find_driver,
         cuEventCreate cuEventDestroy_v2 cuEventRecord cuEventQuery cuModuleLoadData cuModuleUnload
         cuModuleGetFunction cuModuleGetGlobal_v2 cuFuncSetAttribute cuLaunchKernel
 );
-library!(nvrtc, super::finder("nvrtc", "nvidia-cuda-nvrtc"),
+library!(nvrtc, Wanted { stem: "nvrtc", wheel: "nvidia-cuda-nvrtc", behind: 0 }.load(),
     types: nvrtcProgram nvrtcResult,
     functions: nvrtcCreateProgram nvrtcDestroyProgram nvrtcAddNameExpression nvrtcCompileProgram
         nvrtcGetProgramLogSize nvrtcGetProgramLog nvrtcGetLoweredName nvrtcGetCUBINSize nvrtcGetCUBIN
         nvrtcGetPTXSize nvrtcGetPTX nvrtcGetNumSupportedArchs nvrtcGetSupportedArchs
 );
-library!(cublas, super::finder("cublas", "nvidia-cublas"),
+library!(cublas, Wanted { stem: "cublas", wheel: "nvidia-cublas", behind: 0 }.load(),
     types: cublasHandle_t cublasStatus_t cublasOperation_t cublasComputeType_t cublasGemmAlgo_t
         cublasMath_t cudaDataType_t,
     functions: cublasCreate_v2 cublasDestroy_v2 cublasSetStream_v2 cublasSetMathMode cublasGemmEx
         cublasGemmStridedBatchedEx cublasSgemv_v2 cublasDgemv_v2
 );
-library!(cusolver, super::finder("cusolver", "nvidia-cusolver"),
+library!(cusolver, Wanted { stem: "cusolver", wheel: "nvidia-cusolver", behind: 1 }.load(),
     types: cusolverDnHandle_t cusolverStatus_t cublasOperation_t cublasFillMode_t,
     functions: cusolverDnCreate cusolverDnDestroy cusolverDnSetStream
         cusolverDnSgetrf_bufferSize cusolverDnSgetrf cusolverDnSgetrs
@@ -66,31 +68,14 @@ library!(cusolver, super::finder("cusolver", "nvidia-cusolver"),
         cusolverDnSpotrf_bufferSize cusolverDnSpotrf cusolverDnSpotrs
         cusolverDnDpotrf_bufferSize cusolverDnDpotrf cusolverDnDpotrs
 );
-library!(cufft, super::finder("cufft", "nvidia-cufft"),
+library!(cufft, Wanted { stem: "cufft", wheel: "nvidia-cufft", behind: 1 }.load(),
     types: cufftHandle cufftResult cufftType,
     functions: cufftPlanMany cufftDestroy cufftSetStream cufftExecC2C cufftExecR2C cufftExecC2R
         cufftExecZ2Z cufftExecD2Z cufftExecZ2D
 );
 
-fn find_driver(present: impl Fn() -> bool) -> Result<()> {
-    let missing = || unimplemented("libcuda.so.1 is not on the loader's path".into());
-    present().then_some(()).ok_or_else(missing)
-}
-
-fn finder<P: Fn() -> bool>(stem: &str, wheel: &str) -> impl Fn(P) -> Result<()> {
-    move |present| {
-        if present() {
-            return Ok(());
-        }
-        let why = match search::preload(stem) {
-            Ok(()) if present() => return Ok(()),
-            Ok(()) => "the loader does not know it by its name".to_owned(),
-            Err(why) => why,
-        };
-        Err(unimplemented(format!(
-            "lib{stem} cannot be loaded: {why}. Install a CUDA toolkit or the pip wheel {wheel}"
-        )))
-    }
+fn missing(name: &str) -> Error {
+    unimplemented(format!("CUDA's {name} library is not on the loader's path"))
 }
 
 fn require_symbols(name: &str, library: &Library, symbols: &[&str]) -> Result<()> {

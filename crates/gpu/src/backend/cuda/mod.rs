@@ -3,8 +3,11 @@
 mod api;
 mod blas;
 mod fft;
+#[cfg(target_os = "linux")]
+mod loading;
 pub(crate) mod nvrtc;
 mod program;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only headers are searched for"))]
 mod search;
 mod solver;
 mod stream;

@@ -67,6 +67,13 @@ pub(crate) fn compile(source: &Source, architecture: &str) -> Result<Compiled> {
     if !options.iter().any(chooses) {
         options.push(format!("-arch={architecture}"));
     }
+    // Headers such as CUTLASS's have functions with no execution space, which NVRTC would refuse.
+    if !options
+        .iter()
+        .any(|it| it == "-default-device" || it == "--device-as-default-execution-space")
+    {
+        options.push("-default-device".into());
+    }
     options.push(format!("-D{}", dump::TO_BUFFER));
     options.extend(search::include_folders().iter().map(|it| format!("-I{}", it.display())));
     let options = options.iter().map(|it| c_string(it)).collect::<Result<Vec<_>>>()?;
