@@ -72,13 +72,13 @@ impl<T: Scalar> VectorTask for Steps<T> {
                 }
                 if done < GROUP {
                     for col in (first..first + done).filter(|_| group.end < cols) {
-                        Update::<T, 1>::apply(lanes, copy, col, None, group.end..cols);
+                        Update::<T, 1>::apply(lanes, &self, col, None, group.end..cols);
                     }
                     return first + done;
                 }
                 if group.end < cols {
                     solve(copy, first);
-                    Update::<T, GROUP>::apply(lanes, copy, first, None, group.end..cols);
+                    Update::<T, GROUP>::apply(lanes, &self, first, None, group.end..cols);
                 }
             }
         }
@@ -106,7 +106,7 @@ impl<T: Scalar> Steps<T> {
             let reciprocal = copy.at(best, col).read().safe_reciprocal()?;
             self.pivots.set(self.first + col, self.first + best - copy.padding);
             group.clone().for_each(|other| copy.exchange(col, best, other));
-            Update::<T, 1>::apply(lanes, copy, col, Some(reciprocal), col + 1..group.end);
+            Update::<T, 1>::apply(lanes, self, col, Some(reciprocal), col + 1..group.end);
             Some(best)
         }
     }
@@ -179,6 +179,8 @@ struct Update<T: Scalar, const STEPS: usize> {
     /// If there is one, it first makes that column of L.
     reciprocal: Option<T>,
     cols: Range<usize>,
+    /// Whether the whole matrix is, and not only what is left of it.
+    is_small: bool,
     /// Added to the place of each store. A compiler that saw lanes put back as they were would make a
     /// masked store, which with AVX is microcoded on AMD's processors.
     hidden_zero: usize,
@@ -190,17 +192,22 @@ impl<T: Scalar, const STEPS: usize> Update<T, STEPS> {
     #[inline(always)]
     unsafe fn apply<S: Vectors>(
         lanes: Lanes<T, S>,
-        copy: Padded<T>,
+        steps: &Steps<T>,
         col: usize,
         reciprocal: Option<T>,
         cols: Range<usize>,
     ) {
-        let count = Lanes::<T, S>::COUNT;
+        let (count, copy) = (Lanes::<T, S>::COUNT, steps.copy);
+        let is_small = steps.first + copy.all.rows - copy.padding <= MOST_UNFUSED_ROWS;
         let below = (copy.padding + col + STEPS) / count * count..copy.all.rows;
         let (hidden_zero, hidden_nan) = black_box((0, T::Real::nan()));
         // SAFETY: the columns are whole vectors.
         unsafe {
-            cover(lanes, below, &mut Self { copy, col, reciprocal, cols, hidden_zero, hidden_nan })
+            cover(
+                lanes,
+                below,
+                &mut Self { copy, col, reciprocal, cols, is_small, hidden_zero, hidden_nan },
+            )
         };
     }
 }
@@ -209,7 +216,8 @@ impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS
     #[inline(always)]
     unsafe fn run<const VECTORS: usize>(&mut self, lanes: Lanes<T, S>, first: usize) {
         let Self { copy, col, reciprocal, hidden_zero, hidden_nan, .. } = *self;
-        let (row, is_small) = (copy.padding + col, copy.all.rows <= MOST_UNFUSED_ROWS);
+        let row = copy.padding + col;
+        let is_unfused = VECTORS * Lanes::<T, S>::COUNT <= MOST_UNFUSED_ROWS && self.is_small;
         // The first vector may begin with finished rows. They meet only NaN, which raises no flag.
         let finished = (row + STEPS).saturating_sub(first);
         let mut l = [[Lanes::<T, S>::zero(); VECTORS]; STEPS];
@@ -231,14 +239,18 @@ impl<T: Scalar, S: Vectors, const STEPS: usize> OnRuns<T, S> for Update<T, STEPS
             for col in self.cols.clone() {
                 let mut x = Lanes::<T, S>::load_run::<VECTORS>(copy.at(first, col));
                 let kept = x[0];
-                for step in 0..STEPS {
-                    let u = copy.at(row + step, col).read();
-                    for v in 0..VECTORS {
-                        x[v] = match VECTORS * Lanes::<T, S>::COUNT <= MOST_UNFUSED_ROWS && is_small
-                        {
-                            true => lanes.add(x[v], lanes.times_unfused(l[step][v], -u)),
-                            false => lanes.multiply_sub(l[step][v], u, x[v]),
-                        };
+                let u = |step: usize| copy.at(row + step, col).read();
+                if is_unfused {
+                    for step in 0..STEPS {
+                        for v in 0..VECTORS {
+                            x[v] = lanes.add(x[v], lanes.times_unfused(l[step][v], -u(step)));
+                        }
+                    }
+                } else {
+                    for step in 0..STEPS {
+                        for v in 0..VECTORS {
+                            x[v] = lanes.multiply_sub(l[step][v], u(step), x[v]);
+                        }
                     }
                 }
                 x[0] = lanes.join(finished, [kept, x[0]]);
