@@ -1,8 +1,8 @@
-//! The `vitrum` executable: the crate `vitrum-command`, and whatever build.rs has given it to carry.
+//! The `vitrum` executable that users install, which carries its libraries.
 
-// Cargo does not know of this dependency when build.rs has built it.
+// build.rs has built this dependency, so Cargo does not know of it.
 extern crate vitrum_command;
 
 fn main() -> std::process::ExitCode {
-    vitrum_command::main(include!(concat!(env!("OUT_DIR"), "/carried.rs")))
+    vitrum_command::main(Some(&include!(concat!(env!("OUT_DIR"), "/carried.rs"))))
 }

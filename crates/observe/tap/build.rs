@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use vitrum_abi::Symbol;
+use vitrum_routines::Symbol;
 
 #[path = "src/redirect/hash.rs"]
 mod hash;

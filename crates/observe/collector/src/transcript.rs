@@ -6,9 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::rc::Rc;
 
-use vitrum_abi::{Signature, Symbol};
 use vitrum_channel::{Kind, Message};
 use vitrum_report::Calls;
+use vitrum_routines::{Signature, Symbol};
 use vitrum_service::log::{Method, Operation};
 
 use crate::callers::Callers;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
-use vitrum_abi::LOWEST_ADDRESS;
+use vitrum_routines::LOWEST_ADDRESS;
 use vitrum_service::log::tap::Receipt;
 
 use crate::binding::{Binding, child};

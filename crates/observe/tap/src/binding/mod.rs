@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use probe::Blacs;
 pub use probe::Findings;
 pub use threads::ThreadLimit;
-use vitrum_abi::fftw::Role;
-use vitrum_abi::{Convention, Interface, Key, Signature, Spelling, Symbol, Width};
+use vitrum_routines::fftw::Role;
+use vitrum_routines::{Convention, Interface, Key, Signature, Spelling, Symbol, Width};
 use vitrum_service::log::{self, tap::Hooks};
 
 use crate::loader::Private;

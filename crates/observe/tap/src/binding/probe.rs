@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int};
 use std::mem::transmute;
 use std::sync::{Mutex, OnceLock};
 
-use vitrum_abi::{Convention, Grid, Interface, Symbol, Width};
+use vitrum_routines::{Convention, Grid, Interface, Symbol, Width};
 use vitrum_service::process;
 
 use super::ThreadLimit;

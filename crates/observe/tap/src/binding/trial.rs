@@ -3,7 +3,7 @@
 //! Both get the same small call. That shows up another convention, such as f2c's `sdot`, which returns
 //! a double; another size of integer or of real number; and an unrelated function.
 
-use vitrum_abi::{Convention, Returned, Sample, Signature, Symbol};
+use vitrum_routines::{Convention, Returned, Sample, Signature, Symbol};
 use vitrum_service::process;
 
 use super::child::{Answer, Subject};

@@ -1,7 +1,7 @@
 //! Takes the records of every copy of vitrum in the process, so that there is one log and one depth.
 
-use vitrum_abi::mix;
 use vitrum_channel::{Kind, Message, Tally, Wishes};
+use vitrum_routines::mix;
 use vitrum_service::linux::monotonic_ns;
 use vitrum_service::log::tap::{Bytes, Hooks, Receipt};
 

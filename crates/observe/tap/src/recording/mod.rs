@@ -18,8 +18,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use frames::Frame;
 pub use frames::is_hidden;
 pub use thread::Thread;
-use vitrum_abi::{LOWEST_ADDRESS, factor, mix};
 use vitrum_channel::Wishes;
+use vitrum_routines::{LOWEST_ADDRESS, factor, mix};
 pub use watched::watch;
 
 use crate::binding::{Binding, Shape};

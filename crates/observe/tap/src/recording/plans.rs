@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use vitrum_abi::fftw::Transform;
+use vitrum_routines::fftw::Transform;
 use vitrum_service::process;
 
 #[derive(Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vitrum_abi::Words;
+use vitrum_routines::Words;
 use vitrum_service::log::tap;
 
 use crate::binding::Binding;

@@ -3,10 +3,10 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use vitrum_abi::fftw::Role;
-use vitrum_abi::nonfinite::Stage;
-use vitrum_abi::{MAX_WORDS, Words, mix};
 use vitrum_channel::{Entry, Kind, Message, Tally, Wishes};
+use vitrum_routines::fftw::Role;
+use vitrum_routines::nonfinite::Stage;
+use vitrum_routines::{MAX_WORDS, Words, mix};
 use vitrum_service::linux::monotonic_ns as now;
 use vitrum_service::log::tap::Receipt;
 use vitrum_service::process;

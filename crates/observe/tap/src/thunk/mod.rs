@@ -14,7 +14,7 @@ use std::mem::offset_of;
 use std::sync::atomic::AtomicUsize;
 
 pub use arch::{ARGUMENT_REGISTERS, STUB_BYTES, forward, thread_word};
-use vitrum_abi::{Convention, Passed};
+use vitrum_routines::{Convention, Passed};
 
 /// oneMKL takes about 20,000 with all its spellings, and a copy of OpenBLAS about 2,500.
 pub const STUBS: usize = 1 << 16;

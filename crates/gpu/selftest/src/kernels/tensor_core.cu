@@ -1,0 +1,1 @@
+../../../queue/examples/tensor_core.cu

@@ -1,1 +1,0 @@
-../../../../include/vitrum_dump.h

@@ -1,0 +1,55 @@
+//! A fingerprint changes with all that the sums of a report depend on.
+
+use vitrum_routines::{
+    Convention, Key, MAX_WORDS, Passed, Sample, Signature, Symbol, Value, Width,
+};
+
+#[test]
+fn calls_with_one_fingerprint_have_one_shape_and_cost() {
+    let mut changes = 0;
+    for symbol in Symbol::all().filter(|it| it.name().starts_with("scipy_")) {
+        let (signature, wide) = (Signature::new(&symbol), symbol.spelling.width == Width::Wide);
+        let convention = Convention { wide, result_first: false };
+        // The floating-point registers come after a gap, as on the tap's stack.
+        let Some(key) = Key::new(&signature, convention, |at| at, |at| 50 + at) else { continue };
+        let look = |sample: &Sample| {
+            let (mut all, mut words) = (sample.words.clone(), [0; MAX_WORDS]);
+            all.resize(50, 0);
+            all.extend(&sample.floats);
+            let floats: Vec<_> = sample.floats.iter().map(|&it| [it, 0]).collect();
+            let passed =
+                Passed { registers: &all, floats: &floats, stack: all.as_ptr(), convention };
+            // SAFETY: a sample follows its signature.
+            let fingerprint = unsafe {
+                signature.capture(&passed, &mut words);
+                key.fingerprint(all.as_ptr()).unwrap()
+            };
+            let (args, mut shape) = (signature.args(&words).unwrap(), Vec::new());
+            args.for_each(|name, value| {
+                let is_spacing = ["ld", "inc", "stride"].iter().any(|it| name.starts_with(it));
+                shape.extend(
+                    (!is_spacing && matches!(value, Value::Int(_) | Value::Text(_)))
+                        .then_some(value),
+                );
+            });
+            (fingerprint, (shape, args.cost()))
+        };
+        let new = || Sample::new(&signature, convention).unwrap();
+        let before = look(&new());
+        for at in 0..new().words.len() + new().floats.len() {
+            let mut sample = new();
+            let count = sample.words.len();
+            match sample.words.iter_mut().chain(&mut sample.floats).nth(at).unwrap() {
+                // SAFETY: this is the address of the sample's own words.
+                word @ 4096..0x1_0000_0000_0000 if at < count => unsafe {
+                    *(*word as *mut u64) = 0
+                },
+                word => *word = 0,
+            }
+            let after = look(&sample);
+            changes += usize::from(after.1 != before.1);
+            assert!(after.1 == before.1 || after.0 != before.0, "{} word {at}", symbol.name());
+        }
+    }
+    assert!(changes > 10_000, "{changes}");
+}

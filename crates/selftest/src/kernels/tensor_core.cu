@@ -1,1 +1,0 @@
-../../../gpu/examples/tensor_core.cu
