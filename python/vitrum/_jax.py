@@ -21,9 +21,8 @@ def initialize() -> None:
     from jaxlib import xla_client
 
     def make_client() -> Any:
-        # Older ones would abort on loading the plugin.
         if not hasattr(xla_bridge, "make_pjrt_c_api_client"):
-            raise Error("vitrum's plugin needs JAX 0.7.1 or later")
+            raise Error("before JAX 0.7.1, name the plugin in PJRT_NAMES_AND_LIBRARY_PATHS")
         if not xla_client.pjrt_plugin_loaded(_NAME):
             xla_client.load_pjrt_plugin_dynamically(_NAME, ask("path", "pjrt"))
         return xla_bridge.make_pjrt_c_api_client(_NAME)

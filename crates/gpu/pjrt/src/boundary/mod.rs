@@ -65,7 +65,12 @@ pub unsafe fn enter<I, O>(
         // SAFETY: the size comes first, and no field is touched unless the size covers it.
         unsafe {
             let size = args.cast::<usize>().read();
-            require!(size >= needed, "struct_size is {size}, but must be at least {needed}");
+            // Up to JAX 0.6, the header left this struct's last field out of its size by mistake.
+            let is_understated = (name, size) == ("PJRT_Plugin_Attributes", 24);
+            require!(
+                size >= needed || is_understated,
+                "struct_size is {size}, but must be at least {needed}"
+            );
             let output = body(&mut (*args).input)?;
             (&raw mut (*args).output).write(MaybeUninit::new(output));
         }

@@ -39,6 +39,9 @@ fn older_and_newer_callers_are_served() {
     // From before the key-value store had its third callback.
     let client = call_sized(10, 72, &[]).unwrap()[6];
     let later = usize::MAX;
+    let mut understated = [24, 0, later, later];
+    assert_eq!(invoke(slot(4), &[understated.as_mut_ptr().expose_provenance()]), 0);
+    assert_eq!(understated[3], 0);
     let fields = call_sized(12, 56, &[client, 0, 0, later, later]).unwrap();
     assert_eq!((&*text(&fields[1..]), &fields[3..]), ("vitrum", &[later; 2][..]));
     // A later field may start in what is padding today.
