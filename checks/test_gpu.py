@@ -177,16 +177,40 @@ def test_the_cuda_layer_on_a_stand_in(tmp_path):
     assert gemm(**older)["verdict"] == "ok"
 
 
-# The stand-in cannot load real code, so the kernel stops the compiler once the header is read.
 COMPILE = r"""
 import ctypes as c, sys
 lib, kernel, device = c.CDLL(sys.argv[1]), c.c_void_p(), c.c_int()
-source = (c.c_char_p * 5)(b"k", b"#include <cuda_fp16.h>\n#error found")
+text, *options = (it.encode() for it in sys.argv[2:])
+listed = (c.c_char_p * len(options))(*options)
+source = (c.c_char_p * 5)(b"k", text, c.addressof(listed), len(options))
 assert not lib.vitrum_gpu_device_find(b"cuda:0", c.byref(device))
 lib.vitrum_gpu_kernel_create(c.byref(kernel), device, source, None, None)
 lib.vitrum_last_error.restype = c.c_char_p
 print(lib.vitrum_last_error())
 """
+
+
+def assert_compiles(folder, text, *options, **variables):
+    """Real NVRTC compiles the kernel `k`, and the stand-in driver in `folder` is asked to load it."""
+    flags = ["-shared", "-fPIC", f"-I{CUDA_HEADERS}"]
+    build("c++", *flags, CUDA / "driver.cpp", "-o", folder / "libcuda.so.1")
+    variables |= {"LD_LIBRARY_PATH": str(folder), "VIRTUAL_ENV": "", "PATH": "/usr/bin"}
+    library = RELEASE / "libvitrum.so"
+    if "STAND_IN_12" not in variables:
+        # NVRTC 13 keeps its cache through a private table of the driver's, which the stand-in lacks.
+        options += ("--no-cache",)
+    done = run("/usr/bin/python3", "-c", COMPILE, library, text, *options, **variables)
+    assert "cuModuleLoadData" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("version", [12, 13])
+def test_a_kernel_for_cutlass_compiles_unchanged(tmp_path, version):
+    apart = RELEASE.parent / "apart"
+    wheels = {"PYTHONPATH": str(apart), "STAND_IN_12": "1"}
+    if version == 13:
+        wheels = {"PYTHONPATH": sysconfig.get_path("purelib")}
+    include = f"-I{apart}/cutlass_library/source/include"
+    assert_compiles(tmp_path, (CUDA / "cutlass.cu").read_text(), include, **wheels)
 
 
 @pytest.mark.parametrize("headers", ["include", "targets/x86_64-linux/include"])
@@ -196,11 +220,7 @@ def test_headers_are_found_beside_nvrtc_on_the_loaders_path(tmp_path, headers):
         shutil.copy(library, tmp_path / "lib")
     (tmp_path / headers).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / headers).symlink_to(CUDA_HEADERS)
-    flags = ["-shared", "-fPIC", f"-I{CUDA_HEADERS}"]
-    build("c++", *flags, CUDA / "driver.cpp", "-o", tmp_path / "lib/libcuda.so.1")
-    variables = {"LD_LIBRARY_PATH": str(tmp_path / "lib"), "VIRTUAL_ENV": "", "PATH": "/usr/bin"}
-    done = run("/usr/bin/python3", "-c", COMPILE, RELEASE / "libvitrum.so", **variables)
-    assert "#error directive: found" in done.stdout, done.stdout + done.stderr
+    assert_compiles(tmp_path / "lib", "#include <cuda_fp16.h>\n__global__ void k(__half) {}")
 
 
 def test_the_cuda_header_alone_prints_cutlasss_layout(tmp_path):

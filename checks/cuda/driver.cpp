@@ -122,6 +122,7 @@ CUresult cuEventElapsedTime(float *ms, CUevent start, CUevent end) {
 
 // The stand-in NVRTC's image is the path of a shared library. Its handle is also the function's.
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    if (!memcmp(image, "\177ELF", 4)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
     return current(), *module = (CUmodule)dlopen((const char *)image, RTLD_NOW), MUST(*module), OK;
 }
 CUresult cuModuleUnload(CUmodule) { return current(), OK; }
