@@ -1,7 +1,8 @@
 //! Opens the logs that are named on the command line.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -63,4 +64,9 @@ pub fn for_each(
 pub fn summarise(paths: &[PathBuf], mut summary: Summary) -> Result<Summary> {
     for_each(paths, |name, log| summary.read(name, log))?;
     Ok(summary)
+}
+
+/// What two names of one file have in common.
+pub fn identity(file: &Metadata) -> (u64, u64) {
+    (file.dev(), file.ino())
 }

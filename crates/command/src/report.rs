@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -79,7 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(!options.diff || count == 2, "--diff compares two logs, but was given {count}");
     if let Some(output) = &options.output {
         let identity = |path: &Path| {
-            path.metadata().ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()))
+            path.metadata().ok().filter(|it| it.is_file()).map(|it| logs::identity(&it))
         };
         let is_output = |log: &Path| {
             let log = if log == Path::new("-") { Path::new("/dev/stdin") } else { log };

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use vitrum_routines::Symbol;
+use vitrum_routines::{MAX_WORDS, Signature, Symbol};
 
 #[path = "src/redirect/hash.rs"]
 mod hash;
@@ -20,6 +20,8 @@ fn main() {
     let (mut hashes, mut names, mut text) = (String::new(), String::new(), String::new());
     for (hash, symbol) in &symbols {
         let (id, vouched_by, start) = (symbol.id, symbol.vouched_by(), text.len());
+        let words = Signature::new(symbol).record_words;
+        assert!(words <= MAX_WORDS, "{} needs MAX_WORDS to be {words}", symbol.name());
         _ = write!(hashes, "{hash},");
         _ = write!(names, "Name {{ symbol: {id}, vouched_by: {vouched_by}, start: {start} }},");
         _ = write!(text, "{}\0", symbol.name());

@@ -4,11 +4,15 @@
 //! convention. Null pointers are allowed, since callers pass them for what a routine ignores.
 
 use crate::Signature;
-use crate::args::{ABSENT, GRID, Words};
+use crate::arguments::cblas_letter;
+use crate::captured::{ABSENT, GRID, Words};
 use crate::signature::{Argument, Kind, Place, descriptor};
 
 /// Nothing is mapped below this. Such a word is null, or a number that an unrelated function takes.
 pub const LOWEST_ADDRESS: u64 = 4096;
+
+/// A grouped batch's sizes are in arrays, so its work is summed at once and ends its record.
+pub(crate) const BATCH_WORDS: usize = 2;
 
 /// What depends on how a library was built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,17 +72,6 @@ pub(crate) unsafe fn real(array: u64, index: usize, bytes: usize) -> u64 {
     }
 }
 
-fn cblas_letter(number: u32) -> u8 {
-    match number {
-        101..=102 => b"RC"[number as usize - 101],
-        111..=114 => b"NTCR"[number as usize - 111],
-        121..=122 => b"UL"[number as usize - 121],
-        131..=132 => b"NU"[number as usize - 131],
-        141..=142 => b"LR"[number as usize - 141],
-        _ => b'?',
-    }
-}
-
 impl Signature {
     /// Copies the inputs that are logged into `words`.
     ///
@@ -86,7 +79,7 @@ impl Signature {
     /// The call must have this signature.
     #[inline]
     pub unsafe fn capture(&self, passed: &Passed, words: &mut Words) {
-        let (bytes, mut absent) = (self.routine.real_bytes(), 0);
+        let (bytes, mut absent) = (self.routine.element().real_bytes, 0);
         for argument in &self.logged {
             // SAFETY: passed on.
             words[argument.offset] = unsafe {
@@ -98,7 +91,9 @@ impl Signature {
                     (Place::FloatRegister(index), _) => passed.floats[index][0],
                     (Place::Value(at), Kind::Integer) if passed.convention.wide => passed.word(at),
                     (Place::Value(at), Kind::Integer) => passed.word(at) as i32 as u64,
-                    (Place::Value(at), _) => cblas_letter(passed.word(at) as u32).into(),
+                    (Place::Value(at), _) => {
+                        cblas_letter(passed.word(at) as u32).unwrap_or(b'?').into()
+                    }
                     (Place::Address(at), kind) => match (passed.word(at), kind) {
                         (..LOWEST_ADDRESS, _) | (_, Kind::Info | Kind::Opaque) => {
                             absent |= 1 << argument.offset;
@@ -119,10 +114,39 @@ impl Signature {
             };
         }
         (words[ABSENT], words[GRID]) = (absent, 0);
-        if self.family == "gemm_batch" {
+        if self.routine.stem == "gemm_batch" {
             // SAFETY: passed on.
-            unsafe { crate::cost::capture_batch(self, passed, words) };
+            unsafe { self.capture_batch(passed, words) };
         }
+    }
+
+    /// Sums a grouped batch's operations and elements. This runs for every call, so it is written
+    /// out here and does not ask for each group's entry.
+    ///
+    /// # Safety
+    /// The call must have this signature.
+    unsafe fn capture_batch(&self, passed: &Passed, words: &mut Words) {
+        let groups = self.args(words).and_then(|args| args.size("groups")).unwrap_or(0);
+        let (parts, bytes) = (self.routine.element().parts(), self.routine.element().real_bytes);
+        let mut work = [0u64; BATCH_WORDS];
+        // SAFETY: passed on. Each of these arrays has an element for each group.
+        unsafe {
+            let [alpha, sizes @ ..] = ["alpha", "m", "n", "k", "group_size"]
+                .map(|name| self.word_of("", name).map_or(0, |at| passed.word(at)));
+            for group in (0..groups).take_while(|_| alpha != 0 && !sizes.contains(&0)) {
+                let [m, n, k, count] =
+                    sizes.map(|array| passed.integer(array, group).max(0) as u64);
+                let magnitude = |part| real(alpha, group * parts + part, bytes) << (65 - 8 * bytes);
+                let scaled = u64::from((0..parts).any(|part| magnitude(part) != 0));
+                let product =
+                    |factors: &[u64]| factors.iter().fold(count, |all, &it| all.saturating_mul(it));
+                work[0] = work[0].saturating_add(product(&[2 * scaled, m, n, k]));
+                work[1] = [[m, k], [k, n], [m, n]]
+                    .iter()
+                    .fold(work[1], |all, it| all.saturating_add(product(it)));
+            }
+        }
+        words[self.record_words - BATCH_WORDS..self.record_words].copy_from_slice(&work);
     }
 
     /// Adds LAPACK's `info` to `words`, once the call has returned.

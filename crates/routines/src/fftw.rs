@@ -1,7 +1,7 @@
 //! FFTW's transforms. Only the call that makes a plan has the shape, so it is kept for the others.
 
-use crate::args::{ABSENT, GRID, HEADER_WORDS};
-use crate::{Args, Cost, Interface, Passed, Signature, Value, Words};
+use crate::captured::{ABSENT, GRID, HEADER_WORDS};
+use crate::{Args, Cost, Element, Interface, Passed, Signature, Value, Words};
 
 pub(crate) const WORDS: usize = 10;
 
@@ -34,7 +34,7 @@ pub enum Role {
 impl Signature {
     /// Its role, if it is one of FFTW's.
     pub fn fftw_role(&self) -> Option<Role> {
-        (self.routine.interface == Interface::Fftw).then(|| match self.family {
+        (self.routine.interface == Interface::Fftw).then(|| match self.routine.stem {
             "_destroy_plan" => Role::Destroy,
             family if family.starts_with("_plan") => Role::Plan,
             _ => Role::Execute,
@@ -68,7 +68,7 @@ impl Signature {
         // SAFETY: passed on.
         let word = |name| unsafe { self.fftw_word(passed, name) };
         let int = |name| word(name).map(|word| (word as i32).max(0) as u64);
-        let wide = self.family.contains("guru64");
+        let wide = self.routine.stem.contains("guru64");
         // SAFETY: passed on. A guru dimension is three integers, the first of which is its length.
         let length = |array: u64, index: u64, step: u64| unsafe {
             match (array, (index * step) as usize) {
@@ -97,7 +97,7 @@ impl Signature {
         let loops = (0..rank_of("howmany_rank").unwrap_or(0))
             .map(|index| length(word("howmany_dims").unwrap_or(0), index, 3));
         words[BATCH] = loops.fold(int("howmany").unwrap_or(1), u64::saturating_mul);
-        let kind = KINDS.iter().position(|kind| self.family.contains(kind)).unwrap_or(3);
+        let kind = KINDS.iter().position(|kind| self.routine.stem.contains(kind)).unwrap_or(3);
         (words[KIND], words[RANK]) = (kind as u64 + 1, rank);
         words[INVERSE] = (KINDS[kind] == "c2r" || int("sign") == Some(1)).into();
         words[IN_PLACE] = (word("in") == word("out")).into();
@@ -144,18 +144,12 @@ pub(crate) fn cost(args: &Args) -> Cost {
     let (Some(kind), Some(Role::Execute)) = (kind(words), args.signature.fftw_role()) else {
         return Cost::default();
     };
-    let (points, innermost) = (words[POINTS].max(1), words[LENGTHS].max(1));
-    let (factor, reals) = match kind {
-        "c2c" => (5.0, points.saturating_mul(4)),
-        "r2r" => (2.5, points.saturating_mul(2)),
-        _ => {
-            (2.5, points.saturating_add((points / innermost).saturating_mul(innermost / 2 * 2 + 2)))
-        }
-    };
-    let flops = factor * words[BATCH] as f64 * points as f64 * (points as f64).log2();
-    let bytes = reals.checked_mul(args.signature.routine.real_bytes() as u64);
-    Cost {
-        flops: Some(flops.round() as u64),
-        bytes: bytes.and_then(|it| it.checked_mul(words[BATCH])),
+    let signal = Element { is_complex: kind == "c2c", ..args.signature.routine.element() };
+    let cost = Cost::of_transform(signal, words[POINTS], words[LENGTHS], words[BATCH]);
+    if kind != "r2r" {
+        return cost;
     }
+    // Its output is as real, and as long, as its input.
+    let factors = [words[POINTS].max(1), words[BATCH], signal.real_bytes as u64];
+    Cost { bytes: factors.into_iter().try_fold(2, u64::checked_mul), ..cost }
 }

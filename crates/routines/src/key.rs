@@ -119,7 +119,7 @@ impl Key {
         float: impl Fn(usize) -> usize,
     ) -> Option<Self> {
         let is_plain = matches!(signature.routine.interface, Interface::Blas | Interface::Lapack);
-        (is_plain && signature.family != "gemm_batch").then_some(())?;
+        (is_plain && signature.routine.stem != "gemm_batch").then_some(())?;
         let word = |at| word(at + usize::from(convention.result_first));
         let (mut parts, mut info) = (Vec::new(), None);
         for argument in signature.logged.iter().filter(|it| counts(signature, it)) {
@@ -193,8 +193,10 @@ impl Part {
         at: usize,
         is_address: bool,
     ) -> impl Iterator<Item = Self> {
-        let (is_scalar, bytes) =
-            (matches!(argument.kind, Kind::Real | Kind::Complex), signature.routine.real_bytes());
+        let (is_scalar, bytes) = (
+            matches!(argument.kind, Kind::Real | Kind::Complex),
+            signature.routine.element().real_bytes,
+        );
         let (read, mask, one) = match argument.kind {
             Kind::Integer if convention.wide => (Read::Wide, u64::MAX, 0),
             _ if is_scalar && bytes == 8 => (Read::Wide, u64::MAX, 1f64.to_bits()),
@@ -218,10 +220,12 @@ impl Part {
 fn counts(signature: &Signature, argument: &Argument) -> bool {
     match (&*argument.name, argument.kind) {
         ("alpha", _) => true,
-        ("beta", _) => signature.family == "axpby",
+        ("beta", _) => signature.routine.stem == "axpby",
         (_, Kind::Real | Kind::Complex) => false,
         // With one vector, a negative increment means that there is nothing to do.
-        ("incx", _) => matches!(signature.family, "scal" | "sscal" | "dscal" | "asum" | "amax"),
+        ("incx", _) => {
+            matches!(signature.routine.stem, "scal" | "sscal" | "dscal" | "asum" | "amax")
+        }
         (name, _) => !["ld", "inc", "stride"].iter().any(|prefix| name.starts_with(prefix)),
     }
 }

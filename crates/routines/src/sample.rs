@@ -1,20 +1,54 @@
 //! A small valid call of a routine, to see whether two libraries mean the same by its name.
 
-use crate::signature::{Argument, Kind, Place};
-use crate::{Convention, Interface, Signature};
+use crate::{
+    Argument, Arguments, Convention, Entry, Frame, Interface, Kind, Returns, Routine, Signature,
+    usual_letter,
+};
 
-/// Every array has this many real numbers, which is room for two complex 5 by 5 matrices.
+/// The length of every workspace, which is more than any driver asks for at these sizes.
+const WORKSPACE: usize = 256;
+/// Every other array has this many real numbers, which is enough for two complex 5 by 5 matrices.
 const REALS: usize = 128;
 const LEADING: usize = 5;
+
+/// The sizes and options of every sample.
+struct Small;
+
+impl Arguments for Small {
+    fn integer(&self, name: &str) -> Option<i64> {
+        Some(match name {
+            "m" => 4,
+            "n" => 3,
+            "k" | "nrhs" | "batch" => 2,
+            _ if name.ends_with("work") => WORKSPACE as i64,
+            _ if name.starts_with("ld") => LEADING as i64,
+            _ if name.starts_with("stride") => (LEADING * LEADING) as i64,
+            _ => 1,
+        })
+    }
+
+    fn letter(&self, name: &str) -> Option<u8> {
+        Some(usual_letter(name))
+    }
+
+    fn equals(&self, _: &str, _: u8) -> bool {
+        false
+    }
+}
+
+impl Routine {
+    /// The entry of a small valid call. There is one for every routine that is described.
+    pub fn sample_entry(&self) -> Option<Entry> {
+        self.entry(&Small)
+    }
+}
 
 /// A call's arguments, and the memory that they point to.
 pub struct Sample<'a> {
     signature: &'a Signature,
     wide: bool,
-    /// The words that are passed, with Fortran's hidden lengths.
-    pub words: Vec<u64>,
-    /// The bits of the floating-point arguments.
-    pub floats: Vec<u64>,
+    /// What is passed.
+    pub frame: Frame,
     /// Each with whether it holds numbers that the two libraries have to agree on.
     memory: Vec<(Vec<u64>, Content)>,
 }
@@ -38,51 +72,40 @@ impl<'a> Sample<'a> {
     /// The same for every call with these arguments. Only BLAS and LAPACK have samples.
     pub fn new(signature: &'a Signature, convention: Convention) -> Option<Self> {
         matches!(signature.routine.interface, Interface::Blas | Interface::Lapack).then_some(())?;
-        let (words, wide) = (vec![1; signature.passed_words], convention.wide);
-        let mut sample = Self { signature, wide, words, floats: Vec::new(), memory: Vec::new() };
-        for (seed, argument) in signature.logged.iter().chain(&signature.opaque).enumerate() {
-            let (words, content) = sample.contents(argument, seed);
-            match argument.place {
-                Place::Nowhere => {}
-                Place::Value(at) => sample.words[at] = words[0],
-                Place::FloatRegister(_) => sample.floats.push(words[0]),
-                Place::Address(at) => sample.words[at] = sample.keep(words, content),
-            }
+        let (frame, wide) = (Frame::new(signature), convention.wide);
+        let mut sample = Self { signature, wide, frame, memory: Vec::new() };
+        let operands = signature.routine.sample_entry().map(|it| it.operands).unwrap_or_default();
+        for (seed, argument) in signature.arguments().enumerate() {
+            let (mut words, content) = sample.contents(argument, seed);
+            let is_spoiled = operands.iter().any(|it| it.name == argument.name && it.is_spoiled);
+            sample.frame.set(argument, &mut words);
+            sample.memory.push((words, if is_spoiled { Content::Unspecified } else { content }));
         }
         Some(sample)
     }
 
-    fn keep(&mut self, mut words: Vec<u64>, content: Content) -> u64 {
-        let address = words.as_mut_ptr().expose_provenance() as u64;
-        self.memory.push((words, content));
-        address
-    }
-
     fn contents(&mut self, argument: &Argument, seed: usize) -> (Vec<u64>, Content) {
-        let (name, is_batch) = (&*argument.name, self.signature.family == "gemm_batch");
-        let option = |letter: u8, number| if self.signature.cblas { number } else { letter.into() };
-        let integer = match name {
-            "layout" | "order" => option(b'C', 102),
-            "trans" | "transa" | "transb" => option(b'N', 111),
-            "uplo" => option(b'U', 121),
-            "diag" => option(b'N', 131),
-            "side" => option(b'L', 141),
-            "m" => 4,
-            "n" => 3,
-            "k" | "nrhs" | "batch" => 2,
-            "lwork" => 24,
-            _ if name.starts_with("ld") => LEADING as u64,
-            _ if name.starts_with("stride") => (LEADING * LEADING) as u64,
-            "group_size" => 1,
-            _ if matches!(argument.kind, Kind::Integer | Kind::Info) => 1,
-            "ipiv" if self.wide => return (vec![1, 2, 3, 4], Content::Integers),
-            "ipiv" => return (vec![1 | 2 << 32, 3 | 4 << 32, 0, 0], Content::Integers),
-            "work" => return (self.reals(seed, None), Content::Unspecified),
+        let name = &*argument.name;
+        // A grouped batch has an array in place of each size and option, and of each address.
+        let is_batch = self.signature.routine.stem == "gemm_batch";
+        let kind = match name {
+            "transa" | "transb" if is_batch => Kind::Letter,
+            "m" | "n" | "k" | "lda" | "ldb" | "ldc" | "group_size" if is_batch => Kind::Integer,
+            _ => argument.kind,
+        };
+        let integer = match (kind, name) {
+            (Kind::Layout | Kind::Letter, _) => self.frame.option(name, usual_letter(name)),
+            (Kind::Integer | Kind::Info, _) => Small.integer(name).unwrap_or(1) as u64,
+            (_, "ipiv") if self.wide => return (vec![1, 2, 3, 4], Content::Integers),
+            (_, "ipiv") => return (vec![1 | 2 << 32, 3 | 4 << 32, 0, 0], Content::Integers),
+            _ if name.ends_with("work") => return (vec![0; 2 * WORKSPACE], Content::Unspecified),
             // The flag that says that all four elements follow.
-            "param" => return (self.reals(seed, Some(-1.0)), Content::Reals),
-            "a" | "b" | "c" if is_batch => {
-                let matrix = self.keep(self.reals(seed, None), Content::Reals);
-                return (vec![matrix], Content::Unspecified);
+            (_, "param") => return (self.reals(seed, Some(-1.0)), Content::Reals),
+            (_, "a" | "b" | "c") if is_batch => {
+                let mut matrix = self.reals(seed, None);
+                let address = matrix.as_mut_ptr().expose_provenance() as u64;
+                self.memory.push((matrix, Content::Reals));
+                return (vec![address], Content::Unspecified);
             }
             _ => return (self.reals(seed, None), Content::Reals),
         };
@@ -92,14 +115,14 @@ impl<'a> Sample<'a> {
 
     /// Positive definite as a matrix, with no zero to divide by however it is read, and exact in bf16.
     fn reals(&self, seed: usize, first: Option<f32>) -> Vec<u64> {
-        let parts = 1 + usize::from(self.signature.routine.is_complex());
+        let parts = self.signature.routine.element().parts();
         let real = |at: usize| match (at / parts % (LEADING + 1), at % parts) {
             (0, 0) => first.filter(|_| at == 0).unwrap_or(4.0 + (seed % 7) as f32 / 2.0),
             (0, _) => 0.0,
             _ => [0.25, -0.5, 0.75, 0.375, -0.625, 0.5, -0.875][(3 * at + seed) % 7],
         };
         let pair = |at| u64::from(real(at).to_bits()) | u64::from(real(at + 1).to_bits()) << 32;
-        match self.signature.routine.real_bytes() {
+        match self.signature.routine.element().real_bytes {
             4 => (0..REALS).step_by(2).map(pair).collect(),
             _ => (0..REALS).map(|at| f64::from(real(at)).to_bits()).collect(),
         }
@@ -108,7 +131,7 @@ impl<'a> Sample<'a> {
     /// Whether two calls of the same sample gave the same, but for rounding.
     pub fn agree([(one, one_gave), (other, other_gave)]: [(&Self, Returned); 2]) -> bool {
         let (signature, routine) = (one.signature, one.signature.routine);
-        let is_single = routine.real_bytes() == 4;
+        let is_single = routine.element().real_bytes == 4;
         let near = |x: f64, y: f64| (x - y).abs() <= 1e-3 * (1.0 + x.abs());
         let singles =
             |x: u64, y: u64| near(f32::from_bits(x as u32).into(), f32::from_bits(y as u32).into());
@@ -118,11 +141,13 @@ impl<'a> Sample<'a> {
             false => doubles(x, y),
         };
         let ([x, x_next], [y, y_next]) = (one_gave.floats, other_gave.floats);
-        let results = match signature.family {
-            "amax" => one_gave.integer as u32 == other_gave.integer as u32,
-            _ if routine.returns_real() && is_single && signature.name != "dsdot" => singles(x, y),
-            _ if routine.returns_real() => doubles(x, y),
-            _ if !routine.returns_complex() || signature.cblas => true,
+        let results = match routine.returns() {
+            Returns::Nothing => true,
+            Returns::Index => one_gave.integer as u32 == other_gave.integer as u32,
+            Returns::Single => singles(x, y),
+            Returns::Double => doubles(x, y),
+            // CBLAS stores a complex result, so it is compared with the rest of the memory.
+            _ if signature.cblas => true,
             _ if !is_single => doubles(x, y) && doubles(x_next, y_next),
             _ if cfg!(target_arch = "x86_64") => words(x, y),
             _ => singles(x, y) && singles(x_next, y_next),

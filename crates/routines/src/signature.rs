@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::{Interface, Routine, Symbol};
+use crate::{Element, Interface, Returns, Routine, Symbol};
 
+/// What an argument is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+#[allow(missing_docs)]
+pub enum Kind {
     Integer,
     Letter,
     /// Column-major, unless CBLAS says otherwise.
@@ -15,26 +17,43 @@ pub(crate) enum Kind {
     /// An element of a ScaLAPACK descriptor.
     Described(usize),
     Info,
-    /// Not logged.
+    /// An array or an output, which is not logged.
     Opaque,
+}
+
+impl Kind {
+    /// The kind of an argument of the table.
+    pub(crate) fn of(name: &str, mark: &str, element: Element) -> Self {
+        match mark {
+            "" if name == "info" => Self::Info,
+            "" => Self::Integer,
+            "c" => Self::Letter,
+            "t" if element.is_complex => Self::Complex,
+            "t" | "r" => Self::Real,
+            _ => Self::Opaque,
+        }
+    }
 }
 
 /// How an argument arrives. Words count through the integer registers and on up the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+#[allow(missing_docs)]
+pub enum Place {
     Value(usize),
     Address(usize),
     FloatRegister(usize),
     Nowhere,
 }
 
+/// One argument of a symbol.
 #[derive(Debug)]
-pub(crate) struct Argument {
+#[allow(missing_docs)]
+pub struct Argument {
     pub name: Cow<'static, str>,
     pub kind: Kind,
     pub place: Place,
     /// Its first word in a record.
-    pub offset: usize,
+    pub(crate) offset: usize,
 }
 
 /// A symbol's arguments.
@@ -50,7 +69,6 @@ pub struct Signature {
     pub passed_words: usize,
     /// How many words its arguments take in a record.
     pub record_words: usize,
-    pub(crate) family: &'static str,
     pub(crate) logged: Vec<Argument>,
     pub(crate) opaque: Vec<Argument>,
 }
@@ -73,13 +91,11 @@ impl Signature {
             routine,
             cblas,
             passed_words: 0,
-            record_words: crate::args::HEADER_WORDS,
-            family: routine.family(),
+            record_words: crate::captured::HEADER_WORDS,
             logged: Vec::new(),
             opaque: Vec::new(),
         };
-        let arguments =
-            routine.arguments.split(' ').map(|it| it.split_once(':').unwrap_or((it, "")));
+        let arguments = routine.marked();
         if routine.interface == Interface::Fftw {
             arguments.for_each(|(name, _)| this.pass(name, Kind::Opaque, true));
             this.record_words += crate::fftw::WORDS;
@@ -92,35 +108,30 @@ impl Signature {
         arguments.clone().for_each(|(name, mark)| this.declare(name, mark));
         if !cblas {
             this.passed_words += arguments.filter(|(_, mark)| matches!(*mark, "c" | "s")).count();
-        } else if routine.returns_complex() {
+        } else if routine.returns() == Returns::Complex {
             this.pass("result", Kind::Opaque, false);
         }
-        if this.family == "gemm_batch" {
-            this.record_words += crate::cost::BATCH_WORDS;
+        if this.routine.stem == "gemm_batch" {
+            this.record_words += crate::capture::BATCH_WORDS;
         }
         this
     }
 
     fn declare(&mut self, name: &'static str, mark: &str) {
-        let cblas = self.cblas;
+        let (cblas, kind) = (self.cblas, Kind::of(name, mark, self.routine.element()));
         match (name, mark) {
             ("layout", _) if cblas => self.pass(name, Kind::Layout, true),
             ("layout", _) => self.add(name, Kind::Layout, Place::Nowhere),
-            ("order", "c") if self.family == "omatcopy" => {
+            ("order", "c") if self.routine.stem == "omatcopy" => {
                 let word = self.passed_words;
                 let place = if cblas { Place::Value(word) } else { Place::Address(word) };
                 self.add("layout", Kind::Layout, place);
                 self.pass(name, Kind::Letter, cblas);
             }
-            ("info", "") => self.pass(name, Kind::Info, false),
-            (_, "") => self.pass(name, Kind::Integer, cblas),
-            (_, "c") => self.pass(name, Kind::Letter, cblas),
-            (_, "t") if self.routine.is_complex() => self.pass(name, Kind::Complex, false),
-            (_, "t" | "r") if cblas => {
+            _ if cblas && kind == Kind::Real => {
                 let floats = self.logged.iter().filter(|it| it.kind == Kind::Real).count();
                 self.add(name, Kind::Real, Place::FloatRegister(floats));
             }
-            (_, "t" | "r") => self.pass(name, Kind::Real, false),
             (_, "d") => {
                 self.pass(name, Kind::Opaque, false);
                 self.pass(format!("i{name}"), Kind::Integer, false);
@@ -130,7 +141,7 @@ impl Signature {
                 self.add(format!("nb_{name}"), Kind::Described(descriptor::BLOCK + 1), place);
                 self.pass(format!("desc{name}"), Kind::Opaque, false);
             }
-            _ => self.pass(name, Kind::Opaque, false),
+            _ => self.pass(name, kind, cblas && matches!(kind, Kind::Integer | Kind::Letter)),
         }
     }
 
@@ -150,6 +161,11 @@ impl Signature {
         };
         list.push(argument);
         self.record_words += words;
+    }
+
+    /// Every argument, in no particular order.
+    pub fn arguments(&self) -> impl Iterator<Item = &Argument> {
+        self.logged.iter().chain(&self.opaque)
     }
 
     #[inline]

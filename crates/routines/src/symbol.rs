@@ -2,7 +2,7 @@
 
 use vitrum_service::process::Lazy;
 
-use crate::{Interface, Routine};
+use crate::{Interface, Returns, Routine};
 
 /// The size of the integers that a name takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,16 +76,18 @@ pub struct Symbol {
 }
 
 impl Symbol {
-    fn of((index, routine): (usize, Routine)) -> impl Iterator<Item = Self> {
+    /// Every name of a routine. Fortran's come first.
+    pub fn of(routine: Routine) -> impl Iterator<Item = Self> {
         let spellings = match routine.interface {
             Interface::Blas => 0..SPELLINGS.len(),
             Interface::Lapack => 0..FORTRAN_SPELLINGS,
             Interface::Scalapack => 0..2,
             Interface::Fftw if routine.pattern.ends_with('_') => 0..1,
             Interface::Fftw => 1..2,
+            Interface::Untraced => 0..0,
         };
         spellings.map(move |spelling| Self {
-            id: (index * SPELLINGS.len() + spelling) as u32,
+            id: (routine.index * SPELLINGS.len() + spelling) as u32,
             routine,
             spelling: SPELLINGS[spelling],
         })
@@ -93,26 +95,26 @@ impl Symbol {
 
     /// Every symbol that the tap knows.
     pub fn all() -> impl Iterator<Item = Self> {
-        Routine::all().enumerate().flat_map(Self::of)
+        Routine::all().flat_map(Self::of)
     }
 
     /// The symbol with this id.
     pub fn find(id: u32) -> Option<Self> {
         static ROUTINES: Lazy<Vec<Routine>> = Lazy::new(|| Routine::all().collect());
         let index = id as usize / SPELLINGS.len();
-        Self::of((index, *ROUTINES.get(index)?)).find(|symbol| symbol.id == id)
+        Self::of(*ROUTINES.get(index)?).find(|symbol| symbol.id == id)
     }
 
     /// The name that the loader sees.
     pub fn name(&self) -> String {
-        let by_address = self.spelling.is_cblas() && self.routine.returns_complex();
+        let by_address = self.spelling.is_cblas() && self.routine.returns() == Returns::Complex;
         self.spelling.spell(&(self.routine.name() + if by_address { "_sub" } else { "" }))
     }
 
     /// Whether Fortran compilers disagree on how its result comes back, as for `sdot` and `zdotc`.
     pub fn has_disputed_result(&self) -> bool {
-        let is_single = self.routine.real_bytes() == 4 && self.routine.returns_real();
-        !self.spelling.is_cblas() && (is_single || self.routine.returns_complex())
+        !self.spelling.is_cblas()
+            && matches!(self.routine.returns(), Returns::Single | Returns::Complex)
     }
 
     /// The symbol that a library must define for this name to mean the routine. That is itself,

@@ -1,4 +1,4 @@
-//! The one table of routines, in `table/`.
+//! The routines' names and arguments, which are in `table/`.
 //!
 //! A line has the letters of its types, a name in which `?` stands for the letter, and the
 //! arguments in order. It stays text until a routine is called, so loading it costs nothing.
@@ -12,6 +12,8 @@
 //! | `equed:s` | The same for characters, which have a hidden length in Fortran |
 //! | `a:d` | A distributed matrix: `a`, `ia`, `ja` and `desca` |
 
+use crate::{Arguments, Element, Entry, Kind};
+
 /// The standard that a routine belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -20,78 +22,129 @@ pub enum Interface {
     Lapack,
     Scalapack,
     Fftw,
+    /// Logs name it, but the tap does not watch it.
+    Untraced,
 }
 
-const TABLES: [(Interface, &str); 4] = [
+const TABLES: [(Interface, &str); 5] = [
     (Interface::Blas, include_str!("../table/blas.txt")),
+    (Interface::Untraced, include_str!("../table/untraced.txt")),
     (Interface::Fftw, include_str!("../table/fftw.txt")),
     (Interface::Scalapack, include_str!("../table/scalapack.txt")),
     (Interface::Lapack, include_str!("../table/lapack.txt")),
 ];
+
+/// The value of one of BLAS's functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Returns {
+    Nothing,
+    /// A place in a vector, which Fortran counts from 1 and CBLAS from 0.
+    Index,
+    Single,
+    Double,
+    /// CBLAS, and some Fortran compilers, return this by address.
+    Complex,
+}
 
 /// One routine, in one type.
 #[derive(Clone, Copy, Debug)]
 pub struct Routine {
     /// Its standard.
     pub interface: Interface,
+    /// What its name has after the type's letter, such as `gemm`. This selects its [`Entry`].
+    pub stem: &'static str,
+    /// Its place in [`Self::all`].
+    pub(crate) index: usize,
     pub(crate) letter: u8,
     pub(crate) pattern: &'static str,
     pub(crate) arguments: &'static str,
 }
 
 impl Routine {
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
+    /// Every routine in the table.
+    pub fn all() -> impl Iterator<Item = Self> {
         let lines = TABLES.iter().flat_map(|&(interface, text)| {
             text.lines().filter(|line| !line.starts_with('#')).map(move |line| (interface, line))
         });
-        lines.flat_map(|(interface, line)| {
+        let routines = lines.flat_map(|(interface, line)| {
             let mut columns = line.splitn(3, ' ');
             let [letters, pattern, arguments] = [(); 3].map(|()| columns.next().unwrap_or(""));
-            letters.bytes().map(move |letter| Self { interface, letter, pattern, arguments })
-        })
+            let stem = pattern.rsplit('?').next().unwrap_or(pattern);
+            letters.bytes().map(move |letter| Self {
+                interface,
+                stem,
+                index: 0,
+                letter,
+                pattern,
+                arguments,
+            })
+        });
+        routines.enumerate().map(|(index, routine)| Self { index, ..routine })
+    }
+
+    /// The routine with this standard name. This reads through the table, and allocates nothing.
+    pub fn find(name: &str) -> Option<Self> {
+        Self::all().find(|routine| routine.spelled().eq(name.bytes()))
     }
 
     /// The standard name, in lower case and without decoration.
     pub fn name(&self) -> String {
-        let letter = [self.letter];
+        self.spelled().map(char::from).collect()
+    }
+
+    fn spelled(&self) -> impl Iterator<Item = u8> {
         let mark = match (self.pattern.starts_with("fftw"), self.letter) {
-            (true, b'd') => "",
-            (true, b's') => "f",
-            _ => str::from_utf8(&letter).unwrap_or(""),
+            (true, b'd') => None,
+            (true, b's') => Some(b'f'),
+            (_, letter) => Some(letter),
         };
-        self.pattern.trim_end_matches('_').replace('?', mark)
+        let bytes = self.pattern.trim_end_matches('_').bytes();
+        bytes.filter_map(move |byte| if byte == b'?' { mark } else { Some(byte) })
     }
 
     /// Whether the two are one routine.
     pub fn is(&self, other: &Self) -> bool {
-        self.letter == other.letter && self.pattern == other.pattern
+        self.index == other.index
     }
 
-    /// What the name has after the type's letter. A ScaLAPACK routine shares it with LAPACK's.
-    pub(crate) fn family(&self) -> &'static str {
-        self.pattern.rsplit('?').next().unwrap_or("")
+    /// What it computes on.
+    #[inline]
+    pub fn element(&self) -> Element {
+        Element::of(self.letter)
     }
 
-    pub(crate) fn is_complex(&self) -> bool {
-        matches!(self.letter, b'c' | b'z')
+    /// Each argument's name, and the mark after it.
+    pub(crate) fn marked(&self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
+        self.arguments.split(' ').map(|it| it.split_once(':').unwrap_or((it, "")))
     }
 
-    /// The size of a real number, or of each part of a complex one.
-    pub(crate) fn real_bytes(&self) -> usize {
-        match self.letter {
-            b's' | b'c' => 4,
-            b'l' => 16,
-            _ => 8,
+    /// The arguments that Fortran passes, in order.
+    pub fn parameters(&self) -> impl Iterator<Item = (&'static str, Kind)> {
+        let passed = self.marked().filter(|(name, _)| *name != "layout");
+        passed.map(|(name, mark)| (name, Kind::of(name, mark, self.element())))
+    }
+
+    /// Whether it has an argument of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.marked().any(|(known, _)| known == name)
+    }
+
+    /// Its value, if it is one of BLAS's functions.
+    pub fn returns(&self) -> Returns {
+        match self.stem {
+            _ if self.interface != Interface::Blas => Returns::Nothing,
+            "amax" => Returns::Index,
+            "dotu" | "dotc" => Returns::Complex,
+            "dot" | "nrm2" | "asum" if self.element().is_double() => Returns::Double,
+            "dot" | "nrm2" | "asum" | "sdsdot" => Returns::Single,
+            "dsdot" => Returns::Double,
+            _ => Returns::Nothing,
         }
     }
 
-    /// Whether it is one of BLAS's real functions.
-    pub(crate) fn returns_real(&self) -> bool {
-        self.interface == Interface::Blas && matches!(self.family(), "dot" | "nrm2" | "asum")
-    }
-
-    /// Whether it is a complex function. CBLAS, and some Fortran compilers, return those by address.
-    pub fn returns_complex(&self) -> bool {
-        self.interface == Interface::Blas && matches!(self.family(), "dotu" | "dotc")
+    /// What a call with these arguments does, if the routine is described and they are valid.
+    pub fn entry(&self, arguments: &dyn Arguments) -> Option<Entry> {
+        Entry::new(self.stem, self.element(), arguments)
     }
 }

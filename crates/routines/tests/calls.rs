@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use vitrum_routines::nonfinite::Stage;
-use vitrum_routines::{Convention, Grid, MAX_WORDS, Passed, Signature, Symbol};
+use vitrum_routines::{Convention, Grid, MAX_PASSED_WORDS, MAX_WORDS, Passed, Signature, Symbol};
 
 #[test]
 fn every_symbol_has_its_own_name_and_fits_a_record() {
@@ -11,6 +11,7 @@ fn every_symbol_has_its_own_name_and_fits_a_record() {
     for (index, symbol) in Symbol::all().enumerate() {
         assert!(names.insert(symbol.name()), "{}", symbol.name());
         assert!(Signature::new(&symbol).record_words <= MAX_WORDS, "{}", symbol.name());
+        assert!(Signature::new(&symbol).passed_words <= MAX_PASSED_WORDS, "{}", symbol.name());
         // AArch64 loads an id with one instruction.
         assert!(symbol.id <= u16::MAX.into());
         assert!(index % 97 != 0 || Symbol::find(symbol.id).unwrap().name() == symbol.name());

@@ -12,11 +12,11 @@ fn calls_with_one_fingerprint_have_one_shape_and_cost() {
         let convention = Convention { wide, result_first: false };
         // The floating-point registers come after a gap, as on the tap's stack.
         let Some(key) = Key::new(&signature, convention, |at| at, |at| 50 + at) else { continue };
-        let look = |sample: &Sample| {
-            let (mut all, mut words) = (sample.words.clone(), [0; MAX_WORDS]);
+        let look = |words: &[u64], floats: &[u64]| {
+            let (mut all, mut words) = (words.to_vec(), [0; MAX_WORDS]);
             all.resize(50, 0);
-            all.extend(&sample.floats);
-            let floats: Vec<_> = sample.floats.iter().map(|&it| [it, 0]).collect();
+            all.extend(floats);
+            let floats: Vec<_> = floats.iter().map(|&it| [it, 0]).collect();
             let passed =
                 Passed { registers: &all, floats: &floats, stack: all.as_ptr(), convention };
             // SAFETY: a sample follows its signature.
@@ -35,18 +35,20 @@ fn calls_with_one_fingerprint_have_one_shape_and_cost() {
             (fingerprint, (shape, args.cost()))
         };
         let new = || Sample::new(&signature, convention).unwrap();
-        let before = look(&new());
-        for at in 0..new().words.len() + new().floats.len() {
-            let mut sample = new();
-            let count = sample.words.len();
-            match sample.words.iter_mut().chain(&mut sample.floats).nth(at).unwrap() {
+        let first = new();
+        let (before, count) =
+            (look(first.frame.words(), &first.frame.floats), signature.passed_words);
+        for at in 0..count + first.frame.floats.len() {
+            let sample = new();
+            let (mut words, mut floats) = (sample.frame.words().to_vec(), sample.frame.floats);
+            match words.iter_mut().chain(&mut floats).nth(at).unwrap() {
                 // SAFETY: this is the address of the sample's own words.
                 word @ 4096..0x1_0000_0000_0000 if at < count => unsafe {
                     *(*word as *mut u64) = 0
                 },
                 word => *word = 0,
             }
-            let after = look(&sample);
+            let after = look(&words, &floats);
             changes += usize::from(after.1 != before.1);
             assert!(after.1 == before.1 || after.0 != before.0, "{} word {at}", symbol.name());
         }

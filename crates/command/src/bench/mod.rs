@@ -1,6 +1,5 @@
 //! `vitrum bench`
 
-mod blas;
 mod contender;
 mod product;
 mod shape;
@@ -8,11 +7,11 @@ mod worker;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use contender::Contender;
 pub use shape::Shape;
 use vitrum::Isa;
-use vitrum_replay::{Plan, check_memory, gain};
+use vitrum_replay::{Plan, gain};
 use vitrum_report::{Measured, Page, Summary, table};
 pub use worker::serve;
 use worker::{Task, Timing};
@@ -70,9 +69,8 @@ pub fn run(options: &Options) -> Result<()> {
 
 fn time_shapes(workload: &[(Shape, u64)], contenders: &[Contender]) -> Result<()> {
     let shapes: Vec<_> = workload.iter().map(|&(shape, _)| shape).collect();
-    for shape in &shapes {
-        check_memory(shape.bytes()).map_err(|sizes| anyhow!("{shape} {sizes}"))?;
-    }
+    // A shape that does not fit in memory is refused before any is timed.
+    shapes.iter().try_for_each(|shape| shape.job().map(drop))?;
     let tasks: Vec<_> = shapes.iter().copied().map(Task::Product).collect();
     // A library that lacks a product is an error, so every timing is there.
     let timings = race(contenders, &tasks)?.into_iter();

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
+use vitrum_replay::Job;
+use vitrum_report::routines::Standard;
 
 /// One column-major product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,13 +42,17 @@ pub fn workload() -> Vec<(Shape, u64)> {
     WORKLOAD.map(|(text, count)| (text.parse().expect("the workload is well formed"), count)).into()
 }
 
+fn letter(transposed: bool) -> char {
+    if transposed { 'T' } else { 'N' }
+}
+
 impl Shape {
     pub fn routine(self) -> &'static str {
         if self.double { "dgemm" } else { "sgemm" }
     }
 
     fn letters(self) -> String {
-        self.transposed.iter().map(|&transposed| if transposed { 'T' } else { 'N' }).collect()
+        self.transposed.into_iter().map(letter).collect()
     }
 
     /// As a report shows it.
@@ -60,6 +67,15 @@ impl Shape {
     pub fn bytes(self) -> u128 {
         let [m, n, k] = [self.m, self.n, self.k].map(|size| size as u128);
         (m * k + k * n + m * n) * if self.double { 8 } else { 4 }
+    }
+
+    /// The same product, as replay makes it.
+    pub fn job(self) -> anyhow::Result<Job> {
+        let Self { m, n, k, .. } = self;
+        let [transa, transb] = self.transposed.map(letter);
+        let words = format!("transa={transa} transb={transb} m={m} n={n} k={k}");
+        let standard = Standard::find(self.routine()).expect("the table has gemm");
+        Job::new(standard, &words).map(|(job, _)| job).map_err(|reason| anyhow!("{self}: {reason}"))
     }
 }
 

@@ -7,7 +7,7 @@
 use std::fmt;
 use std::io::Write;
 use std::os::fd::AsFd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -15,8 +15,8 @@ use libloading::Library;
 use serde::{Deserialize, Serialize};
 use vitrum_replay::Job;
 
+use super::product;
 use super::shape::Shape;
-use super::{blas, product};
 
 const TIME_FOR_EACH_SHAPE: Duration = Duration::from_millis(40);
 /// Less, since a log has many.
@@ -55,7 +55,7 @@ pub fn serve() -> Result<()> {
         Ok(socket.write_all((serde_json::to_string(&answer)? + "\n").as_bytes())?)
     };
     let mut time_all = || {
-        let library = request.library.as_deref().map(blas::open).transpose()?;
+        let library = request.library.as_deref().map(open).transpose()?;
         request
             .tasks
             .iter()
@@ -64,14 +64,29 @@ pub fn serve() -> Result<()> {
     time_all().or_else(|error| answer(Err(format!("{error:#}"))))
 }
 
-fn time(task: &Task, library: Option<&'static Library>) -> Result<Option<Timing>> {
+/// The library is never unloaded, since its threads may still be running.
+fn open(path: &Path) -> Result<&'static Library> {
+    // SAFETY: running the library is what the user asked for, and this process is only a worker.
+    let library = unsafe { Library::new(path) }.context("cannot load it")?;
+    Ok(Box::leak(Box::new(library)))
+}
+
+fn time(task: &Task, library: Option<&Library>) -> Result<Option<Timing>> {
+    let replay = |job: &Job, budget| {
+        let library = library.context("a replay needs a library")?;
+        // SAFETY: the user has named it as a math library, and this process is only a worker.
+        let ns = unsafe { vitrum_replay::replay(job, library, budget) }?;
+        anyhow::Ok(ns.map(|ns| Timing { ns, ..Timing::default() }))
+    };
     match task {
-        Task::Product(shape) => product::time(*shape, library, TIME_FOR_EACH_SHAPE).map(Some),
-        Task::Replay(job) => {
-            let library = library.context("a replay needs a library")?;
-            // SAFETY: the user has named it as a math library, and this process is only a worker.
-            let ns = unsafe { vitrum_replay::replay(job, library, TIME_FOR_EACH_JOB) }?;
-            Ok(ns.map(|ns| Timing { ns, ..Timing::default() }))
+        Task::Replay(job) => replay(job, TIME_FOR_EACH_JOB),
+        Task::Product(shape) if library.is_none() => {
+            product::time(*shape, TIME_FOR_EACH_SHAPE).map(Some)
+        }
+        Task::Product(shape) => {
+            let absent =
+                || format!("it has no {}, under its Fortran, CBLAS or NumPy name", shape.routine());
+            replay(&shape.job()?, TIME_FOR_EACH_SHAPE)?.with_context(absent).map(Some)
         }
     }
 }

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata, TryLockError};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use vitrum_report::Page;
 
+use crate::logs::identity;
 use crate::report::Format;
 
 pub struct Log {
@@ -23,10 +23,6 @@ pub struct Output {
     format: Format,
     /// Whether it is a file of its own, whose old contents go once there is a report.
     is_replaced: bool,
-}
-
-fn identity(file: &Metadata) -> (u64, u64) {
-    (file.dev(), file.ino())
 }
 
 /// Standard output or error, if that is where `path` leads. Opening it anew would overwrite it.

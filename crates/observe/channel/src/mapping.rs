@@ -8,7 +8,9 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
-pub struct Mapping(&'static [AtomicU64]);
+use memmap2::{Advice, MmapOptions, MmapRaw};
+
+pub struct Mapping(MmapRaw);
 
 impl Mapping {
     /// Makes a file of zeros, which is locked for as long as it is open or mapped. It gets its name
@@ -36,15 +38,7 @@ impl Mapping {
     }
 
     fn map(file: &File, words: usize) -> io::Result<Self> {
-        let (access, flags) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_POPULATE);
-        // SAFETY: the mapping is new, as long as the file, and only ever used through atomics.
-        unsafe {
-            match libc::mmap(std::ptr::null_mut(), words * 8, access, flags, file.as_raw_fd(), 0) {
-                libc::MAP_FAILED => Err(io::Error::last_os_error()),
-                start => Ok(Self(std::slice::from_raw_parts(start.cast(), words))),
-            }
-        }
+        MmapOptions::new().len(words * 8).populate().map_raw(file).map(Self)
     }
 
     /// Leaves the mapping, and so its lock, out of forked children.
@@ -52,14 +46,7 @@ impl Mapping {
     /// # Safety
     /// A child must neither use nor drop its copy of `self`.
     pub unsafe fn keep_from_children(&self) {
-        // SAFETY: passed on.
-        unsafe {
-            libc::madvise(
-                self.0.as_ptr().cast_mut().cast(),
-                size_of_val(self.0),
-                libc::MADV_DONTFORK,
-            )
-        };
+        _ = self.0.advise(Advice::DontFork);
     }
 }
 
@@ -95,13 +82,8 @@ impl Deref for Mapping {
 
     #[inline]
     fn deref(&self) -> &[AtomicU64] {
-        self.0
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        // SAFETY: every borrow of the words is tied to `self`.
-        unsafe { libc::munmap(self.0.as_ptr().cast_mut().cast(), size_of_val(self.0)) };
+        // SAFETY: the mapping starts on a page, lives as long as `self`, and is only ever used
+        // through atomics.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len() / 8) }
     }
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
+use serde::Deserialize;
 use vitrum_channel::Message;
 use vitrum_report::Calls;
 use vitrum_service::log::json::Object;
@@ -65,10 +66,15 @@ fn end_with_origin(record: &mut Object, call: &Calls, context: &Context) {
 
 /// One of vitrum's own records with what only the tap knows, and whether it is a call.
 pub fn amended(message: &Message, thread: Thread) -> Option<(Vec<u8>, bool)> {
-    let mut line = message.text.strip_suffix(b"}\n")?.to_vec();
-    let is_call = line.starts_with(br#"{"v":1,"event":"call""#);
+    #[derive(Deserialize)]
+    struct Known<'a> {
+        event: &'a str,
+        depth: Option<u64>,
+    }
+    let Known { event, depth } = serde_json::from_slice(message.text).ok()?;
+    let (mut line, is_call) = (message.text.strip_suffix(b"}\n")?.to_vec(), event == "call");
     // The products inside vitrum's own routines come with their depth.
-    if is_call && message.tally.depth > 0 && !line.windows(8).any(|key| key == br#""depth":"#) {
+    if is_call && message.tally.depth > 0 && depth.is_none() {
         Object::resume(&mut line).count("depth", message.tally.depth.into());
     }
     thread.rank.inspect(|&rank| _ = Object::resume(&mut line).count("rank", rank));

@@ -1,60 +1,33 @@
 //! A logged call, as the column-major Fortran call that does the same work.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::mem::swap;
 
 use serde::{Deserialize, Serialize};
-use vitrum_report::routines::{Arg, Args, Routine};
+use vitrum_report::routines::{Arg, Args, Standard};
+use vitrum_routines::{Arguments, Entry, Form, Kind, Operand, usual_letter};
 
-use crate::operands;
+use crate::operands::is_copied;
 
 pub(crate) const NOT_COVERED: &str = "replay covers BLAS, LU, Cholesky, QR and transforms";
 const NO_SIZES: &str = "the log does not give it one set of sizes";
 
-/// One call to make. A size that the routine does not have is 1.
+/// One call to make.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Job {
-    pub(crate) name: String,
-    pub(crate) m: usize,
-    pub(crate) n: usize,
-    pub(crate) k: usize,
-    pub(crate) nrhs: usize,
-    /// `kl` and `ku`.
-    pub(crate) band: [usize; 2],
-    /// How many transforms one call makes.
-    pub(crate) batch: usize,
-    pub(crate) left: bool,
-    pub(crate) upper: bool,
-    pub(crate) unit: bool,
-    /// `N`, `T` or `C`: `trans` or `transa`, and `transb`.
-    pub(crate) trans: [u8; 2],
-    pub(crate) alpha: Scalar,
-    pub(crate) beta: Scalar,
-    /// Of a, b and c, where the log gives them.
-    pub(crate) leading: [Option<usize>; 3],
-    /// Of x and y.
-    pub(crate) steps: [i32; 2],
-    pub(crate) inverse: bool,
-    pub(crate) in_place: bool,
+    name: String,
+    /// The routine's integer arguments, and the letters of its options.
+    values: BTreeMap<String, i64>,
+    alpha: Scalar,
+    beta: Scalar,
 }
 
 /// Libraries have shortcuts for 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Scalar {
+enum Scalar {
     Zero,
     One,
     Other,
-}
-
-impl Scalar {
-    pub fn value(self) -> f64 {
-        match self {
-            Self::Zero => 0.0,
-            Self::One => 1.0,
-            // Below 1, so that repeated calls do not overflow.
-            Self::Other => -0.75,
-        }
-    }
 }
 
 impl Job {
@@ -62,124 +35,217 @@ impl Job {
     ///
     /// # Errors
     /// Why the call cannot be replayed.
-    pub fn new(routine: &'static Routine, words: &str) -> Result<(Self, u64), String> {
-        let (routine, args) = (routine.unbatched(), Args::from_words(words, b'='));
-        let has = |name| routine.parameters.contains(&name);
-        let size = |arg, is_needed: bool| match args.get(arg).map(|_| args.size(arg)) {
-            None if !is_needed => Ok(1),
-            None | Some(None) => Err(NO_SIZES),
-            Some(Some(size)) if size > i32::MAX as u64 => Err("a size is too large for 32 bits"),
-            Some(Some(size)) => Ok(size as usize),
-        };
+    pub fn new(standard: &'static Standard, words: &str) -> Result<(Self, u64), String> {
+        let (standard, args) = (standard.unbatched(), Args::from_words(words, b'='));
+        let routine = &standard.routine;
+        if !is_covered(standard) {
+            return Err(NOT_COVERED.into());
+        }
         // oneMKL logs the addresses of alpha and beta, and not their values.
+        let is_scaling = !routine.has("a") && !routine.has("ap");
         let scalar = |arg, usual| match args.get(arg) {
-            None => usual,
             Some("0") => Scalar::Zero,
             Some("1") => Scalar::One,
-            Some(_) => Scalar::Other,
+            None if !is_scaling => usual,
+            _ => Scalar::Other,
         };
-        let is_scaling = matches!(routine.stem, "scal" | "axpy" | "axpby");
-        let trans = |letter| match letter {
-            Some(b'C') if routine.element.complex => b'C',
-            Some(b'T' | b'C') => b'T',
-            _ => b'N',
-        };
-        let step = |arg| args.integer(arg).map_or(1, |it| i32::try_from(it).unwrap_or(0));
-        let leading =
-            |arg| args.integer(arg).map(|it| i32::try_from(it).map_or(0, |it| it.max(0) as usize));
-        let mut job = Self {
-            name: routine.name.clone(),
-            m: size(Arg::M, has("m"))?,
-            n: size(Arg::N, true)?,
-            k: size(Arg::K, has("k"))?,
-            nrhs: size(Arg::Nrhs, has("nrhs"))?,
-            band: [size(Arg::Kl, has("kl"))?, size(Arg::Ku, has("ku"))?],
-            batch: size(Arg::Batch, false)?,
-            left: args.letter(Arg::Side) != Some(b'R'),
-            upper: args.letter(Arg::Uplo) == Some(b'U'),
-            unit: args.letter(Arg::Diag) == Some(b'U'),
-            trans: [args.letter(Arg::Trans).or(args.letter(Arg::Transa)), args.letter(Arg::Transb)]
-                .map(trans),
-            alpha: scalar(Arg::Alpha, if is_scaling { Scalar::Other } else { Scalar::One }),
-            beta: scalar(Arg::Beta, if is_scaling { Scalar::Other } else { Scalar::Zero }),
-            leading: [Arg::Lda, Arg::Ldb, Arg::Ldc].map(leading),
-            steps: [Arg::Incx, Arg::Incy].map(step),
-            inverse: args.get(Arg::Direction).is_some_and(|it| it != "forward"),
-            in_place: args.get(Arg::Placement) == Some("in"),
-        };
+        let (alpha, beta) = (scalar(Arg::Alpha, Scalar::One), scalar(Arg::Beta, Scalar::Zero));
+        let mut job = Self { name: standard.name.clone(), values: BTreeMap::new(), alpha, beta };
+        for (name, kind) in routine.parameters() {
+            if let Some(value) = logged_value(standard, &args, name, kind)? {
+                job.values.insert(name.into(), value);
+            }
+        }
         match args.get(Arg::Layout) {
             Some("row") => job.transpose(),
             // From Rust. Its operands are taken to be dense, each in the order of its strides.
             Some("strided") if routine.stem == "gemm" => {
-                let by_rows =
+                let [a, b, c] =
                     [Arg::Rsa, Arg::Rsb, Arg::Rsc].map(|arg| args.integer(arg) != Some(1));
-                job.trans = [0, 1].map(|it| if by_rows[it] == by_rows[2] { b'N' } else { b'T' });
-                if by_rows[2] {
+                job.set_option("transa", if a == c { b'N' } else { b'T' });
+                job.set_option("transb", if b == c { b'N' } else { b'T' });
+                if c {
                     job.transpose();
                 }
             }
             _ => {}
         }
         // A batch of products is replayed as one product, that many times.
-        let repeats = if routine.stem == "fft" { 1 } else { std::mem::replace(&mut job.batch, 1) };
-        job.validate(repeats)?;
+        let repeats = if job.is_transform() { 1 } else { size(&args, "batch", Some(1))? };
+        let bytes = if job.is_transform() { job.transform_bytes() } else { job.settle_operands()? };
+        if bytes == 0 || repeats == 0 {
+            return Err("it has nothing to compute".into());
+        }
+        crate::check_memory(bytes).map_err(|sizes| format!("it {sizes}"))?;
         Ok((job, repeats as u64))
     }
 
     /// A row-major matrix is the transpose of a column-major one.
     fn transpose(&mut self) {
-        let routine = self.routine();
-        let has = |name| routine.parameters.contains(&name);
-        (self.left, self.upper) = (self.left != has("side"), self.upper != has("uplo"));
-        if has("m") {
-            swap(&mut self.m, &mut self.n);
+        let routine = &self.standard().routine;
+        for (name, [one, other]) in [("side", *b"LR"), ("uplo", *b"LU")] {
+            self.set_option(name, if self.option(name) == one { other } else { one });
         }
-        self.band.reverse();
-        if has("transb") {
-            self.trans.reverse();
-            self.leading.swap(0, 1);
-        } else if has("trans") {
-            let transposed = if routine.stem.starts_with("her") { b'C' } else { b'T' };
-            self.trans[0] = if self.trans[0] == b'N' { transposed } else { b'N' };
-        } else if routine.stem.starts_with("ger") {
-            self.steps.reverse();
+        let transposed = if routine.stem.starts_with("her") { b'C' } else { b'T' };
+        self.set_option("trans", if self.option("trans") == b'N' { transposed } else { b'N' });
+        let pairs = [
+            (["m", "n"], routine.has("m")),
+            (["kl", "ku"], true),
+            (["transa", "transb"], routine.has("transb")),
+            (["lda", "ldb"], routine.has("transb")),
+            (["incx", "incy"], routine.stem.starts_with("ger")),
+        ];
+        for ([one, other], _) in pairs.into_iter().filter(|(_, is_exchanged)| *is_exchanged) {
+            let exchanged = [(other, self.values.remove(one)), (one, self.values.remove(other))];
+            self.values.extend(exchanged.into_iter().filter_map(|(to, it)| Some((to.into(), it?))));
         }
     }
 
-    fn validate(&self, repeats: usize) -> Result<(), String> {
-        let routine = self.routine();
-        let bytes = if routine.stem == "fft" {
-            let points =
-                [self.m, self.n, self.k, self.batch].map(|it| it as u128).iter().product::<u128>();
-            // The signal, the spectrum, a copy of each, and the library's own work.
-            points.saturating_mul(if routine.element.double { 5 * 16 } else { 5 * 8 })
-        } else {
-            let operands = operands::of(self).ok_or(NOT_COVERED)?;
-            if !operands.iter().all(|operand| operand.layout.is_valid()) {
-                return Err("a leading dimension or an increment is not valid".into());
+    /// The signal, the spectrum, a copy of each, and the library's own work.
+    fn transform_bytes(&self) -> u128 {
+        let points: u128 =
+            ["k", "m", "n", "batch"].map(|it| self.size(it) as u128).iter().product();
+        points.saturating_mul(5 * 2 * self.standard().routine.element().real_bytes as u128)
+    }
+
+    /// Checks the operands' strides, and fills in those that the log lacks. Returns the bytes that a
+    /// replay needs, or zero if there is no work.
+    fn settle_operands(&mut self) -> Result<u128, &'static str> {
+        let entry = self.entry().ok_or("an option or a size is not valid")?;
+        for operand in entry.operands.iter().filter(|it| it.form != Form::Packed) {
+            let (stride, least) = (self.stride(operand), operand.least_leading() as i64);
+            let is_valid = if operand.form == Form::Vector { stride != 0 } else { stride >= least };
+            if !is_valid || i32::try_from(stride).is_err() {
+                return Err("a leading dimension or an increment is not valid");
             }
-            let copies =
-                operands.iter().map(|it| it.layout.span() * (1 + u128::from(it.is_written)));
-            copies.sum::<u128>() * routine.element.bytes() as u128
-        };
-        let is_banded = routine.stem.as_bytes()[1] == b'b';
-        let depth = if is_banded { 1 } else { self.k };
-        let is_backwards =
-            self.steps[0] < 0 && !routine.parameters.iter().any(|it| matches!(*it, "y" | "a"));
-        if [self.m, self.n, depth, self.nrhs, self.batch, repeats].contains(&0) || is_backwards {
-            return Err("it has nothing to compute".into());
+            self.values.insert(stride_name(operand), stride);
         }
-        crate::check_memory(bytes).map_err(|sizes| format!("it {sizes}"))
+        let is_idle = entry.operands.iter().any(|it| it.size.contains(&0))
+            || !entry.operands.iter().any(|it| it.is_read || it.is_written);
+        let bytes = |it: &Operand| {
+            self.span(it) * it.element.bytes() as u128 * (1 + u128::from(is_copied(&entry, it)))
+        };
+        Ok(if is_idle { 0 } else { entry.operands.iter().map(bytes).sum() })
     }
 
-    pub(crate) fn routine(&self) -> &'static Routine {
-        Routine::find(&self.name).expect("a job is made from a known routine")
+    fn set_option(&mut self, name: &str, letter: u8) {
+        self.values.get_mut(name).into_iter().for_each(|value| *value = letter.into());
+    }
+
+    pub(crate) fn standard(&self) -> &'static Standard {
+        Standard::find(&self.name).expect("a job is made from a known routine")
+    }
+
+    pub(crate) fn is_transform(&self) -> bool {
+        self.standard().routine.stem == "fft"
+    }
+
+    pub(crate) fn entry(&self) -> Option<Entry> {
+        self.standard().routine.entry(self)
+    }
+
+    pub(crate) fn value(&self, name: &str) -> Option<i64> {
+        self.values.get(name).copied()
+    }
+
+    /// A size that the routine does not have is 1.
+    pub(crate) fn size(&self, name: &str) -> usize {
+        self.value(name).map_or(1, |size| size as usize)
+    }
+
+    pub(crate) fn option(&self, name: &str) -> u8 {
+        self.letter(name).unwrap_or_else(|| usual_letter(name))
+    }
+
+    /// The value to pass for a scalar argument.
+    pub(crate) fn scalar(&self, name: &str) -> f64 {
+        match (name, self.alpha, self.beta) {
+            ("alpha", Scalar::Zero, _) | ("beta", _, Scalar::Zero) => 0.0,
+            ("alpha", Scalar::One, _) | ("beta", _, Scalar::One) => 1.0,
+            // A rotation's cosine and sine.
+            ("c", ..) => 0.6,
+            ("s", ..) => 0.8,
+            // Below 1 in size, so that repeated calls do not overflow.
+            _ => -0.75,
+        }
+    }
+
+    /// An operand's leading dimension or increment.
+    pub(crate) fn stride(&self, operand: &Operand) -> i64 {
+        self.value(&stride_name(operand)).unwrap_or(operand.least_leading().max(1) as i64)
+    }
+
+    /// How many elements an operand's array has.
+    pub(crate) fn span(&self, operand: &Operand) -> u128 {
+        operand.span(self.stride(operand).unsigned_abs() as usize)
+    }
+}
+
+/// Whether there is a check of the routine's result, and one known size for each of its arrays.
+fn is_covered(Standard { routine, .. }: &Standard) -> bool {
+    let Some(entry) = routine.sample_entry() else { return routine.stem == "fft" };
+    let is_sized = |name| {
+        let descriptions = entry.operands.iter().filter(|operand| operand.name == name);
+        matches!(name, "ipiv" | "work") || descriptions.count() == 1
+    };
+    entry.check.is_some()
+        && routine.parameters().all(|(name, kind)| kind != Kind::Opaque || is_sized(name))
+}
+
+fn stride_name(operand: &Operand) -> String {
+    [if operand.form == Form::Vector { "inc" } else { "ld" }, operand.name].concat()
+}
+
+/// What a job keeps of one logged argument.
+fn logged_value(
+    Standard { routine, .. }: &Standard,
+    args: &Args,
+    name: &str,
+    kind: Kind,
+) -> Result<Option<i64>, &'static str> {
+    Ok(match (kind, name) {
+        (Kind::Letter, "direction") => Some(Arguments::letter(args, name).unwrap_or(b'F').into()),
+        (Kind::Letter, "placement") => Some(Arguments::letter(args, name).unwrap_or(b'O').into()),
+        (Kind::Letter, _) => Some(i64::from(match Arguments::letter(args, name) {
+            // Conjugating changes nothing in a real type, and only OpenBLAS has `R`.
+            Some(b'C') if name.starts_with("trans") && !routine.element().is_complex => b'T',
+            Some(b'R') if name.starts_with("trans") => b'N',
+            letter => letter.unwrap_or_else(|| usual_letter(name)),
+        })),
+        (Kind::Integer, "lwork") => None,
+        (Kind::Integer, _) if name.starts_with("ld") || name.starts_with("inc") => {
+            Arguments::integer(args, name)
+        }
+        // A transform may have fewer dimensions than three, and no batch.
+        (Kind::Integer, _) => {
+            Some(size(args, name, (routine.stem == "fft" && name != "n").then_some(1))?)
+        }
+        _ => None,
+    })
+}
+
+fn size(args: &Args, name: &str, usual: Option<u64>) -> Result<i64, &'static str> {
+    let size = args.named(name).map_or(usual, |text| text.parse().ok()).ok_or(NO_SIZES)?;
+    i32::try_from(size).map(i64::from).map_err(|_| "a size is too large for 32 bits")
+}
+
+impl Arguments for Job {
+    fn integer(&self, name: &str) -> Option<i64> {
+        self.value(name)
+    }
+
+    fn letter(&self, name: &str) -> Option<u8> {
+        self.value(name).map(|letter| letter as u8)
+    }
+
+    fn equals(&self, name: &str, wanted: u8) -> bool {
+        self.standard().routine.has(name) && self.scalar(name) == f64::from(wanted)
     }
 }
 
 impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sizes = [("m", self.m), ("n", self.n), ("k", self.k), ("nrhs", self.nrhs)];
+        let sizes = ["m", "n", "k", "nrhs"].map(|name| (name, self.size(name)));
         let mut sizes = sizes.into_iter().filter(|&(name, size)| size != 1 || name == "n");
         write!(f, "{}", self.name)?;
         sizes.try_for_each(|(name, size)| write!(f, " {name}={size}"))

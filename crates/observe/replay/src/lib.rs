@@ -3,15 +3,17 @@
 //! A [`Plan`] turns a log's calls into [`Job`]s. [`replay`] gives a job random operands, checks
 //! the library's result against the routine's definition, and times it. [`gain`] adds the times up.
 
-mod array;
+mod buffer;
 mod check;
 mod clock;
-mod fortran;
+mod equation;
 mod gain;
 mod job;
+mod matrix;
 mod memory;
 mod operands;
 mod plan;
+mod routine;
 mod transform;
 
 use std::time::Duration;
@@ -20,7 +22,8 @@ pub use clock::median_ns;
 pub use gain::gain;
 pub use job::Job;
 use libloading::Library;
-pub use memory::check_memory;
+use memory::check_memory;
+pub use operands::Operands;
 pub use plan::Plan;
 
 /// The median time of one call, in nanoseconds, or `None` if the library lacks the routine.
@@ -35,7 +38,7 @@ pub unsafe fn replay(
     library: &Library,
     budget: Duration,
 ) -> anyhow::Result<Option<f64>> {
-    let time = if job.routine().stem == "fft" { transform::time } else { fortran::time };
+    let time = if job.is_transform() { transform::time } else { routine::time };
     // SAFETY: passed on.
     unsafe { time(job, library, budget) }
 }

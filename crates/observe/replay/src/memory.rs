@@ -17,10 +17,8 @@ fn available_bytes() -> u128 {
 }
 
 /// Whether operands of this size fit.
-///
-/// # Errors
-/// With both sizes, to follow the name of what needs them.
-pub fn check_memory(bytes: u128) -> Result<(), String> {
+/// The error has both sizes, to follow the name of what needs them.
+pub(crate) fn check_memory(bytes: u128) -> Result<(), String> {
     static AVAILABLE: LazyLock<u128> = LazyLock::new(available_bytes);
     if bytes < *AVAILABLE {
         return Ok(());

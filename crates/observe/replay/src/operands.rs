@@ -1,177 +1,104 @@
-//! The arrays that a job needs: their sizes, and how each is stored.
+//! A job's arrays, filled at random with values that its routine accepts.
+
+use anyhow::{Context, Result};
+use bytemuck::Pod;
+use vitrum_routines::{Element, Entry, Needs, Operand, Returns, Structure};
 
 use crate::Job;
+use crate::buffer::Buffer;
+use crate::matrix::{Matrix, index};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Storage {
-    Dense {
-        leading: usize,
-    },
-    Banded {
-        leading: usize,
-        below: usize,
-        above: usize,
-    },
-    Packed,
-    /// One column, with this increment.
-    Vector {
-        step: i32,
-    },
+/// The arrays of one job.
+pub struct Operands<'a> {
+    pub(crate) job: &'a Job,
+    pub(crate) entry: Entry,
+    arrays: Vec<Array>,
+    /// Wide enough for either kind of integer.
+    pub(crate) pivots: Vec<u64>,
+    /// A function's value.
+    pub(crate) result: Buffer,
 }
 
-/// What the elements outside the stored triangle are.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Structure {
-    General,
-    Symmetric,
-    Hermitian,
-    Triangular { unit: bool },
+struct Array {
+    operand: Operand,
+    buffer: Buffer,
+    /// What it held at first, if it is ever overwritten.
+    original: Option<Buffer>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Layout {
-    pub rows: usize,
-    pub cols: usize,
-    pub storage: Storage,
-    pub structure: Structure,
-    pub upper: bool,
-}
-
-pub(crate) struct Operand {
-    /// Its name among the routine's parameters.
-    pub name: &'static str,
-    pub layout: Layout,
-    pub is_written: bool,
-}
-
-impl Layout {
-    /// The leading dimension or increment to pass.
-    pub fn stride(&self) -> i64 {
-        match self.storage {
-            Storage::Dense { leading } | Storage::Banded { leading, .. } => leading as i64,
-            Storage::Vector { step } => step.into(),
-            Storage::Packed => 1,
-        }
-    }
-
-    pub fn is_valid(&self) -> bool {
-        match self.storage {
-            Storage::Dense { leading } => leading >= self.rows,
-            Storage::Banded { leading, below, above } => leading > below + above,
-            Storage::Vector { step } => step != 0,
-            Storage::Packed => true,
-        }
-    }
-
-    /// How many elements it reaches over.
-    pub fn span(&self) -> u128 {
-        let (rows, cols, stride) =
-            (self.rows as u128, self.cols as u128, self.stride().unsigned_abs() as u128);
-        match self.storage {
-            Storage::Dense { .. } => stride * cols.saturating_sub(1) + rows,
-            Storage::Banded { .. } => stride * cols,
-            Storage::Packed => rows * (rows + 1) / 2,
-            Storage::Vector { .. } => stride * rows.saturating_sub(1) + 1,
-        }
-    }
-
-    /// Where an element is, if it is stored.
-    pub fn index(&self, row: usize, col: usize) -> Option<usize> {
-        if self.structure != Structure::General && row != col && (row < col) != self.upper {
-            return None;
-        }
-        Some(match self.storage {
-            Storage::Dense { leading } => row + col * leading,
-            Storage::Banded { leading, below, above } => {
-                (above + row).checked_sub(col).filter(|&at| at <= above + below)? + col * leading
+impl<'a> Operands<'a> {
+    /// Makes them for a job that is no transform.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn new(job: &'a Job) -> Result<Self> {
+        let entry = job.entry().context("it has no operands")?;
+        let (mut random, mut arrays) = (fastrand::Rng::with_seed(1), Vec::new());
+        for &operand in &entry.operands {
+            let (stride, order) = (job.stride(&operand), operand.size[0]);
+            let mut buffer = Buffer::zeros(operand.element, job.span(&operand) as usize)?;
+            // What is solved with gets one large element in each column, so that errors stay small.
+            // For LU those lie off the diagonal, so that rows are swapped as they usually are.
+            let is_solved = operand.needs != Needs::Nothing;
+            buffer.randomise(if is_solved { 1.0 / order as f64 } else { 1.0 }, &mut random);
+            if is_solved || operand.structure == Structure::Hermitian {
+                let shift = if operand.needs == Needs::Invertible { order / 2 + 1 } else { 0 };
+                let large = |col| index(&operand, stride, (col + shift) % order, col);
+                (0..order).filter_map(large).for_each(|at| buffer.set_real(at, 1.0 + random.f64()));
             }
-            Storage::Packed if self.upper => row + col * (col + 1) / 2,
-            Storage::Packed => row + col * (2 * self.rows - col - 1) / 2,
-            Storage::Vector { step } => {
-                step.unsigned_abs() as usize * if step < 0 { self.rows - 1 - row } else { row }
+            let original = is_copied(&entry, &operand).then(|| buffer.try_clone()).transpose()?;
+            arrays.push(Array { operand, buffer, original });
+        }
+        let routine = &job.standard().routine;
+        let pivots = vec![0; if routine.has("ipiv") { job.size("n") } else { 0 }];
+        // Single precision could not hold every index.
+        let is_index = routine.returns() == Returns::Index;
+        let result =
+            Buffer::zeros(if is_index { Element::of(b'd') } else { routine.element() }, 1)?;
+        Ok(Self { job, entry, arrays, pivots, result })
+    }
+
+    /// The arrays as numbers of the routine's type, in the order of its entry.
+    pub fn slices<T: Pod>(&mut self) -> impl Iterator<Item = &mut [T]> {
+        self.arrays.iter_mut().map(|array| array.buffer.as_mut())
+    }
+
+    pub(crate) fn element(&self) -> Element {
+        self.job.standard().routine.element()
+    }
+
+    pub(crate) fn memory(&mut self, name: &str) -> Option<&mut [u64]> {
+        match name {
+            "ipiv" => Some(&mut self.pivots),
+            "result" => Some(self.result.as_mut()),
+            _ => Some(self.arrays.iter_mut().find(|it| it.operand.name == name)?.buffer.as_mut()),
+        }
+    }
+
+    /// An operand, before and after the call. A packed or banded `a` is named `ap` or `ab`.
+    pub(crate) fn matrices(&self, name: &str) -> Option<[Matrix<'_>; 2]> {
+        let is_it =
+            |it: &&Array| matches!(it.operand.name.strip_prefix(name), Some("" | "p" | "b"));
+        let Array { operand, buffer, original } = self.arrays.iter().find(is_it)?;
+        let buffers = [original.as_ref().unwrap_or(buffer), buffer];
+        Some(buffers.map(|it| Matrix::new(it, *operand, self.job.stride(operand))))
+    }
+
+    /// Puts back what the call has overwritten.
+    pub(crate) fn restore(&mut self) {
+        for Array { operand, buffer, original } in &mut self.arrays {
+            if let Some(original) = original.as_ref().filter(|_| is_overwritten(operand)) {
+                buffer.copy_from(original);
             }
-        })
+        }
     }
 }
 
-/// `None` for a routine that replay does not cover.
-pub(crate) fn of(job: &Job) -> Option<Vec<Operand>> {
-    use Structure::*;
-    let &Job { m, n, k, nrhs, upper, .. } = job;
-    let stem = job.routine().stem;
-    let operand = |name, [rows, cols]: [usize; 2], storage, structure| Operand {
-        name,
-        layout: Layout { rows, cols, storage, structure, upper },
-        is_written: false,
-    };
-    let structured = |name, size: [usize; 2], structure| {
-        let leading = job.leading[["a", "b", "c"].iter().position(|it| *it == name).unwrap_or(0)];
-        operand(name, size, Storage::Dense { leading: leading.unwrap_or(size[0]) }, structure)
-    };
-    let dense = |name, size| structured(name, size, General);
-    let banded = |size, below, above, structure| {
-        let leading = job.leading[0].unwrap_or(below + above + 1);
-        operand("a", size, Storage::Banded { leading, below, above }, structure)
-    };
-    let x = |length| operand("x", [length, 1], Storage::Vector { step: job.steps[0] }, General);
-    let y = |length| operand("y", [length, 1], Storage::Vector { step: job.steps[1] }, General);
-    let out = |operand| Operand { is_written: true, ..operand };
-    // The stored size of an operand that has this size once it is transposed as the call asks.
-    let stored = |which: usize, [rows, cols]: [usize; 2]| {
-        if job.trans[which] == b'N' { [rows, cols] } else { [cols, rows] }
-    };
-    // A name's first two letters tell the structure and the storage.
-    let structure = match stem.as_bytes()[0] {
-        b'h' | b'p' => Hermitian,
-        b't' => Triangular { unit: job.unit },
-        _ => Symmetric,
-    };
-    let square = |order| match stem.as_bytes()[1] {
-        b'b' => banded([order; 2], if upper { 0 } else { k }, if upper { k } else { 0 }, structure),
-        b'p' => operand("a", [order; 2], Storage::Packed, structure),
-        _ => structured("a", [order; 2], structure),
-    };
-    let (order, [y_length, x_length]) = (if job.left { m } else { n }, stored(0, [m, n]));
+fn is_overwritten(operand: &Operand) -> bool {
+    operand.is_written || operand.is_spoiled
+}
 
-    Some(match stem {
-        "nrm2" | "asum" | "amax" => vec![x(n)],
-        "scal" => vec![out(x(n))],
-        "dot" | "dotu" | "dotc" => vec![x(n), y(n)],
-        "copy" | "axpy" | "axpby" => vec![x(n), out(y(n))],
-        "swap" | "rot" => vec![out(x(n)), out(y(n))],
-        "gemv" => vec![dense("a", [m, n]), x(x_length), out(y(y_length))],
-        "gbmv" => {
-            vec![banded([m, n], job.band[0], job.band[1], General), x(x_length), out(y(y_length))]
-        }
-        "symv" | "hemv" | "sbmv" | "hbmv" | "spmv" | "hpmv" => vec![square(n), x(n), out(y(n))],
-        "trmv" | "trsv" | "tbmv" | "tbsv" | "tpmv" | "tpsv" => vec![square(n), out(x(n))],
-        "ger" | "geru" | "gerc" => vec![x(m), y(n), out(dense("a", [m, n]))],
-        "syr" | "her" | "spr" | "hpr" => vec![x(n), out(square(n))],
-        "syr2" | "her2" | "spr2" | "hpr2" => vec![x(n), y(n), out(square(n))],
-        "gemm" => vec![
-            dense("a", stored(0, [m, k])),
-            dense("b", stored(1, [k, n])),
-            out(dense("c", [m, n])),
-        ],
-        "gemmt" | "gemmtr" => vec![
-            dense("a", stored(0, [n, k])),
-            dense("b", stored(1, [k, n])),
-            out(structured("c", [n, n], Symmetric)),
-        ],
-        "symm" | "hemm" => vec![square(order), dense("b", [m, n]), out(dense("c", [m, n]))],
-        "syrk" | "herk" => {
-            vec![dense("a", stored(0, [n, k])), out(structured("c", [n, n], structure))]
-        }
-        "syr2k" | "her2k" => vec![
-            dense("a", stored(0, [n, k])),
-            dense("b", stored(0, [n, k])),
-            out(structured("c", [n, n], structure)),
-        ],
-        "trmm" | "trsm" => vec![square(order), out(dense("b", [m, n]))],
-        "getrf" | "geqrf" => vec![out(dense("a", [m, n]))],
-        "potrf" => vec![out(square(n))],
-        "getrs" | "gesv" => vec![out(dense("a", [n, n])), out(dense("b", [n, nrhs]))],
-        "potrs" | "posv" => vec![out(square(n)), out(dense("b", [n, nrhs]))],
-        _ => return None,
-    })
+/// Whether a check needs a copy of what the operand held at first.
+pub(crate) fn is_copied(entry: &Entry, operand: &Operand) -> bool {
+    is_overwritten(operand) || entry.factored_by.is_some()
 }

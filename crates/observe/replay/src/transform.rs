@@ -8,13 +8,23 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use libloading::Library;
 use num_complex::Complex64;
-use vitrum_report::routines::Element;
+use vitrum_routines::Element;
 
-use crate::array::Buffer;
-use crate::check::{Sum, sample};
+use crate::buffer::Buffer;
+use crate::check::{SAMPLES, Sum, sample};
 use crate::{Job, clock};
 
 type Handle = *mut u8;
+
+/// What a job asks for. Its lengths are named from the innermost outwards: `n`, `m`, `k`.
+struct Shape {
+    element: Element,
+    n: usize,
+    m: usize,
+    k: usize,
+    batch: usize,
+    inverse: bool,
+}
 
 /// One direction, bound to its arrays.
 struct Transform {
@@ -33,14 +43,14 @@ impl Drop for Transform {
 }
 
 /// The lengths, outermost first.
-fn lengths(job: &Job) -> Vec<usize> {
-    [job.k, job.m].into_iter().filter(|&length| length > 1).chain([job.n]).collect()
+fn lengths(shape: &Shape) -> Vec<usize> {
+    [shape.k, shape.m].into_iter().filter(|&length| length > 1).chain([shape.n]).collect()
 }
 
 /// The elements in one signal and in one spectrum.
-fn counts(job: &Job) -> [usize; 2] {
-    let bins = if job.routine().element.complex { job.n } else { job.n / 2 + 1 };
-    [job.n, bins].map(|last| job.k * job.m * last)
+fn counts(shape: &Shape) -> [usize; 2] {
+    let bins = if shape.element.is_complex { shape.n } else { shape.n / 2 + 1 };
+    [shape.n, bins].map(|last| shape.k * shape.m * last)
 }
 
 /// # Safety
@@ -53,17 +63,17 @@ unsafe fn function<T: Copy>(library: &Library, name: &str) -> Option<T> {
 /// # Safety
 /// As [`crate::replay`].
 unsafe fn on_vitrum(
-    job: &Job,
+    shape: &Shape,
     library: &Library,
     inverse: bool,
     arrays: [*mut u8; 2],
 ) -> Option<Transform> {
     type Create =
         unsafe extern "C" fn(&mut Handle, c_int, c_int, *const i64, i64, Handle, Handle) -> c_int;
-    let Element { double, complex } = job.routine().element;
+    let (double, complex) = (shape.element.is_double(), shape.element.is_complex);
     let kind = 1 + c_int::from(double) + 2 * c_int::from(complex);
-    let lengths: Vec<_> = lengths(job).into_iter().map(|length| length as i64).collect();
-    let (mut plan, rank, batch) = (null_mut(), lengths.len() as c_int, job.batch as i64);
+    let lengths: Vec<_> = lengths(shape).into_iter().map(|length| length as i64).collect();
+    let (mut plan, rank, batch) = (null_mut(), lengths.len() as c_int, shape.batch as i64);
     // SAFETY: these are the signatures in vitrum_fft.h.
     unsafe {
         let execute =
@@ -78,7 +88,7 @@ unsafe fn on_vitrum(
 /// # Safety
 /// As [`crate::replay`]. The arrays have the job's sizes, and are overwritten.
 unsafe fn on_fftw(
-    job: &Job,
+    shape: &Shape,
     library: &Library,
     inverse: bool,
     arrays: [*mut u8; 2],
@@ -101,7 +111,7 @@ unsafe fn on_fftw(
         c_uint,
     ) -> Handle;
     const MEASURE: c_uint = 0;
-    let Element { double, complex } = job.routine().element;
+    let (double, complex) = (shape.element.is_double(), shape.element.is_complex);
     let name = |name: &str| format!("fftw{}_{name}", if double { "" } else { "f" });
     // A real transform has no sign, so its flags come one place earlier.
     let (suffix, sign) = match (complex, inverse) {
@@ -109,10 +119,10 @@ unsafe fn on_fftw(
         (false, false) => ("_r2c", MEASURE as Int),
         (false, true) => ("_c2r", MEASURE as Int),
     };
-    let lengths: Vec<_> = lengths(job).into_iter().map(|length| length as Int).collect();
-    let [signal, spectrum] = counts(job).map(|count| Int::try_from(count).ok());
+    let lengths: Vec<_> = lengths(shape).into_iter().map(|length| length as Int).collect();
+    let [signal, spectrum] = counts(shape).map(|count| Int::try_from(count).ok());
     let (from, to) = if inverse { (spectrum?, signal?) } else { (signal?, spectrum?) };
-    let ([input, output], rank, batch) = (arrays, lengths.len() as Int, job.batch as Int);
+    let ([input, output], rank, batch) = (arrays, lengths.len() as Int, shape.batch as Int);
     // SAFETY: these are the signatures in fftw3.h.
     unsafe {
         if let Some(limit) = function::<unsafe extern "C" fn(f64)>(library, &name("set_timelimit"))
@@ -144,24 +154,27 @@ unsafe fn on_fftw(
 /// # Safety
 /// As [`crate::replay`].
 pub(crate) unsafe fn time(job: &Job, library: &Library, budget: Duration) -> Result<Option<f64>> {
-    let (element, [points, bins]) = (job.routine().element, counts(job));
-    let in_place = job.in_place && element.complex;
-    let mut buffers = vec![Buffer::zeros(element, points * job.batch)?];
+    let element = job.standard().routine.element();
+    let in_place = job.option("placement") == b'I' && element.is_complex;
+    let [n, m, k, batch] = ["n", "m", "k", "batch"].map(|name| job.size(name));
+    let shape = &Shape { element, n, m, k, batch, inverse: job.option("direction") != b'F' };
+    let [points, bins] = counts(shape);
+    let mut buffers = vec![Buffer::zeros(element, points * shape.batch)?];
     if !in_place {
-        buffers.push(Buffer::zeros(Element { complex: true, ..element }, bins * job.batch)?);
+        buffers.push(Buffer::zeros(Element { is_complex: true, ..element }, bins * shape.batch)?);
     }
     let last = buffers.len() - 1;
-    let [signal, spectrum] = [0, last].map(|index| buffers[index].pointer());
+    let [signal, spectrum] = [0, last].map(|index| buffers[index].as_mut::<u8>().as_mut_ptr());
     let plan = |inverse| {
         let arrays = if inverse { [spectrum, signal] } else { [signal, spectrum] };
         // SAFETY: passed on, and the buffers have those sizes.
         unsafe {
-            on_vitrum(job, library, inverse, arrays)
-                .or_else(|| on_fftw(job, library, inverse, arrays))
+            on_vitrum(shape, library, inverse, arrays)
+                .or_else(|| on_fftw(shape, library, inverse, arrays))
         }
     };
     // An inverse transform is given the spectrum that the library itself makes.
-    let directions = [false, true].into_iter().take(1 + usize::from(job.inverse));
+    let directions = [false, true].into_iter().take(1 + usize::from(shape.inverse));
     let Some(transforms) = directions.map(plan).collect::<Option<Vec<_>>>() else {
         return Ok(None);
     };
@@ -172,25 +185,25 @@ pub(crate) unsafe fn time(job: &Job, library: &Library, budget: Duration) -> Res
     buffers[0].randomise(1.0, &mut random);
     let original = buffers[0].try_clone()?;
     run(&transforms[0]);
-    check_spectrum(job, &original, &buffers[last])?;
+    check_spectrum(shape, &original, &buffers[last])?;
     let (source, input) =
-        if job.inverse { (last, buffers[last].try_clone()?) } else { (0, original.try_clone()?) };
-    if job.inverse {
+        if shape.inverse { (last, buffers[last].try_clone()?) } else { (0, original.try_clone()?) };
+    if shape.inverse {
         if !in_place {
             buffers[0].randomise(1.0, &mut random);
         }
         run(&transforms[1]);
-        for (batch, point) in sample([job.batch, points], 64) {
+        for (batch, point) in sample([shape.batch, points], SAMPLES) {
             let (index, what) =
                 (batch * points + point, || format!("point {point} of signal {batch}"));
             let found = buffers[0].get(index) / points as f64;
-            Sum::within(original.get(index), 1.0).expect(found, element.double, what)?;
+            Sum::within(original.get(index), 1.0).expect(found, element.is_double(), what)?;
         }
     }
 
     let timed = &transforms[transforms.len() - 1];
     // FFTW's inverse real transforms overwrite their input too.
-    Ok(Some(if in_place || (job.inverse && !element.complex) {
+    Ok(Some(if in_place || (shape.inverse && !element.is_complex) {
         let restore = |buffer: &mut Buffer| buffer.copy_from(&input);
         clock::median_restoring_ns(budget, &mut buffers[source], restore, |_| run(timed))
     } else {
@@ -198,14 +211,15 @@ pub(crate) unsafe fn time(job: &Job, library: &Library, budget: Duration) -> Res
     }))
 }
 
-fn check_spectrum(job: &Job, signal: &Buffer, spectrum: &Buffer) -> Result<()> {
-    let [points, bins] = counts(job);
+fn check_spectrum(shape: &Shape, signal: &Buffer, spectrum: &Buffer) -> Result<()> {
+    let [points, bins] = counts(shape);
     let split =
-        |index: usize, last: usize| [index / last / job.m, index / last % job.m, index % last];
-    for (batch, bin) in sample([job.batch, bins], 4) {
-        let frequencies = split(bin, bins / job.k / job.m);
+        |index: usize, last: usize| [index / last / shape.m, index / last % shape.m, index % last];
+    for (batch, bin) in sample([shape.batch, bins], 4) {
+        let frequencies = split(bin, bins / shape.k / shape.m);
         let terms = (0..points).map(|point| {
-            let axes = split(point, job.n).into_iter().zip(frequencies).zip([job.k, job.m, job.n]);
+            let axes =
+                split(point, shape.n).into_iter().zip(frequencies).zip([shape.k, shape.m, shape.n]);
             let turns: f64 =
                 axes.map(|((at, rate), length)| (at * rate % length) as f64 / length as f64).sum();
             signal.get(batch * points + point) * Complex64::cis(-TAU * turns)
@@ -214,7 +228,7 @@ fn check_spectrum(job: &Job, signal: &Buffer, spectrum: &Buffer) -> Result<()> {
         ensure!(found.is_finite(), "wrong result: bin {bin} of spectrum {batch} is {found}");
         // A bin's size is about the root of the number of points.
         let wanted = Sum::within(Sum::of(terms).value(), 4.0 * (points as f64).sqrt());
-        wanted.expect(found, job.routine().element.double, || {
+        wanted.expect(found, shape.element.is_double(), || {
             format!("bin {bin} of spectrum {batch}")
         })?;
     }

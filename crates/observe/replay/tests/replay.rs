@@ -6,32 +6,30 @@ use std::time::Duration;
 use libloading::Library;
 use serde_json::Value;
 use vitrum_replay::{Job, Plan, gain, replay};
-use vitrum_report::routines::Routine;
+use vitrum_report::routines::Standard;
 use vitrum_report::{Page, Summary};
 use vitrum_testkit::{compile_c, in_child, library};
 
 fn job(name: &str, words: &str) -> Result<(Job, u64), String> {
-    Job::new(Routine::find(name).unwrap(), words)
+    Job::new(Standard::find(name).unwrap(), words)
 }
 
 /// Some jobs for every routine that replay covers, with options chosen at random.
 fn jobs(each: usize) -> Vec<Job> {
     let mut random = fastrand::Rng::with_seed(1);
     let routines =
-        Routine::all().filter(|it| job(&it.name, "m=2 n=2 k=2 nrhs=2 kl=1 ku=1").is_ok());
-    let routines = routines.filter(|it| !it.stem.contains("batch"));
-    let all = routines.flat_map(|it| vec![it; each]).map(|routine| {
-        let (stem, is_transform) = (routine.stem, routine.stem == "fft");
-        let transform = ["m", "n", "k", "batch", "direction", "placement"];
-        let names = if is_transform { &transform[..] } else { &routine.parameters };
-        let words = names.iter().filter_map(|&name| {
+        Standard::all().iter().filter(|it| job(&it.name, "m=2 n=2 k=2 nrhs=2 kl=1 ku=1").is_ok());
+    let routines = routines.filter(|it| !it.routine.stem.contains("batch"));
+    let all = routines.flat_map(|it| vec![it; each]).map(|Standard { name, routine, .. }| {
+        let stem = routine.stem;
+        let words = routine.parameters().filter_map(|(name, _)| {
             let values: &[&str] = match name {
                 "m" | "n" | "k" | "nrhs" => &["3", "6", "17"],
                 "kl" | "ku" | "batch" => &["1", "2"],
                 "lda" | "ldb" | "ldc" => &["18", "40"],
-                "incx" if routine.parameters.len() <= 4 => &["1", "2"],
+                "incx" if routine.parameters().count() <= 4 => &["1", "2"],
                 "incx" | "incy" => &["1", "2", "-1"],
-                "alpha" if stem == "scal" => &["other"],
+                "alpha" if stem.ends_with("scal") => &["other"],
                 "alpha" => &["1", "other"],
                 "beta" => &["0", "1", "other"],
                 "trans" if stem.starts_with("syr") => &["N", "T"],
@@ -41,12 +39,12 @@ fn jobs(each: usize) -> Vec<Job> {
                 "uplo" => &["U", "L"],
                 "diag" => &["U", "N"],
                 "direction" => &["forward", "inverse"],
-                "placement" if routine.element.complex => &["in", "out"],
+                "placement" if routine.element().is_complex => &["in", "out"],
                 _ => return None,
             };
             Some(format!("{name}={} ", random.choice(values)?))
         });
-        job(&routine.name, &words.collect::<String>()).unwrap().0
+        job(name, &words.collect::<String>()).unwrap().0
     });
     all.collect()
 }
@@ -75,8 +73,9 @@ fn vitrums_results_pass_every_check() {
 #[test]
 fn a_library_that_does_nothing_fails_every_check() {
     let folder = tempfile::tempdir().unwrap();
-    let names =
-        Routine::all().flat_map(|it| [format!("{}_", it.name), format!("cblas_{}_sub", it.name)]);
+    let names = Standard::all()
+        .iter()
+        .flat_map(|it| [format!("{}_", it.name), format!("cblas_{}_sub", it.name)]);
     let others = ["create", "forward", "inverse", "destroy"].map(|it| format!("vitrum_fft_{it}"));
     let source = names.chain(others).map(|name| match &name {
         name if ["dot_", "nrm2_", "asum_"].iter().any(|it| name.ends_with(it)) => {
@@ -129,9 +128,7 @@ fn each_of_vitrums_formats_reads_back_as_the_calls_that_were_made() {
             let (job, flops) =
                 (job(name, words).unwrap().0, flops / row["calls"].as_f64().unwrap());
             match counts.iter().find(|(known, _)| *known == job) {
-                Some((_, own)) => {
-                    assert!((flops / own - 1.0).abs() < 0.2, "{format}: {call}: {flops}, not {own}")
-                }
+                Some((_, own)) => assert_eq!(flops, *own, "{format}: {call}"),
                 None if format == "json" => counts.push((job, flops)),
                 None => panic!("{format}: {call} has operations, but none in JSON"),
             }
@@ -219,4 +216,24 @@ fn the_gain_is_weighted_by_count_and_the_rest_is_listed() {
     ] {
         assert!(text.contains(words), "{words}\nis not in\n{text}");
     }
+}
+
+#[test]
+fn a_library_with_only_cblas_names_is_replayed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, output) = (folder.path().join("cblas.c"), folder.path().join("cblas.so"));
+    let source = "
+        void cblas_sgemv(int layout, int trans, int m, int n, float alpha, const float *a, int lda,
+                         const float *x, int incx, float beta, float *y, int incy) {
+            if (layout != 102 || trans != 112) return;
+            for (int j = 0; j < n; j++) {
+                float sum = 0;
+                for (int i = 0; i < m; i++) sum += a[i + j * lda] * x[i * incx];
+                y[j * incy] = alpha * sum + beta * y[j * incy];
+            }
+        }";
+    std::fs::write(&path, source).unwrap();
+    compile_c(&path, &output, &["-shared", "-fPIC"]);
+    let (job, _) = job("sgemv", "trans=T m=5 n=3 alpha=other beta=1 incx=2").unwrap();
+    assert!(run(&job, &open(&output)).unwrap().is_some());
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 
 use crate::Machine;
-use crate::routines::{Args, Routine};
+use crate::routines::{Args, Standard};
 
 pub(crate) type Text<'a> = Cow<'a, str>;
 
@@ -34,7 +34,7 @@ pub(crate) struct Call<'a> {
     /// As the log spells it.
     pub routine: Text<'a>,
     /// The standard routine that `args` belong to: `sgemm` for an f32 matmul, for instance.
-    pub standard: Option<&'static Routine>,
+    pub standard: Option<&'static Standard>,
     pub args: Args<'a>,
     pub shape: String,
     pub ns: f64,

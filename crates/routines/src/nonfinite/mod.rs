@@ -3,12 +3,11 @@
 //! Only elements that the standard says are referenced are looked at, and only as bits, so no
 //! floating-point flag is raised. A call with an invalid argument is not looked into.
 
-mod operands;
 mod storage;
 
 use storage::Storage;
 
-use crate::{Args, Interface, Passed, Value};
+use crate::{Args, Interface, Passed, Returns, Value};
 
 /// Which side of a call is looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,12 +49,15 @@ impl<'a> Args<'a> {
         if failed || self.is_query() || self.size("m") == Some(0) || self.size("n")? == 0 {
             return None;
         }
-        let operands = operands::of(self)?;
+        // Each process has only its own part of ScaLAPACK's `tau`, and no descriptor says which.
+        let is_distributed = self.signature.routine.interface == Interface::Scalapack;
+        let mut operands = self.entry()?.operands;
+        operands.retain(|it| !(is_distributed && it.name == "tau"));
         let mut arrays = Vec::new();
         for operand in operands {
             // SAFETY: passed on.
             let storage = unsafe { Storage::new(self, passed, &operand) }?;
-            if if stage == Stage::Input { operand.read } else { operand.written } {
+            if if stage == Stage::Input { operand.is_read } else { operand.is_written } {
                 arrays.push((operand.name, storage));
             }
         }
@@ -95,27 +97,26 @@ impl<'a> Args<'a> {
 
     unsafe fn in_result(&self, passed: &Passed, returned: &[[u64; 2]]) -> Option<Found<'a>> {
         let signature = self.signature;
-        if signature.routine.interface != Interface::Blas {
-            return None;
-        }
-        let bytes = if signature.name == "dsdot" { 8 } else { signature.routine.real_bytes() };
+        let returns = signature.routine.returns();
+        let bytes =
+            if returns == Returns::Double { 8 } else { signature.routine.element().real_bytes };
         let address = match signature.word_of("", "result") {
             // SAFETY: passed on.
             Some(at) => unsafe { passed.word(at) },
             None if passed.convention.result_first => passed.registers[0],
             None => 0,
         };
-        let parts = match signature.family {
-            "dot" | "nrm2" | "asum" => [returned[0][0], 0],
-            "dotu" | "dotc" if address != 0 => {
+        let parts = match returns {
+            Returns::Single | Returns::Double => [returned[0][0], 0],
+            Returns::Complex if address != 0 => {
                 // SAFETY: the routine has stored its result there.
                 [0, 1].map(|part| unsafe { crate::capture::real(address, part, bytes) })
             }
-            "dotu" | "dotc" if bytes == 4 && cfg!(target_arch = "x86_64") => {
+            Returns::Complex if bytes == 4 && cfg!(target_arch = "x86_64") => {
                 [returned[0][0], returned[0][0] >> 32]
             }
-            "dotu" | "dotc" => [returned[0][0], returned[1][0]],
-            _ => return None,
+            Returns::Complex => [returned[0][0], returned[1][0]],
+            Returns::Nothing | Returns::Index => return None,
         };
         let is_nan = parts.iter().find_map(|&bits| classify(bits, bytes))?;
         Some(Found { operand: "result", is_nan })

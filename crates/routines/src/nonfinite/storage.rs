@@ -1,9 +1,8 @@
 //! Where an operand's elements are in memory.
 
 use super::classify;
-use super::operands::{Diagonal, Form, Operand};
 use crate::signature::descriptor;
-use crate::{Args, Passed};
+use crate::{Args, Form, Operand, Passed, Structure, Value};
 
 /// One axis of a matrix that is dealt out to processes in blocks.
 #[derive(Clone, Copy)]
@@ -30,9 +29,6 @@ impl Cyclic {
 pub struct Storage {
     operand: Operand,
     start: *const u8,
-    /// The size of a real number, and how many make an element.
-    bytes: usize,
-    parts: usize,
     /// Elements between columns, or between those of a vector.
     stride: usize,
     /// How many matrices there are, and the elements between them.
@@ -50,26 +46,21 @@ impl Storage {
         let (signature, name, mut operand) = (args.signature, operand.name, *operand);
         // SAFETY: passed on.
         let address = |prefix| signature.word_of(prefix, name).map(|at| unsafe { passed.word(at) });
-        if args.option("layout", "?").is_some() {
-            return None;
+        match args.get("", "layout") {
+            Some(Value::Text("?")) => return None,
+            Some(Value::Text("row")) if operand.form != Form::Vector => {
+                operand.size.reverse();
+                operand.reach.reverse();
+            }
+            _ => {}
         }
-        if operand.form != Form::Vector && args.option("layout", "r").is_some() {
-            operand.size.reverse();
-            operand.reach.reverse();
-        }
-        let is_bf16 = matches!(signature.family, "bgemm" | "gemm_bf16bf16f32") && name != "c";
         let between = |stride: i64| Some((args.size("batch")?, usize::try_from(stride).ok()?));
         let mut this = Self {
             operand,
             start: address("")? as *const u8,
-            bytes: if is_bf16 { 2 } else { signature.routine.real_bytes() },
-            parts: 1 + usize::from(signature.routine.is_complex() && !operand.real),
             stride: 1,
             batch: args.integer("stride", name).map_or(Some((1, 0)), between)?,
             distributed: None,
-        };
-        let leading = |least: usize| {
-            usize::try_from(args.integer("ld", name)?).ok().filter(|&it| it >= least)
         };
         match (address("desc"), operand.form) {
             (Some(0), _) => return None,
@@ -78,13 +69,11 @@ impl Storage {
             (None, Form::Vector) => {
                 this.stride = args.integer("inc", name).map_or(1, |it| it.unsigned_abs() as usize)
             }
-            (None, Form::Dense) => this.stride = leading(operand.size[0])?,
-            (None, Form::Banded(spare)) => {
-                this.stride = leading(
-                    spare.checked_add(operand.reach[0])?.checked_add(operand.reach[1] + 1)?,
-                )?;
-            }
             (None, Form::Packed) => {}
+            (None, _) => {
+                let leading = usize::try_from(args.integer("ld", name)?).ok();
+                this.stride = leading.filter(|&it| it >= operand.least_leading())?;
+            }
         }
         Some(this)
     }
@@ -123,14 +112,9 @@ impl Storage {
     /// The index of an element in the array, if this process has it.
     #[inline]
     fn index(&self, row: usize, col: usize) -> Option<usize> {
-        let Operand { form, size: [rows, _], reach: [below, above], .. } = self.operand;
-        Some(match (&self.distributed, form) {
-            (Some([down, across]), _) => down.local(row)? + across.local(col)? * self.stride,
-            (None, Form::Vector) => row * self.stride,
-            (None, Form::Dense) => row + col * self.stride,
-            (None, Form::Banded(spare)) => spare + above + row - col + col * self.stride,
-            (None, Form::Packed) if below == 0 => row + col * (col + 1) / 2,
-            (None, Form::Packed) => row + col * (2 * rows - col - 1) / 2,
+        Some(match &self.distributed {
+            Some([down, across]) => down.local(row)? + across.local(col)? * self.stride,
+            None => self.operand.index(row, col, self.stride),
         })
     }
 
@@ -141,7 +125,7 @@ impl Storage {
     pub unsafe fn scan(&self) -> Option<bool> {
         // SAFETY: passed on.
         unsafe {
-            match self.bytes {
+            match self.operand.element.real_bytes {
                 _ if self.start.is_null() => None,
                 2 => self.scan_as::<u16>(),
                 4 => self.scan_as::<u32>(),
@@ -151,17 +135,17 @@ impl Storage {
     }
 
     unsafe fn scan_as<Bits: Into<u64>>(&self) -> Option<bool> {
-        let Operand { size: [rows, cols], reach: [below, above], diagonal, .. } = self.operand;
+        let Operand { size: [_, cols], element, structure, .. } = self.operand;
         let mut columns =
             (0..self.batch.0).flat_map(|matrix| (0..cols).map(move |col| (matrix, col)));
         columns.find_map(|(matrix, col)| {
-            (col.saturating_sub(above)..rows.min(col + below + 1)).find_map(|row| {
-                let parts = match diagonal {
-                    Diagonal::Unused if row == col => 0,
-                    Diagonal::Real if row == col => 1,
-                    _ => self.parts,
+            self.operand.rows_of(col).find_map(|row| {
+                let parts = match structure {
+                    Structure::UnitDiagonal if row == col => 0,
+                    Structure::Hermitian if row == col => 1,
+                    _ => element.parts(),
                 };
-                let first = (matrix * self.batch.1 + self.index(row, col)?) * self.parts;
+                let first = (matrix * self.batch.1 + self.index(row, col)?) * element.parts();
                 (first..first + parts).find_map(|at| {
                     // SAFETY: passed on.
                     let bits = unsafe { self.start.cast::<Bits>().add(at).read_unaligned() };

@@ -71,8 +71,7 @@ impl<'a> Record<'a> {
             "event" => self.event = value.raw()?,
             "routine" => call.routine = value.text()?,
             "args" => value.object(|name, value| {
-                let value = value.raw()?;
-                Arg::named(name).into_iter().for_each(|arg| call.args.set(arg, value));
+                call.args.put(name, Arg::named(name), value.raw()?);
                 Some(())
             })?,
             "impl" => call.implementation = value.text()?,

@@ -1,10 +1,12 @@
 //! oneMKL's verbose lines, after their marker.
 
+use vitrum_routines::Returns;
+
 use super::repeats::Timed;
 use super::scan::{find, split, words};
 use super::{NoRecord, Parsed, cut, duration, mkl_forms, text};
 use crate::record::{Call, Create, Event, Header, Origin};
-use crate::routines::{Arg, Args, Routine, shape};
+use crate::routines::{Arg, Args, Slot, Standard, shape};
 
 /// What nearly every line has after its time, and tells nothing.
 const USUAL: &str = "CNR:OFF Dyn:1 FastMM:1";
@@ -66,7 +68,7 @@ fn call<'a>(name: &'a str, rest: &'a str, is_refused: bool) -> Option<Call<'a>> 
     };
     let mut call = Call { routine: name.into(), idle: is_refused, ..Call::default() };
     read_tail(&mut call, tail)?;
-    match (name, Routine::find(name).or_else(|| mkl_forms::variant_of(name))) {
+    match (name, Standard::find(name).or_else(|| mkl_forms::variant_of(name))) {
         ("FFT", _) => transform(&mut call, list),
         (_, Some(routine)) if close.is_some() => standard(&mut call, routine, list),
         _ if name.contains("::") => {
@@ -142,23 +144,28 @@ fn by_value(list: &str) -> String {
 #[inline]
 pub(super) fn by_position<'a>(
     args: &mut Args<'a>,
-    slots: &[Option<Arg>],
+    slots: &[Option<Slot>],
     mut values: impl Iterator<Item = &'a str>,
 ) -> bool {
     for &slot in slots {
         let Some(value) = values.next() else { return false };
-        if let Some(arg) = slot.filter(|_| !is_address(value)) {
-            args.set(arg, value);
+        if let Some((name, arg)) = slot.filter(|_| !is_address(value)) {
+            args.put(name, arg, value);
         }
     }
     values.next().is_none()
 }
 
-fn standard<'a>(call: &mut Call<'a>, routine: &'static Routine, list: &'a str) {
-    // oneMKL passes the result of a complex dot product first. vitrum returns it.
-    let lacks_result = routine.parameters.first() == Some(&"result") && !list.starts_with('0');
-    let slots = &routine.slots[usize::from(lacks_result)..];
-    let fits = if routine.stem == "gemm_batch" || routine.stem == "omatcopy" {
+/// oneMKL passes the address of a complex dot product's result first. vitrum returns it.
+fn without_result<'a>(standard: &Standard, list: &'a str) -> &'a str {
+    let rest = || cut(list, b',').filter(|(first, _)| is_address(first)).map(|it| it.1);
+    (standard.routine.returns() == Returns::Complex).then(rest).flatten().unwrap_or(list)
+}
+
+fn standard<'a>(call: &mut Call<'a>, standard: &'static Standard, list: &'a str) {
+    let (stem, slots) = (standard.routine.stem, &standard.slots);
+    let list = without_result(standard, list);
+    let fits = if stem == "gemm_batch" || stem == "omatcopy" {
         by_position(&mut call.args, slots, arguments(list))
     } else {
         // These have no braces or spaces.
@@ -168,13 +175,13 @@ fn standard<'a>(call: &mut Call<'a>, routine: &'static Routine, list: &'a str) {
         (call.args, call.shape) = (Args::default(), by_value(list));
         return;
     }
-    call.standard = Some(routine);
-    if routine.stem == "gemm_batch" {
-        mkl_forms::count_groups(call, routine);
+    call.standard = Some(standard);
+    if stem == "gemm_batch" {
+        mkl_forms::count_groups(call, standard);
     }
     // CBLAS calls are logged as the Fortran calls that they become.
     let has_matrix = call.args.get(Arg::Lda).or(call.args.get(Arg::Uplo)).is_some();
-    if has_matrix && routine.stem != "omatcopy" {
+    if has_matrix && stem != "omatcopy" {
         call.args.set(Arg::Layout, "col");
     }
 }
@@ -207,7 +214,7 @@ fn transform<'a>(call: &mut Call<'a>, list: &'a str) {
         (_, b'r') => "dfft",
         _ => "zfft",
     };
-    call.standard = Routine::find(name);
+    call.standard = Standard::find(name);
     call.shape = format!("{name} {}", shape(call.standard, &args));
     call.args = args;
 }

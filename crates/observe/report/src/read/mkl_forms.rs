@@ -2,20 +2,20 @@
 
 use super::cut;
 use super::mkl::{arguments, by_position, is_address};
-use crate::record::{Call, Grid, Precision};
-use crate::routines::{Arg, Args, Routine, shape, work};
+use crate::record::{Call, Grid};
+use crate::routines::{Arg, Args, Standard, shape};
 
 /// The standard routine behind a name for 64-bit integers, or for the 3M method.
-pub(super) fn variant_of(name: &str) -> Option<&'static Routine> {
-    Routine::find(&name.strip_suffix("_64").unwrap_or(name).replace("GEMM3M", "GEMM"))
+pub(super) fn variant_of(name: &str) -> Option<&'static Standard> {
+    Standard::find(&name.strip_suffix("_64").unwrap_or(name).replace("GEMM3M", "GEMM"))
 }
 
 /// A product with a packed operand, into which alpha has gone already.
 pub(super) fn packed<'a>(call: &mut Call<'a>, name: &str, list: &'a str) -> Option<()> {
     let routine =
-        Routine::find(name.strip_suffix("_64").unwrap_or(name).strip_suffix("_COMPUTE")?)?;
+        Standard::find(name.strip_suffix("_64").unwrap_or(name).strip_suffix("_COMPUTE")?)?;
     let slots: Vec<_> =
-        routine.slots.iter().copied().filter(|&it| it != Some(Arg::Alpha)).collect();
+        routine.slots.iter().copied().filter(|it| !matches!(it, Some(("alpha", _)))).collect();
     let mut args = Args::default();
     by_position(&mut args, &slots, arguments(list)).then_some(())?;
     args.set(Arg::Layout, "col");
@@ -30,7 +30,7 @@ pub(super) fn packed<'a>(call: &mut Call<'a>, name: &str, list: &'a str) -> Opti
 }
 
 /// Adds up the work of a batch whose sizes are lists, with one for each group.
-pub(super) fn count_groups(call: &mut Call, routine: &Routine) -> Option<()> {
+pub(super) fn count_groups(call: &mut Call, routine: &Standard) -> Option<()> {
     let sizes = [Arg::M, Arg::N, Arg::K, Arg::Batch];
     let [m, n, k, batch] = sizes.map(|size| {
         call.args.get(size)?.strip_prefix('{')?.strip_suffix('}').map(|list| list.split(','))
@@ -39,7 +39,7 @@ pub(super) fn count_groups(call: &mut Call, routine: &Routine) -> Option<()> {
     for (((m, n), k), batch) in m?.zip(n?).zip(k?).zip(batch?) {
         let mut group = Args::default();
         sizes.into_iter().zip([m, n, k, batch]).for_each(|(size, value)| group.set(size, value));
-        let work = work(routine, &group)?;
+        let work = routine.work(&group)?;
         (flops, bytes) = (flops + work.0, bytes + work.1);
     }
     (call.flops, call.bytes) = (flops, bytes);
@@ -61,7 +61,7 @@ pub(super) fn sycl<'a>(call: &mut Call<'a>, path: &str, list: &'a str) -> Option
         (_, _, true) => "s",
         _ => "",
     };
-    let routine = Routine::find(&[letter, stem].concat())?;
+    let routine = Standard::find(&[letter, stem].concat())?;
     let mut values = arguments(list).peekable();
     values.next_if(|queue| is_address(queue));
     let layout = values.next_if(|it| it.ends_with("Major")).unwrap_or(path);
@@ -96,17 +96,17 @@ pub(super) fn distributed<'a>(call: &mut Call<'a>, name: &str, list: &'a str) ->
     let grid = pair("process_grid").zip(pair("myid"));
     call.origin.grid = grid.map(|((rows, cols), (row, col))| Grid { rows, cols, row, col });
     let routine = variant_of(name.strip_prefix('P')?)?;
-    let slots =
-        routine.slots.iter().skip(usize::from(routine.parameters.first() == Some(&"result")));
     let mut args = Args::default();
-    let leading = slots.map_while(|&slot| slot).zip(arguments(list));
-    leading.filter(|(_, value)| !is_address(value)).for_each(|(arg, value)| args.set(arg, value));
+    let leading = routine.slots.iter().map_while(|&slot| slot).zip(arguments(list));
+    for ((name, arg), value) in leading.filter(|(_, value)| !is_address(value)) {
+        args.put(name, arg, value);
+    }
     args.size(Arg::N)?;
-    if let Some((grid, (flops, bytes))) = call.origin.grid.zip(work(routine, &args)) {
+    if let Some((grid, (flops, bytes))) = call.origin.grid.zip(routine.work(&args)) {
         let sharers = (f64::from(grid.rows) * f64::from(grid.cols)).max(1.0);
         (call.flops, call.bytes) = (flops / sharers, bytes / sharers);
     }
-    call.precision = if routine.element.double { Precision::F64 } else { Precision::F32 };
+    call.precision = routine.precision;
     call.shape = shape(Some(routine), &args);
     Some(())
 }

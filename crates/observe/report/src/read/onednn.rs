@@ -4,7 +4,7 @@ use super::onednn_problem::{convolution, matmul, operands, type_bytes};
 use super::repeats::Timed;
 use super::{NoRecord, Parsed, amount, cut, timestamp};
 use crate::record::{Call, Create, Event, Header, Origin, Precision, Text};
-use crate::routines::Routine;
+use crate::routines::Standard;
 
 /// How a header names the library.
 const LIBRARIES: [&str; 5] =
@@ -220,7 +220,7 @@ fn read_vitrums_words<'a>(call: &mut Call<'a>, auxiliary: &'a str, problem: &str
         return false;
     }
     call.args.read_words(auxiliary, b':');
-    call.standard = gemm.and_then(Routine::find);
+    call.standard = gemm.and_then(Standard::find);
     call.complete();
     if let Some(gemm) = gemm {
         call.shape = format!("{gemm} {}", call.shape);

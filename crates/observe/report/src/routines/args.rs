@@ -1,10 +1,12 @@
-//! The arguments that reports and replay understand.
+//! A call's arguments, as a log has them.
+
+use vitrum_routines::Arguments;
 
 use crate::read::{cut, words};
 
 macro_rules! args {
     ($($variant:ident $name:literal)*) => {
-        /// An argument, by its standard name.
+        /// The arguments that are found without a search: those in shapes, and the commonest others.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[allow(missing_docs)]
         pub enum Arg { $($variant),* }
@@ -41,7 +43,8 @@ pub struct Args<'a> {
     /// For each argument, its place in `values` from 1, or 0. An array of all the values would be
     /// slow to move.
     places: [u8; Arg::ALL.len()],
-    values: Vec<&'a str>,
+    /// Each value, with its name if that is no [`Arg`].
+    values: Vec<(&'a str, &'a str)>,
     /// Where a log gives a batch as several sizes, their product.
     pub(crate) batch: Option<u64>,
 }
@@ -53,7 +56,7 @@ impl Default for Args<'_> {
 }
 
 impl<'a> Args<'a> {
-    /// Reads words such as `m=3`, if `equals` is `=`. Other words and names are passed over.
+    /// Reads words such as `m=3`, if `equals` is `=`. Other words are passed over.
     pub fn from_words(text: &'a str, equals: u8) -> Self {
         let mut args = Self::default();
         args.read_words(text, equals);
@@ -62,9 +65,28 @@ impl<'a> Args<'a> {
 
     pub(crate) fn read_words(&mut self, text: &'a str, equals: u8) {
         for (name, value) in words(text).filter_map(|word| cut(word, equals)) {
-            if let Some(arg) = Arg::named(name) {
-                self.set(arg, value);
-            }
+            self.put(name, Arg::named(name), value);
+        }
+    }
+
+    /// Gives any argument its value. `arg` is what [`Arg::named`] makes of the name.
+    #[inline]
+    pub(crate) fn put(&mut self, name: &'a str, arg: Option<Arg>, value: &'a str) {
+        // Far more than any routine has, and few enough that every `Arg` still gets a place.
+        const MAX_OTHERS: usize = u8::MAX as usize - Arg::ALL.len();
+        match arg {
+            Some(arg) => self.set(arg, value),
+            None if self.values.len() < MAX_OTHERS => self.values.push((name, value)),
+            None => {}
+        }
+    }
+
+    /// The argument with any name.
+    #[inline]
+    pub fn named(&self, name: &str) -> Option<&'a str> {
+        match Arg::named(name) {
+            Some(arg) => self.get(arg),
+            None => self.values.iter().find(|it| it.0 == name).map(|it| it.1),
         }
     }
 
@@ -73,17 +95,17 @@ impl<'a> Args<'a> {
     pub fn set(&mut self, arg: Arg, value: &'a str) {
         match self.places[arg as usize] {
             0 => {
-                self.values.push(value);
+                self.values.push(("", value));
                 self.places[arg as usize] = self.values.len() as u8;
             }
-            place => self.values[usize::from(place) - 1] = value,
+            place => self.values[usize::from(place) - 1].1 = value,
         }
     }
 
     /// An argument as the log has it.
     #[inline]
     pub fn get(&self, arg: Arg) -> Option<&'a str> {
-        self.values.get(usize::from(self.places[arg as usize]).wrapping_sub(1)).copied()
+        self.values.get(usize::from(self.places[arg as usize]).wrapping_sub(1)).map(|it| it.1)
     }
 
     /// An argument that is there and is an integer.
@@ -112,8 +134,31 @@ impl<'a> Args<'a> {
     }
 }
 
+impl Arguments for Args<'_> {
+    fn integer(&self, name: &str) -> Option<i64> {
+        match self.batch {
+            Some(count) if name == "batch" => count.try_into().ok(),
+            _ => self.named(name)?.parse().ok(),
+        }
+    }
+
+    fn letter(&self, name: &str) -> Option<u8> {
+        self.named(name)?.bytes().next().map(|letter| letter.to_ascii_uppercase())
+    }
+
+    fn equals(&self, name: &str, wanted: u8) -> bool {
+        self.named(name).is_some_and(|value| scalar_class(value).as_bytes() == [b'0' + wanted])
+    }
+}
+
 /// Libraries have shortcuts for 0 and 1. Any other scalar takes the same time as the next.
 pub(crate) fn scalar_class(value: &str) -> &'static str {
+    // The usual values need no parsing.
+    match value {
+        "0.0" => return "0",
+        "1.0" => return "1",
+        _ => {}
+    }
     // `2`, `[2.0,0.0]` or `2.0+0.0i`.
     let real = value.trim_start_matches('[');
     let real = [",0.0]", ",0]", "+0.0i", "+0i"]

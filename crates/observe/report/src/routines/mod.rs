@@ -1,9 +1,7 @@
-//! What the standard routines' arguments are, and how much work they stand for.
+//! Matches a logged call to a routine of the table, which tells its work.
 
 mod args;
 mod shape;
-mod signatures;
-mod work;
 
 use std::sync::LazyLock;
 
@@ -11,79 +9,85 @@ pub(crate) use args::scalar_class;
 pub use args::{Arg, Args};
 use foldhash::HashMap;
 pub(crate) use shape::shape;
-pub(crate) use work::work;
+use vitrum_routines::{Cost, Interface, Kind, Returns, Routine};
 
 use crate::record::{Call, Precision};
 
-/// The type of a routine's arrays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Element {
-    /// f64 parts, not f32.
-    pub double: bool,
-    /// Two parts, not one.
-    pub complex: bool,
-}
-
-impl Element {
-    /// Its size in memory.
-    pub fn bytes(self) -> usize {
-        4 << (u8::from(self.double) + u8::from(self.complex))
-    }
-}
-
-/// A routine of BLAS or LAPACK, or a transform.
-#[derive(Clone, Debug)]
-pub struct Routine {
+/// A transform, or a routine of BLAS or LAPACK that has an entry.
+#[derive(Debug)]
+pub struct Standard {
     /// Such as `dgemm`.
     pub name: String,
-    /// The name without its type, such as `gemm`.
-    pub stem: &'static str,
-    /// What it computes on.
-    pub element: Element,
-    /// The names of its Fortran arguments, in order.
-    pub parameters: Vec<&'static str>,
-    /// The same, as places in [`Args`].
-    pub(crate) slots: Vec<Option<Arg>>,
+    /// Its line of the table.
+    pub routine: Routine,
+    /// Its Fortran arguments, which oneMKL logs by position. An array has no slot.
+    pub(crate) slots: Vec<Option<Slot>>,
+    /// The sizes and options that a replay needs, and that are no [`Arg`].
+    pub(crate) rare_arguments: Vec<&'static str>,
+    pub(crate) precision: Precision,
 }
 
-impl Routine {
+/// An argument's name, and its place in [`Args`] if it has one of its own.
+pub(crate) type Slot = (&'static str, Option<Arg>);
+
+impl Standard {
     /// The routine with this name, all in lower or all in upper case.
     pub fn find(name: &str) -> Option<&'static Self> {
-        static BY_NAME: LazyLock<HashMap<String, Routine>> = LazyLock::new(|| {
+        static BY_NAME: LazyLock<HashMap<String, &Standard>> = LazyLock::new(|| {
             let spellings =
-                |it: Routine| [(it.name.to_uppercase(), it.clone()), (it.name.clone(), it)];
-            Routine::all().flat_map(spellings).collect()
+                |it: &'static Standard| [(it.name.to_uppercase(), it), (it.name.clone(), it)];
+            Standard::all().iter().flat_map(spellings).collect()
         });
-        BY_NAME.get(name)
+        BY_NAME.get(name).copied()
     }
 
     /// Every routine that is known.
-    pub fn all() -> impl Iterator<Item = Self> {
-        signatures::FAMILIES.iter().flat_map(|&(prefixes, stems, parameters)| {
-            let pairs =
-                stems.split(' ').flat_map(|stem| prefixes.split(' ').map(move |it| (it, stem)));
-            pairs.map(move |(prefix, stem)| Self {
-                name: [prefix.split(':').next().unwrap_or(prefix), stem].concat(),
-                stem,
-                element: Element {
-                    double: prefix.ends_with(['d', 'z']),
-                    complex: prefix.ends_with(['c', 'z']),
-                },
-                parameters: parameters.split_whitespace().collect(),
-                slots: parameters.split_whitespace().map(Arg::named).collect(),
-            })
-        })
+    pub fn all() -> &'static [Self] {
+        static ALL: LazyLock<Vec<Standard>> =
+            LazyLock::new(|| Routine::all().filter_map(Standard::new).collect());
+        &ALL
+    }
+
+    fn new(routine: Routine) -> Option<Self> {
+        let entry = match routine.interface {
+            Interface::Scalapack | Interface::Fftw => return None,
+            _ if routine.stem == "fft" => None,
+            _ => Some(routine.sample_entry()?),
+        };
+        let mut operands = entry.iter().flat_map(|it| &it.operands);
+        let precision = match operands.any(|it| it.element.real_bytes < 4) {
+            true => Precision::Other,
+            false if routine.element().is_double() => Precision::F64,
+            false if routine.returns() == Returns::Double => Precision::F64,
+            false => Precision::F32,
+        };
+        let slots = routine.parameters().map(|(name, kind)| {
+            let name = if name == "group_size" { "batch" } else { name };
+            // oneMKL prints the lists of a grouped batch.
+            let is_logged = kind != Kind::Opaque || routine.stem == "gemm_batch";
+            is_logged.then(|| (name, Arg::named(name)))
+        });
+        let is_replayed = entry.is_some_and(|it| it.check.is_some());
+        let rare = routine.parameters().filter(|&(name, kind)| {
+            is_replayed
+                && matches!(kind, Kind::Integer | Kind::Letter)
+                && Arg::named(name).is_none()
+        });
+        let (slots, rare_arguments) = (slots.collect(), rare.map(|(name, _)| name).collect());
+        Some(Self { name: routine.name(), routine, slots, rare_arguments, precision })
     }
 
     /// The product of this routine's type, if it is a batch of those; otherwise itself.
     pub fn unbatched(&'static self) -> &'static Self {
-        let single = self.stem.starts_with("gemm_batch").then(|| &self.name[..5]);
+        let single = self.routine.stem.starts_with("gemm_batch").then(|| &self.name[..5]);
         single.and_then(Self::find).unwrap_or(self)
     }
 
-    /// Whether its inputs are narrower than f32.
-    fn is_narrow(&self) -> bool {
-        self.stem == "bgemm" || self.name.starts_with("gemm_")
+    /// A call's operations and bytes, with zero for what is not known.
+    pub(crate) fn work(&self, args: &Args) -> Option<(f64, f64)> {
+        args.batch()?;
+        let Cost { flops, bytes } = Cost::of(self.routine.stem, self.routine.element(), args);
+        Some((flops.unwrap_or(0) as f64, bytes? as f64))
     }
 }
 
@@ -103,7 +107,7 @@ impl Call<'_> {
         let args = &self.args;
         self.standard = self.standard.or_else(|| match &*self.routine {
             "matmul" | "gemm_api" => product_of(args),
-            name => Routine::find(name).or_else(|| transform_of(name, args)),
+            name => Standard::find(name).or_else(|| transform_of(name, args)),
         });
         if self.shape.is_empty() {
             self.shape = shape(self.standard, args);
@@ -113,7 +117,7 @@ impl Call<'_> {
         if self.idle {
             (self.flops, self.bytes) = (0.0, 0.0);
         } else if self.bytes == 0.0
-            && let Some((flops, bytes)) = self.standard.and_then(|it| work(it, args))
+            && let Some((flops, bytes)) = self.standard.and_then(|it| it.work(args))
         {
             self.bytes = bytes;
             self.flops = if self.flops > 0.0 { self.flops } else { flops };
@@ -122,9 +126,8 @@ impl Call<'_> {
             // ScaLAPACK's names have a `p` before the type.
             let letter = self.routine.trim_start_matches('p').bytes().next();
             self.precision = match (self.standard, letter) {
-                (Some(routine), _) if routine.is_narrow() => Precision::Other,
-                (Some(routine), _) if routine.element.double => Precision::F64,
-                (Some(_), _) | (None, Some(b's' | b'c')) => Precision::F32,
+                (Some(standard), _) => standard.precision,
+                (None, Some(b's' | b'c')) => Precision::F32,
                 (None, Some(b'd' | b'z')) => Precision::F64,
                 _ => Precision::Other,
             };
@@ -133,9 +136,9 @@ impl Call<'_> {
 }
 
 /// The transform that one of FFTW's `execute` calls makes, if vitrum has its like.
-fn transform_of(name: &str, args: &Args) -> Option<&'static Routine> {
+fn transform_of(name: &str, args: &Args) -> Option<&'static Standard> {
     let kind = args.get(Arg::Kind).filter(|_| args.get(Arg::Dimensions).is_none())?;
-    Routine::find(match (name.split_once("_execute")?.0, kind) {
+    Standard::find(match (name.split_once("_execute")?.0, kind) {
         ("fftw" | "dfftw", "c2c") => "zfft",
         ("fftw" | "dfftw", "r2c" | "c2r") => "dfft",
         ("fftwf" | "sfftw", "c2c") => "cfft",
@@ -145,10 +148,10 @@ fn transform_of(name: &str, args: &Args) -> Option<&'static Routine> {
 }
 
 /// The GEMM that does the arithmetic of a matmul.
-pub(crate) fn product_of(args: &Args) -> Option<&'static Routine> {
+pub(crate) fn product_of(args: &Args) -> Option<&'static Standard> {
     match [Arg::Src, Arg::Weights, Arg::Dst].map(|arg| args.get(arg).unwrap_or_default()) {
-        ["f32", "f32", "f32"] => Routine::find("sgemm"),
-        ["f64", "f64", "f64"] => Routine::find("dgemm"),
+        ["f32", "f32", "f32"] => Standard::find("sgemm"),
+        ["f64", "f64", "f64"] => Standard::find("dgemm"),
         _ => None,
     }
 }

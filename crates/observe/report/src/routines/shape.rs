@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use super::Arg::*;
-use super::{Args, Routine};
+use super::{Args, Standard};
 
-pub(crate) fn shape(routine: Option<&Routine>, args: &Args) -> String {
+pub(crate) fn shape(routine: Option<&Standard>, args: &Args) -> String {
     let mut text = String::with_capacity(64);
-    let is_transform = routine.is_some_and(|it| it.stem == "fft") || args.get(Placement).is_some();
+    let is_transform =
+        routine.is_some_and(|it| it.routine.stem == "fft") || args.get(Placement).is_some();
     // A transform's lengths are named from the innermost outwards.
     let sizes = if is_transform { [K, M, N, Nrhs] } else { [M, N, K, Nrhs] };
     for size in sizes.into_iter().filter_map(|arg| args.get(arg)) {

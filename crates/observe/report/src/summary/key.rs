@@ -123,4 +123,9 @@ fn write_replay(key: &mut String, call: &Call) {
         };
         key.extend([" ", name, "=", shortened(value, 24)[0]]);
     }
+    for &name in &routine.rare_arguments {
+        if let Some(value) = call.args.named(name) {
+            key.extend([" ", name, "=", shortened(value, 24)[0]]);
+        }
+    }
 }

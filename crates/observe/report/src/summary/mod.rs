@@ -17,7 +17,7 @@ pub(crate) use tally::{MOST_GROUPS, Tally};
 
 use crate::Machine;
 use crate::record::{Call, Create, Event, Origin, Precision};
-use crate::routines::{Arg, Routine};
+use crate::routines::{Arg, Standard};
 
 /// The groupings that every summary has.
 const STANDARD: [&[By]; 6] = [
@@ -78,7 +78,7 @@ pub struct Problem<'a> {
     /// As a report shows it.
     pub shape: &'a str,
     /// The standard routine and its `name=value` words, or the reason that there is none, if any.
-    pub call: Result<(&'static Routine, &'a str), Option<&'a str>>,
+    pub call: Result<(&'static Standard, &'a str), Option<&'a str>>,
     /// How many there were.
     pub calls: u64,
     /// Their total time in the log.
@@ -198,7 +198,7 @@ impl Summary {
     /// Counts in calls that were timed here.
     pub fn add_measured(&mut self, measured: &Measured) {
         let &Measured { routine, shape, count, ns, flops, threads, implementation, isa } = measured;
-        let is_double = Routine::find(routine).is_some_and(|it| it.element.double);
+        let is_double = Standard::find(routine).is_some_and(|it| it.precision == Precision::F64);
         let call = Call {
             routine: routine.into(),
             shape: shape.into(),
@@ -267,7 +267,7 @@ impl Summary {
                 Some(reason) => Err(Some(reason).filter(|it| !it.is_empty())),
                 None => {
                     let (name, words) = replay.split_once(' ').unwrap_or((replay, ""));
-                    Routine::find(name).map(|routine| (routine, words)).ok_or(None)
+                    Standard::find(name).map(|routine| (routine, words)).ok_or(None)
                 }
             };
             let shape = rest.split('\n').next()?;

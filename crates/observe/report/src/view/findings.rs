@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::sheet::fields;
 use super::words::{cost, counted, phrase, time};
 use crate::Summary;
-use crate::routines::Routine;
+use crate::routines::Standard;
 use crate::summary::{By, Group, TINY_FLOPS};
 
 /// A cost below this part of the time in all calls is not worth a finding.
@@ -40,7 +40,7 @@ fn tiny_calls(summary: &Summary, total_ns: f64) -> Vec<Finding> {
     let is_notable = |it: &Group| it.tiny_calls >= MANY && it.tiny_ns >= NOTABLE * total_ns;
     let routines = summary.by(By::Routine).iter().filter(|(_, group)| is_notable(group));
     let findings = routines.map(|(routine, &Group { tiny_calls, tiny_ns, .. })| {
-        let advice = match Routine::find(routine).map_or(routine, |it| it.stem) {
+        let advice = match Standard::find(routine).map_or(routine, |it| it.routine.stem) {
             "gemm" => "Batch them with gemm_batch_strided, or stack them into one larger product",
             "matmul" => "Batch them along a leading dimension",
             "gemv" | "dot" | "axpy" | "ger" => {

@@ -11,7 +11,7 @@ mod variants;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use vitrum_report::{Page, Summary, read_log, render};
+use vitrum_report::{Page, Summary};
 
 const MACHINE: &str = "{\"v\":1,\"event\":\"machine\",\"cpu\":\"Test CPU\",\"cores\":4,\"f64_gflops\":50,\"memory_gbs\":10}\n";
 
@@ -55,7 +55,7 @@ fn squeezed(text: &str) -> Vec<String> {
 }
 
 fn text(log: impl AsRef<[u8]>) -> Vec<String> {
-    squeezed(&render(&summary(log)))
+    squeezed(&Page::of(&summary(log)).text(Page::ROWS))
 }
 
 #[track_caller]
@@ -83,4 +83,9 @@ fn call(changes: Value) -> String {
     let event = record.as_object_mut().unwrap().remove("event").unwrap();
     record.as_object_mut().unwrap().remove("v");
     format!("{{\"v\":1,\"event\":{event},{}\n", &record.to_string()[1..])
+}
+
+fn read_log(log: impl std::io::Read) -> std::io::Result<Summary> {
+    let mut summary = Summary::default();
+    summary.read("the log", log).map(|()| summary)
 }

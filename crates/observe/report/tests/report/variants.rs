@@ -1,6 +1,6 @@
 //! Lines in the rarer forms of oneMKL's and oneDNN's logs.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use vitrum_report::Timeline;
 
 use crate::{call, report};
@@ -103,4 +103,44 @@ fn a_gpus_slices_follow_one_another() {
     let slices = trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["ph"] == "X");
     let starts: Vec<_> = slices.map(|it| it["ts"].as_f64().unwrap()).collect();
     assert_eq!(starts.iter().map(|it| it - starts[0]).collect::<Vec<_>>(), [0.0, 5.0, 49.0]);
+}
+
+#[test]
+fn the_order_of_a_records_keys_does_not_matter() {
+    let header = r#"{"v":1,"event":"header","version":"0.1.0","isa":"avx2","best_isa":"avx512_core","pid":7,"tid":8}"#;
+    let created = r#"{"v":1,"event":"create","routine":"matmul","args":{"m":2,"n":3,"k":4},"cache":"miss","ns":9,"pid":7,"tid":8}"#;
+    let changes = [
+        json!({"caller": {"module": "a.out", "symbol": "main"}, "rank": 1}),
+        json!({"depth": 1}),
+        json!({"event": "unfinished"}),
+        json!({"event": "nonfinite", "operand": "a", "stage": "input", "value": "nan"}),
+        json!({"routine": "dgels", "args": {"m": 9, "n": 3, "nrhs": 2}, "flops": null, "bytes": null}),
+    ];
+    let log = [header, created, created].map(|it| format!("{it}\n")).concat()
+        + &changes.map(call).concat();
+
+    fn shuffled(value: &Value, random: &mut fastrand::Rng) -> String {
+        let Some(object) = value.as_object() else { return value.to_string() };
+        let mut members: Vec<_> =
+            object.iter().map(|(key, it)| format!("{key:?}:{}", shuffled(it, random))).collect();
+        random.shuffle(&mut members);
+        format!("{{{}}}", members.join(","))
+    }
+    let (wanted, mut random) = (report(&log), fastrand::Rng::with_seed(1));
+    assert_eq!((&wanted["calls"], &wanted["damaged_lines"]), (&json!(2), &json!(0)));
+    for _ in 0..20 {
+        let lines =
+            log.lines().map(|line| shuffled(&serde_json::from_str(line).unwrap(), &mut random));
+        assert_eq!(report(lines.collect::<Vec<_>>().join("\n") + "\n"), wanted);
+    }
+}
+
+#[test]
+fn every_routine_with_an_entry_is_read_by_position() {
+    let lines = [
+        "MKL_VERBOSE DGELS(N,9,3,2,0x1,9,0x1,9,0x1,99,0) 3.00us CNR:OFF",
+        "MKL_VERBOSE DSYEVR(V,A,L,9,0x1,9,0x1,0x1,0,0,0x1,9,0x1,0x1,9,0x1,0x1,297,0x1,90,0) 2.00us CNR:OFF",
+        "MKL_VERBOSE ZDOTC(0x1,5,0x1,1,0x1,1) 1.00us CNR:OFF",
+    ];
+    assert_eq!(rows(&lines), ["DGELS, 9x3x2 N col, 342", "DSYEVR, 9 VL col, 0", "ZDOTC, 5, 40"]);
 }

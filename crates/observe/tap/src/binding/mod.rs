@@ -13,7 +13,7 @@ use probe::Blacs;
 pub use probe::Findings;
 pub use threads::ThreadLimit;
 use vitrum_routines::fftw::Role;
-use vitrum_routines::{Convention, Interface, Key, Signature, Spelling, Symbol, Width};
+use vitrum_routines::{Convention, Interface, Key, Returns, Signature, Spelling, Symbol, Width};
 use vitrum_service::log::{self, tap::Hooks};
 
 use crate::loader::Private;
@@ -94,7 +94,8 @@ impl Binding {
 
         let is_standard = agrees != Some(false);
         let is_doubtful = !agrees.unwrap_or(library.numbers.len() >= CREDIBLE_ROUTINES);
-        let words = signature.passed_words + usize::from(symbol.routine.returns_complex());
+        let words =
+            signature.passed_words + usize::from(symbol.routine.returns() == Returns::Complex);
         let words = words.saturating_sub(ARGUMENT_REGISTERS).next_multiple_of(2);
         let (fftw_role, interface) = (signature.fftw_role(), symbol.routine.interface);
         let key =

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int};
 use std::mem::transmute;
 use std::sync::{Mutex, OnceLock};
 
-use vitrum_routines::{Convention, Grid, Interface, Symbol, Width};
+use vitrum_routines::{Convention, Grid, Interface, Returns, Symbol, Width};
 use vitrum_service::process;
 
 use super::ThreadLimit;
@@ -67,7 +67,8 @@ pub fn convention(library: &Library, symbol: &Symbol, function: usize) -> Conven
         },
         width => width == Width::Wide,
     };
-    let is_complex_function = symbol.routine.returns_complex() && !symbol.spelling.is_cblas();
+    let is_complex_function =
+        symbol.routine.returns() == Returns::Complex && !symbol.spelling.is_cblas();
     // SAFETY: it is a complex dot product. Only a library that reads a length there can object.
     let ask = || Subject::new(object).ask(1, |_| unsafe { takes_result_first(function) });
     Convention { wide, result_first: is_complex_function && ask() == [Answer::Yes] }

@@ -3,7 +3,7 @@
 //! Both get the same small call. That shows up another convention, such as f2c's `sdot`, which returns
 //! a double; another size of integer or of real number; and an unrelated function.
 
-use vitrum_routines::{Convention, Returned, Sample, Signature, Symbol};
+use vitrum_routines::{Convention, Returned, Returns, Sample, Signature, Symbol};
 use vitrum_service::process;
 
 use super::child::{Answer, Subject};
@@ -38,7 +38,7 @@ pub fn agrees(stub: &Stub, wanted: &Symbol, convention: Convention, vitrum: Priv
     // function has to wait until it is known how its result comes back.
     let others = library.stubs().iter().filter_map(|it| Some((it, Symbol::find(it.symbol())?)));
     let others = others.filter(|(_, it)| {
-        let is_ready = it.spelling.is_cblas() || !it.routine.returns_complex();
+        let is_ready = it.spelling.is_cblas() || it.routine.returns() != Returns::Complex;
         it.spelling == wanted.spelling && it.id != wanted.id && is_ready && needs_trial(it)
     });
     let case = |(stub, symbol): (&Stub, Symbol)| {
@@ -69,10 +69,11 @@ impl Case {
 
 /// Only a copy of the process gets here, so a function that is not what it seems can do no harm.
 fn call(function: usize, sample: &Sample) -> Returned {
-    let stack_words = sample.words.len().saturating_sub(ARGUMENT_REGISTERS).next_multiple_of(2);
+    let stack_words =
+        sample.frame.words().len().saturating_sub(ARGUMENT_REGISTERS).next_multiple_of(2);
     let mut frame = vec![0; Registers::index_of_word(ARGUMENT_REGISTERS + stack_words)];
-    (0..).zip(&sample.words).for_each(|(at, &it)| frame[Registers::index_of_word(at)] = it);
-    (0..).zip(&sample.floats).for_each(|(at, &it)| frame[Registers::index_of_float(at)] = it);
+    (0..).zip(sample.frame.words()).for_each(|(at, &it)| frame[Registers::index_of_word(at)] = it);
+    (0..).zip(&sample.frame.floats).for_each(|(at, &it)| frame[Registers::index_of_float(at)] = it);
     let registers = frame.as_mut_ptr().cast::<Registers>();
     // SAFETY: the words are laid out as `enter` leaves them, for a valid call of the routine.
     let results = unsafe {

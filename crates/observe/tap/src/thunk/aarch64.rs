@@ -143,16 +143,6 @@ pub unsafe extern "C-unwind" fn forward(
     )
 }
 
-global_asm!(
-    ".pushsection .tbss, \"awT\", @nobits",
-    ".p2align 3",
-    ".globl vitrum_tap_thread",
-    ".hidden vitrum_tap_thread",
-    "vitrum_tap_thread:",
-    ".zero 8",
-    ".popsection",
-);
-
 /// A word for each thread, at first zero. Rust's own would cost a call into the loader.
 #[inline(always)]
 pub fn thread_word() -> *mut usize {

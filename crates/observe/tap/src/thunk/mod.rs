@@ -24,6 +24,17 @@ pub const STUBS: usize = 1 << 16;
 pub static SHORTCUTS: [[AtomicUsize; 2]; STUBS] =
     [const { [const { AtomicUsize::new(0) }; 2] }; STUBS];
 
+// The thread-local word behind `thread_word`.
+std::arch::global_asm!(
+    ".pushsection .tbss, \"awT\", @nobits",
+    ".p2align 3",
+    ".globl vitrum_tap_thread",
+    ".hidden vitrum_tap_thread",
+    "vitrum_tap_thread:",
+    ".zero 8",
+    ".popsection",
+);
+
 unsafe extern "C" {
     safe static vitrum_tap_stubs: u8;
     safe static vitrum_tap_forwarded: u8;

@@ -132,7 +132,7 @@ fn auxiliary(line: &mut Vec<u8>, call: &Call, product: Option<Product>) -> Resul
 enum Product {
     /// Its arguments spell out each operand's type, tag and sizes.
     Primitive,
-    /// A GEMM of this type.
+    /// A GEMM of this type. A complex type is named for the size of its parts, as on a GPU.
     Blas(&'static str),
 }
 
@@ -143,8 +143,8 @@ impl Product {
             "matmul" => call.arg("src_dims").map(|_| Self::Primitive)?,
             "sgemm" => Self::Blas("f32"),
             "dgemm" => Self::Blas("f64"),
-            "cgemm" => Self::Blas("c64"),
-            "zgemm" => Self::Blas("c128"),
+            "cgemm" => Self::Blas("c32"),
+            "zgemm" => Self::Blas("c64"),
             _ => return None,
         })
     }

@@ -3,11 +3,12 @@
 use vitrum_service::log::{Method, Operation};
 
 use crate::signature::{Argument, Kind};
-use crate::{Interface, Signature};
+use crate::{Entry, Interface, Signature};
 
-/// The most words that any routine's arguments take.
+/// The most words that any routine's arguments take. The tap does not build if one takes more.
 pub const MAX_WORDS: usize = 48;
-/// Room for any routine's arguments.
+const _: () = assert!(MAX_WORDS <= u64::BITS as usize, "each word needs a bit in `ABSENT`");
+/// Enough words for any routine's arguments.
 pub type Words = [u64; MAX_WORDS];
 
 /// A bit for each word that has no value, as when its argument was a null pointer.
@@ -104,7 +105,7 @@ impl<'a> Args<'a> {
         let word = |index: usize| self.words[argument.offset + index];
         let single = |index| f32::from_bits(word(index) as u32);
         let double = |index| f64::from_bits(word(index));
-        Some(match (argument.kind, self.signature.routine.real_bytes()) {
+        Some(match (argument.kind, self.signature.routine.element().real_bytes) {
             (Kind::Layout, _) => Value::Text(match word(0) as u8 {
                 b'R' => "row",
                 b'C' => "col",
@@ -124,7 +125,7 @@ impl<'a> Args<'a> {
     }
 
     /// The argument whose name is `prefix` + `name`.
-    fn get(&self, prefix: &str, name: &str) -> Option<Value> {
+    pub(crate) fn get(&self, prefix: &str, name: &str) -> Option<Value> {
         let mut logged = self.signature.logged.iter();
         self.value(logged.find(|it| it.name.strip_prefix(prefix) == Some(name))?)
     }
@@ -141,34 +142,8 @@ impl<'a> Args<'a> {
         self.integer("", name)?.try_into().ok()
     }
 
-    /// An option, if it is one of the `valid` letters.
-    pub(crate) fn option(&self, name: &str, valid: &str) -> Option<u8> {
-        match self.get("", name)? {
-            Value::Text(text) => text.bytes().next().filter(|it| valid.as_bytes().contains(it)),
-            _ => None,
-        }
-    }
-
-    /// Whether the scalar `name` is the real number `wanted`. Bits are compared, since comparing a
-    /// signalling NaN would raise a flag in the program.
-    pub(crate) fn equals(&self, name: &str, wanted: u8) -> bool {
-        let single = |it: f32, to: u8| {
-            it.to_bits() == f32::from(to).to_bits() || it.to_bits() << 1 == 0 && to == 0
-        };
-        let double = |it: f64, to: u8| {
-            it.to_bits() == f64::from(to).to_bits() || it.to_bits() << 1 == 0 && to == 0
-        };
-        match self.get("", name) {
-            Some(Value::F32(re)) => single(re, wanted),
-            Some(Value::F64(re)) => double(re, wanted),
-            Some(Value::C32(re, im)) => single(re, wanted) && single(im, 0),
-            Some(Value::C64(re, im)) => double(re, wanted) && double(im, 0),
-            _ => false,
-        }
-    }
-
-    /// The order of the matrix that stands on `side` of an `m` by `n` one.
-    pub(crate) fn order(&self) -> Option<usize> {
-        self.size(if self.option("side", "LR")? == b'L' { "m" } else { "n" })
+    /// What the call does, if its routine is described and it is valid.
+    pub(crate) fn entry(&self) -> Option<Entry> {
+        self.signature.routine.entry(&|name: &str| self.get("", name))
     }
 }

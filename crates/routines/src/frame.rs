@@ -1,0 +1,78 @@
+//! Calls a function whose signature is known only at run time.
+//!
+//! On x86-64 and AArch64 Linux every integer and address is one word, floating-point arguments have
+//! registers of their own, and a function may be passed more than it takes. So one function type
+//! serves all routines, and adds next to nothing to the time of a tiny call.
+
+use crate::arguments::cblas_number;
+use crate::{Argument, Place, Signature};
+
+/// The most words that a call can pass. A test holds the table to it.
+pub const MAX_PASSED_WORDS: usize = 48;
+
+/// The arguments of a call that is about to be made.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    words: [u64; MAX_PASSED_WORDS],
+    count: usize,
+    is_cblas: bool,
+    /// The bits of the floating-point arguments.
+    pub floats: [u64; 2],
+}
+
+impl Frame {
+    /// Words that are never set are 1, which is the hidden length of each of Fortran's options.
+    pub fn new(signature: &Signature) -> Self {
+        let (count, is_cblas) = (signature.passed_words, signature.cblas);
+        Self { words: [1; MAX_PASSED_WORDS], count, is_cblas, floats: [0; 2] }
+    }
+
+    /// The words that are passed, with Fortran's hidden lengths.
+    pub fn words(&self) -> &[u64] {
+        &self.words[..self.count]
+    }
+
+    /// The word that stands for an option's letter.
+    pub fn option(&self, name: &str, letter: u8) -> u64 {
+        cblas_number(name, letter).filter(|_| self.is_cblas).map_or(letter.into(), u64::from)
+    }
+
+    /// Passes `memory` in the way that the argument takes: by address, or its first word by value.
+    pub fn set(&mut self, argument: &Argument, memory: &mut [u64]) {
+        match argument.place {
+            Place::Nowhere => {}
+            Place::Value(at) => self.words[at] = memory[0],
+            Place::FloatRegister(at) => self.floats[at] = memory[0],
+            Place::Address(at) => self.words[at] = memory.as_mut_ptr().expose_provenance() as u64,
+        }
+    }
+
+    /// Makes the call.
+    ///
+    /// # Safety
+    /// `function` has the frame's signature, and returns a `T` unless that is `()`. The arguments
+    /// are valid for it, and their memory is still where it was.
+    #[inline(always)]
+    pub unsafe fn call<T>(&self, function: *const u8) -> T {
+        type Word<const AT: usize> = u64;
+        let [first, second] = self.floats.map(f64::from_bits);
+        macro_rules! passing {
+            ($($at:literal)*) => {{
+                type Function<T> = unsafe extern "C" fn(f64, f64, $(Word<$at>),*) -> T;
+                let function = std::mem::transmute::<*const u8, Function<T>>(function);
+                function(first, second, $(self.words[$at]),*)
+            }};
+        }
+        const { assert!(MAX_PASSED_WORDS == 48, "the longest list below must have every word") };
+        // SAFETY: passed on. Each list has at least the words that the function takes.
+        unsafe {
+            match self.count {
+                ..=16 => passing!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
+                _ => passing!(
+                    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23
+                    24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47
+                ),
+            }
+        }
+    }
+}
