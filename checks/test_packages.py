@@ -8,7 +8,7 @@ import tarfile
 from installed import HERE, INSTALLS
 
 PUBLIC = ["vitrum-service", "vitrum", "vitrum-gpu"]
-INTERNAL = ["vitrum-jit", "vitrum-engine", "vitrum-fft", "vitrum-matmul"]
+INTERNAL = [f"vitrum-{name}" for name in ("base", "jit", "blas", "lapack", "fft", "matmul")]
 TARGET = INSTALLS.parent
 
 

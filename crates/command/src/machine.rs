@@ -20,7 +20,7 @@ fn file() -> Option<PathBuf> {
 }
 
 pub fn measure() -> Machine {
-    Machine::measure(vitrum_engine::measure_peak_gflops(Duration::from_millis(30)))
+    Machine::measure(vitrum_base::measure_peak_gflops(Duration::from_millis(30)))
 }
 
 pub fn remembered() -> Machine {

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use vitrum_engine::{Run, Target, View};
+use vitrum_base::{RawMat, Run, Target};
 use vitrum_service::log::{self, Value};
 
 use crate::{Error, Execution, Result, Scalar};
@@ -32,7 +32,7 @@ impl<T: Scalar> Routine<T> {
     fn name(self) -> String {
         let stem = self.0[usize::from(T::IS_COMPLEX)];
         // A complex vector's norm is named for the real result too.
-        let real = <T::Real as vitrum_engine::Scalar>::PREFIX;
+        let real = <T::Real as vitrum_base::Scalar>::PREFIX;
         [if T::IS_COMPLEX && stem == "nrm2" { real } else { "" }, T::PREFIX, stem].concat()
     }
 
@@ -44,7 +44,7 @@ impl<T: Scalar> Routine<T> {
     }
 
     #[inline]
-    pub fn expect_size(self, name: &str, view: View<T>, rows: usize, cols: usize) -> Result<()> {
+    pub fn expect_size(self, name: &str, view: RawMat<T>, rows: usize, cols: usize) -> Result<()> {
         if (view.rows, view.cols) == (rows, cols) {
             return Ok(());
         }

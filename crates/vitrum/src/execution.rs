@@ -11,13 +11,13 @@ pub struct Execution(Account);
 /// Names are looked up only when asked for, since a small product takes nanoseconds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Account {
-    Algebra(vitrum_engine::Execution),
+    Algebra(vitrum_base::Execution),
     Transform(vitrum_fft::Execution),
 }
 
 impl Execution {
     #[inline]
-    pub(crate) fn of_algebra(ran: vitrum_engine::Execution) -> Self {
+    pub(crate) fn of_algebra(ran: vitrum_base::Execution) -> Self {
         Self(Account::Algebra(ran))
     }
 

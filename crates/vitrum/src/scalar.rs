@@ -10,9 +10,9 @@ use crate::Complex;
 pub trait Scalar: Sealed {}
 
 /// Not exported, so that nothing outside can name it.
-pub trait Sealed: vitrum_engine::Scalar {}
+pub trait Sealed: vitrum_lapack::Lapack {}
 
-impl<T: vitrum_engine::Scalar> Sealed for T {}
+impl<T: vitrum_lapack::Lapack> Sealed for T {}
 
 impl Scalar for f32 {}
 impl Scalar for f64 {}

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use vitrum_engine::{Matrix, Run, Scalar, Target, View};
+use vitrum_base::{Matrix, RawMat, Run, Scalar, Target};
 use vitrum_service::log::tap::{self, Watch};
 use vitrum_service::log::{self, Timer, Value};
 
@@ -128,12 +128,12 @@ impl Call {
         leading: (&'static str, i64),
         size: [usize; 2],
         trans: u8,
-    ) -> Checked<View<T>> {
+    ) -> Checked<RawMat<T>> {
         if start.is_null() && size.contains(&0) {
             self.nulls.set(self.nulls.get().saturating_sub(1));
         }
         let matrix = self.matrix(start, leading, size, transposes(trans))?;
-        Ok(View::new(matrix, size[0], size[1]).conj_if(T::IS_COMPLEX && conjugates(trans)))
+        Ok(RawMat::new(matrix, size[0], size[1]).conj_if(T::IS_COMPLEX && conjugates(trans)))
     }
 
     /// An operand that is written even when there is nothing to multiply.
@@ -143,7 +143,7 @@ impl Call {
         (name, start): (&'static str, *mut T),
         leading: (&'static str, i64),
         size: [usize; 2],
-    ) -> Checked<View<T>> {
+    ) -> Checked<RawMat<T>> {
         let view = self.input(start, leading, size, b'N')?;
         if start.is_null() && !view.is_empty() {
             return Err(Fault { name, value: 0, rule: Rule::NotNull });

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int};
 use std::marker::PhantomData;
 
-use vitrum_engine::{Complex, Scalar};
+use vitrum_base::{Complex, Scalar};
 use vitrum_service::log::Value;
 
 use super::{Abi, Call, Checked, Fault, Rule, leniency};

@@ -18,7 +18,7 @@ macro_rules! routines {
         const _: () = {
             type T = $type;
             #[allow(dead_code, reason = "not every signature has a real argument")]
-            type R = <T as vitrum_engine::Scalar>::Real;
+            type R = <T as vitrum_base::Scalar>::Real;
             #[allow(unused_parens, reason = "with nothing between them they are the unit type")]
             type Output = $returned;
             routines!(@shared $body, $name $args);

@@ -11,7 +11,7 @@ use super::types::number;
 use super::{at_least, bad};
 
 pub const VITRUM_MAX_RANK: usize = 6;
-const _: () = assert!(VITRUM_MAX_RANK == raw::MOST_DIMS);
+const _: () = assert!(VITRUM_MAX_RANK == raw::MAX_DIMS);
 
 #[repr(C)]
 pub enum vitrum_data_type_t {

@@ -2,8 +2,8 @@
 
 use std::ffi::c_char;
 
-use vitrum_engine::matmul::relaxed_gemm;
-use vitrum_engine::{Matrix, Run, Target, View};
+use vitrum_base::{Matrix, RawMat, Run, Target};
+use vitrum_matmul::narrow::relaxed_gemm;
 use vitrum_service::log::{self, Value};
 use vitrum_service::{Result, Status};
 
@@ -26,14 +26,14 @@ fn operand(
     size: [usize; 2],
     trans: &str,
     used: bool,
-) -> Result<View<f32>> {
+) -> Result<RawMat<f32>> {
     let run = size[usize::from(trans == "N")];
     let matrix =
         Matrix::column_major(start, at_least(run.max(1), format_args!("ld{name}"), leading)?);
     if start.is_null() && used && !size.contains(&0) {
         return Err(bad(name, "null", "an array"));
     }
-    Ok(View::new(if trans == "N" { matrix.transposed() } else { matrix }, size[0], size[1]))
+    Ok(RawMat::new(if trans == "N" { matrix.transposed() } else { matrix }, size[0], size[1]))
 }
 
 /// c = alpha * a * b + beta * c on row-major matrices, under the default math mode. Unlike
@@ -63,7 +63,7 @@ pub unsafe extern "C-unwind" fn vitrum_sgemm(
         let output = operand("c", c, ldc, [m, n], "N", true)?;
         let (run, timer) = (Run::new(Target::current()), log::start());
         // SAFETY: the caller gives matrices of these sizes.
-        unsafe { relaxed_gemm(&run, alpha, left, right, beta, output) };
+        unsafe { relaxed_gemm(&run, alpha, left.as_ref(), right.as_ref(), beta, output.as_mut()) };
         if let Some(timer) = timer {
             let args = [
                 ("layout", "row".into()),

@@ -9,5 +9,5 @@ mod level3;
 use crate::abi::kinds::*;
 use crate::abi::{Abi, Routine, enter};
 
-type C32 = vitrum_engine::Complex<f32>;
-type C64 = vitrum_engine::Complex<f64>;
+type C32 = vitrum_base::Complex<f32>;
+type C64 = vitrum_base::Complex<f64>;

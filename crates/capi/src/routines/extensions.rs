@@ -2,15 +2,15 @@
 
 use std::ffi::{c_char, c_int};
 
-use vitrum_engine::level3::{self, Symmetry};
-use vitrum_engine::matmul::relaxed_gemm;
-use vitrum_engine::{Run, Scalar, View};
+use vitrum_base::{RawMat, RawVec, Run};
+use vitrum_blas::{self as blas, Blas, Symmetry};
+use vitrum_matmul::narrow::{self, relaxed_gemm};
 
 use super::{operations, triangle};
 use crate::abi::kinds::{Choice, Trans, at_least, transposes};
 use crate::abi::{Call, Checked};
 
-pub unsafe fn gemmt<T: Scalar>(
+pub unsafe fn gemmt<T: Blas>(
     call: &mut Call,
     uplo: u8,
     transa: u8,
@@ -28,14 +28,15 @@ pub unsafe fn gemmt<T: Scalar>(
 ) -> Checked {
     let a = call.input(a, ("lda", lda), [n, k], transa)?;
     let b = call.input(b, ("ldb", ldb), [k, n], transb)?;
-    let c = (call.output(("c", c), ("ldc", ldc), [n, n])?, triangle(uplo), Symmetry::Symmetric);
+    let c = call.output(("c", c), ("ldc", ldc), [n, n])?;
     let run = call.begin::<T>(operations(alpha, [n, n + 1, k]), 2 * n * k + n * (n + 1) / 2)?;
     // SAFETY: the module's rule.
-    unsafe { level3::triangle_update(run, alpha, a, b, beta, c) };
+    let (a, b, c) = unsafe { (a.as_ref(), b.as_ref(), c.as_mut()) };
+    blas::triangle_update(run, alpha, a, b, beta, (c, triangle(uplo), Symmetry::Symmetric));
     Ok(())
 }
 
-pub unsafe fn omatcopy<T: Scalar>(
+pub unsafe fn omatcopy<T: Blas>(
     call: &mut Call,
     order: u8,
     trans: u8,
@@ -51,8 +52,9 @@ pub unsafe fn omatcopy<T: Scalar>(
     let size = if transposes(trans) { [n, m] } else { [m, n] };
     let (a, b) =
         (call.input(a, ("lda", lda), size, trans)?, call.output(("b", b), ("ldb", ldb), size)?);
+    let run = call.begin::<T>(operations(alpha, [m, n]), 2 * m * n)?;
     // SAFETY: the module's rule.
-    unsafe { level3::copy(call.begin::<T>(operations(alpha, [m, n]), 2 * m * n)?, alpha, a, b) };
+    unsafe { blas::copy(run, alpha, a.as_ref(), b.as_mut()) };
     Ok(())
 }
 
@@ -78,7 +80,7 @@ pub unsafe fn gemm_bf16(
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
     let run = call.begin::<f32>(operations(alpha, [2, m, n, k]), (m + n) * k / 2 + m * n)?;
     // SAFETY: the module's rule.
-    unsafe { level3::gemm_bf16(run, k, alpha, [a, b], beta, c) };
+    unsafe { narrow::gemm_bf16(run, k, alpha, [a, b], beta, c) };
     Ok(())
 }
 
@@ -86,11 +88,11 @@ pub unsafe fn gemm_bf16(
 struct Group<T> {
     alpha: T,
     beta: T,
-    operands: [View<T>; 3],
+    operands: [RawMat<T>; 3],
     count: usize,
 }
 
-impl<T: Scalar> Group<T> {
+impl<T: Blas> Group<T> {
     /// Its views have no addresses yet.
     fn new(
         call: &Call,
@@ -132,13 +134,15 @@ impl<T: Scalar> Group<T> {
                 operands.iter_mut().zip(starts).for_each(|(view, start)| view.matrix.start = start);
                 let [a, b, c] = operands;
                 // SAFETY: the module's rule. The standard forbids outputs that overlap.
-                unsafe { relaxed_gemm(run, self.alpha, a, b, self.beta, c) };
+                unsafe {
+                    relaxed_gemm(run, self.alpha, a.as_ref(), b.as_ref(), self.beta, c.as_mut())
+                };
             }
         });
     }
 }
 
-pub unsafe fn gemm_batch_strided<T: Scalar>(
+pub unsafe fn gemm_batch_strided<T: Blas>(
     call: &mut Call,
     transa: u8,
     transb: u8,
@@ -165,7 +169,7 @@ pub unsafe fn gemm_batch_strided<T: Scalar>(
     let stridec = at_least("stridec", stridec, if batch > 1 { m.min(n).min(1) } else { 0 })?;
     let [operations, elements] = group.work();
     let lines = [(a, stridea), (b, strideb), (c, stridec)]
-        .map(|(start, stride)| super::vector(start, batch, stride as i64));
+        .map(|(start, stride)| RawVec::new(start, batch, stride as isize));
     // SAFETY: passed on.
     unsafe {
         group.multiply(call.begin::<T>(operations, elements)?, |index| lines.map(|it| it.at(index)))
@@ -174,7 +178,7 @@ pub unsafe fn gemm_batch_strided<T: Scalar>(
 }
 
 /// Every argument but `groups` is an array with an element for each group, or for each product.
-pub unsafe fn gemm_batch<T: Scalar>(
+pub unsafe fn gemm_batch<T: Blas>(
     call: &mut Call,
     transa: *mut (),
     transb: *mut (),
@@ -221,7 +225,7 @@ pub unsafe fn gemm_batch<T: Scalar>(
         })?;
     call.begin::<T>(operations, elements)?;
     let (lists, mut first) =
-        ([a, b, c].map(|list| vitrum_engine::Matrix::column_major(list.cast::<usize>(), 0)), 0);
+        ([a, b, c].map(|list| vitrum_base::Matrix::column_major(list.cast::<usize>(), 0)), 0);
     for index in 0..groups {
         let group = group(call, index)?;
         // SAFETY: the module's rule.

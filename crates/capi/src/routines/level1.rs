@@ -1,7 +1,8 @@
 //! BLAS level 1. It has no invalid arguments: a length below 1 means that there is nothing to do.
 
 use num_traits::{One, Zero};
-use vitrum_engine::{Element, Scalar, level1};
+use vitrum_base::{Real, Scalar, VecRef};
+use vitrum_blas::level1;
 use vitrum_service::log::tap;
 
 use super::{operations, vector};
@@ -101,15 +102,15 @@ pub unsafe fn dot<T: Scalar, const CONJ: bool>(
     y: *mut T,
     incy: i64,
 ) -> Checked<T> {
-    let (x, y) = (vector(x, n, incx).conj_if(CONJ), vector(y, n, incy));
     // SAFETY: the module's rule.
-    Ok(unsafe { level1::dot(call.begin::<T>(2 * n, 2 * n)?, x, y) })
+    let (x, y): (VecRef<T>, _) = unsafe { (vector(x, n, incx), vector(y, n, incy)) };
+    Ok(level1::dot(call.begin::<T>(2 * n, 2 * n)?, x.conj_if(CONJ), y))
 }
 
 /// The usual call of a real `dot`: contiguous, and with no record to write. For vectors in the L1 cache, the
 /// general path's preparations would be a tenth of the time.
 #[inline(always)]
-pub unsafe fn quiet_dot<T: Element>(
+pub unsafe fn quiet_dot<T: Real>(
     abi: Abi,
     n: i64,
     x: *mut T,
@@ -121,9 +122,10 @@ pub unsafe fn quiet_dot<T: Element>(
         return None;
     }
     let watch = Some(tap::watch()).filter(|watch| !watch.needs_record)?;
-    let (call, x, y) = (Call::new(abi).ok()?, vector(x, n as usize, 1), vector(y, n as usize, 1));
+    let call = Call::new(abi).ok()?;
     // SAFETY: the module's rule.
-    unsafe { level1::try_usual_dot(&call.run, x, y) }.inspect(|_| call.sign(watch))
+    let [x, y] = [x, y].map(|start| unsafe { vector(start, n as usize, 1) });
+    level1::try_usual_dot(&call.run, x, y).inspect(|_| call.sign(watch))
 }
 
 /// Sums in double precision.
@@ -135,9 +137,9 @@ pub unsafe fn dsdot(
     y: *mut f32,
     incy: i64,
 ) -> Checked<f64> {
-    let (x, y) = (vector(x, n, incx), vector(y, n, incy));
     // SAFETY: the module's rule.
-    Ok(unsafe { level1::dot_in_double(call.begin::<f32>(2 * n, 2 * n)?, x, y) })
+    let (x, y) = unsafe { (vector(x, n, incx), vector(y, n, incy)) };
+    Ok(level1::dot_in_double(call.begin::<f32>(2 * n, 2 * n)?, x, y))
 }
 
 pub unsafe fn sdsdot(
@@ -199,7 +201,7 @@ pub unsafe fn rot<T: Scalar>(
     Ok(())
 }
 
-pub unsafe fn rotm<T: Element>(
+pub unsafe fn rotm<T: Real>(
     call: &mut Call,
     n: usize,
     x: *mut T,
@@ -241,7 +243,7 @@ pub unsafe fn rotg<T: Scalar>(
     Ok(())
 }
 
-pub unsafe fn rotmg<T: Element>(
+pub unsafe fn rotmg<T: Real>(
     call: &mut Call,
     d1: *mut T,
     d2: *mut T,

@@ -2,9 +2,10 @@
 
 use std::ffi::c_int;
 
-use vitrum_engine::level3::{self, Symmetry};
-use vitrum_engine::matmul::{is_worth_narrowing, relaxed_gemm};
-use vitrum_engine::{Element, Product, Run, Scalar, Triangular, try_exact};
+use vitrum_base::tuning::matmul::is_worth_narrowing;
+use vitrum_base::{Run, Triangular};
+use vitrum_blas::{self as blas, Blas, Gemm, Product, Symmetry, try_exact};
+use vitrum_matmul::narrow::relaxed_gemm;
 use vitrum_service::FpmathMode::Strict;
 use vitrum_service::get_default_fpmath_mode;
 use vitrum_service::log::tap;
@@ -17,7 +18,7 @@ fn symmetry(hermitian: bool) -> Symmetry {
     if hermitian { Symmetry::Hermitian } else { Symmetry::Symmetric }
 }
 
-pub unsafe fn gemm<T: Scalar>(
+pub unsafe fn gemm<T: Blas>(
     call: &mut Call,
     transa: u8,
     transb: u8,
@@ -39,14 +40,14 @@ pub unsafe fn gemm<T: Scalar>(
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
     let run = call.begin::<T>(operations(alpha, [2, m, n, k]), (m + n) * k + m * n)?;
     // SAFETY: the module's rule.
-    unsafe { relaxed_gemm(run, alpha, a, b, beta, c) };
+    unsafe { relaxed_gemm(run, alpha, a.as_ref(), b.as_ref(), beta, c.as_mut()) };
     Ok(())
 }
 
 /// The usual call of a real `gemm`: valid, and with no record to write. A tiny product takes less time than the
 /// general path spends preparing for messages and records.
 #[inline(always)]
-pub unsafe fn quiet_gemm<T: Element>(
+pub unsafe fn quiet_gemm<T: Gemm>(
     abi: Abi,
     transa: c_int,
     transb: c_int,
@@ -91,7 +92,7 @@ pub unsafe fn quiet_gemm<T: Element>(
     let a = call.matrix(a, ("lda", lda), [m, k], transa).ok()?;
     let b = call.matrix(b, ("ldb", ldb), [k, n], transb).ok()?;
     let c = call.matrix(c, ("ldc", ldc), [m, n], false).ok()?;
-    let (target, product) = (call.run.target(), Product::new([m, n, k], [alpha, beta], [a, b, c]));
+    let (target, product) = (call.run.target, Product::new([m, n, k], [alpha, beta], [a, b, c]));
     // SAFETY: the module's rule.
     match shielded(|| unsafe { T::gemm(target, &product) }) {
         Some(execution) => call.run.include(execution),
@@ -104,7 +105,7 @@ pub unsafe fn quiet_gemm<T: Element>(
 /// A column-major product, if it has an exact kernel. Each side is a matrix, its leading dimension,
 /// whether it is transposed, and its size in C.
 #[inline(always)]
-unsafe fn repeated_gemm<T: Element>(
+unsafe fn repeated_gemm<T: Gemm>(
     run: &Run,
     [(a, lda, transa, m), (b, ldb, transb, n)]: [(*mut T, i64, bool, i64); 2],
     k: i64,
@@ -119,7 +120,7 @@ unsafe fn repeated_gemm<T: Element>(
 }
 
 /// `symm` and `hemm`
-pub unsafe fn symm<T: Scalar, const HERMITIAN: bool>(
+pub unsafe fn symm<T: Blas, const HERMITIAN: bool>(
     call: &mut Call,
     side: u8,
     uplo: u8,
@@ -145,14 +146,13 @@ pub unsafe fn symm<T: Scalar, const HERMITIAN: bool>(
         _ => (a.transposed(), triangle.flipped(), b.transposed(), c.transposed()),
     };
     // SAFETY: the module's rule.
-    unsafe {
-        level3::symmetric_multiply(run, alpha, (a, triangle, symmetry(HERMITIAN)), b, beta, c)
-    };
+    let (a, b, c) = unsafe { (a.as_ref(), b.as_ref(), c.as_mut()) };
+    blas::symmetric_multiply(run, alpha, (a, triangle, symmetry(HERMITIAN)), b, beta, c);
     Ok(())
 }
 
 /// `syrk`, and `herk` with real scalars.
-pub unsafe fn syrk<T: Scalar, const HERMITIAN: bool>(
+pub unsafe fn syrk<T: Blas, const HERMITIAN: bool>(
     call: &mut Call,
     uplo: u8,
     trans: u8,
@@ -166,17 +166,16 @@ pub unsafe fn syrk<T: Scalar, const HERMITIAN: bool>(
     ldc: i64,
 ) -> Checked {
     let (alpha, a) = (alpha.into(), call.input(a, ("lda", lda), [n, k], trans)?);
-    let c = (call.output(("c", c), ("ldc", ldc), [n, n])?, triangle(uplo), symmetry(HERMITIAN));
+    let c = call.output(("c", c), ("ldc", ldc), [n, n])?;
     let run = call.begin::<T>(operations(alpha, [n, n + 1, k]), n * k + n * (n + 1) / 2)?;
     // SAFETY: the module's rule.
-    unsafe {
-        level3::triangle_update(run, alpha, a, a.transposed().conj_if(HERMITIAN), beta.into(), c)
-    };
+    let (a, c) = unsafe { (a.as_ref(), (c.as_mut(), triangle(uplo), symmetry(HERMITIAN))) };
+    blas::triangle_update(run, alpha, a, a.transposed().conj_if(HERMITIAN), beta.into(), c);
     Ok(())
 }
 
 /// `syr2k`, and `her2k` with a real beta.
-pub unsafe fn syr2k<T: Scalar, const HERMITIAN: bool>(
+pub unsafe fn syr2k<T: Blas, const HERMITIAN: bool>(
     call: &mut Call,
     uplo: u8,
     trans: u8,
@@ -193,28 +192,21 @@ pub unsafe fn syr2k<T: Scalar, const HERMITIAN: bool>(
 ) -> Checked {
     let a = call.input(a, ("lda", lda), [n, k], trans)?;
     let b = call.input(b, ("ldb", ldb), [n, k], trans)?;
-    let c = (call.output(("c", c), ("ldc", ldc), [n, n])?, triangle(uplo), symmetry(HERMITIAN));
+    let c = call.output(("c", c), ("ldc", ldc), [n, n])?;
     let run = call.begin::<T>(operations(alpha, [2, n, n + 1, k]), 2 * n * k + n * (n + 1) / 2)?;
+    // SAFETY: the module's rule.
+    let (a, b, mut c) = unsafe { (a.as_ref(), b.as_ref(), c.as_mut()) };
     for (alpha, left, right, beta) in
         [(alpha, a, b, beta.into()), (alpha.conj_if(HERMITIAN), b, a, T::one())]
     {
-        // SAFETY: the module's rule.
-        unsafe {
-            level3::triangle_update(
-                run,
-                alpha,
-                left,
-                right.transposed().conj_if(HERMITIAN),
-                beta,
-                c,
-            )
-        };
+        let c = (c.rb_mut(), triangle(uplo), symmetry(HERMITIAN));
+        blas::triangle_update(run, alpha, left, right.transposed().conj_if(HERMITIAN), beta, c);
     }
     Ok(())
 }
 
 /// `trmm` and `trsm`
-pub unsafe fn tr<T: Scalar, const SOLVE: bool>(
+pub unsafe fn tr<T: Blas, const SOLVE: bool>(
     call: &mut Call,
     side: u8,
     uplo: u8,
@@ -233,10 +225,11 @@ pub unsafe fn tr<T: Scalar, const SOLVE: bool>(
     let b = call.output(("b", b), ("ldb", ldb), [m, n])?;
     let run = call.begin::<T>(operations(alpha, [m, n, size]), size * (size + 1) / 2 + m * n)?;
     let triangle = if transposes(transa) { triangle(uplo).flipped() } else { triangle(uplo) };
-    let a = Triangular { view, triangle, unit: diag == b'U' };
-    let (a, b) = if side == b'L' { (a, b) } else { (a.transposed(), b.transposed()) };
-    let apply = if SOLVE { level3::triangular_solve } else { level3::triangular_multiply };
     // SAFETY: the module's rule.
-    unsafe { apply(run, alpha, a, b) };
+    let (matrix, b) = unsafe { (view.as_ref(), b.as_mut()) };
+    let a = Triangular { matrix, triangle, unit: diag == b'U' };
+    let (a, b) = if side == b'L' { (a, b) } else { (a.transposed(), b.transposed()) };
+    let apply = if SOLVE { blas::triangular_solve } else { blas::triangular_multiply };
+    apply(run, alpha, a, b);
     Ok(())
 }

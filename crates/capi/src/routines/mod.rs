@@ -1,6 +1,7 @@
-//! The standard routines' bodies: the remaining checks, then views for the engine.
+//! The standard routines' bodies: the remaining checks, then checked views for `blas` and `lapack`.
 //!
-//! Each is unsafe in the same way: if its sizes are valid, its arrays must be as large as they say.
+//! Each is unsafe in the same way: if its sizes are valid, its arrays must be as large as they say, and
+//! its outputs must overlap nothing. An array that the standard says is not read may be null.
 #![allow(clippy::too_many_arguments, reason = "the standard's signatures")]
 
 pub mod extensions;
@@ -9,7 +10,7 @@ pub mod level1;
 pub mod level2;
 pub mod level3;
 
-use vitrum_engine::{Scalar, Triangle, Vector};
+use vitrum_base::{RawVec, Scalar, Triangle, Vector};
 
 #[inline(always)]
 fn triangle(uplo: u8) -> Triangle {
@@ -17,8 +18,9 @@ fn triangle(uplo: u8) -> Triangle {
 }
 
 #[inline(always)]
-fn vector<T: Scalar>(start: *mut T, len: usize, increment: i64) -> Vector<T> {
-    Vector::new(start, len, increment as isize)
+unsafe fn vector<T: Scalar, B>(start: *mut T, len: usize, increment: i64) -> Vector<T, B> {
+    // SAFETY: the module's rule.
+    unsafe { Vector::from_raw(RawVec::new(start, len, increment as isize)) }
 }
 
 /// A count of operations, which is none if alpha is zero. Absurd sizes may wrap around.

@@ -4,6 +4,7 @@
 //! here. Each interface checks only its own arrays. Nothing public is generic, so the kernels are
 //! compiled once, in this crate.
 
+mod buffer;
 mod kernels;
 mod layout;
 mod line;
@@ -14,7 +15,6 @@ mod problem;
 mod real;
 mod record;
 mod roots;
-mod scratch;
 mod table;
 mod transform;
 mod vector;

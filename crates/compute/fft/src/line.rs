@@ -23,7 +23,7 @@ pub(crate) trait Kernel: Send + Sync + 'static {
     ///
     /// # Safety
     /// The lines have the kernel's lengths. They are apart, or else equal and complex. `scratch` is
-    /// from [`crate::scratch`].
+    /// from [`crate::buffer`].
     unsafe fn apply(
         &self,
         input: *const Self::In,

@@ -5,22 +5,18 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use vitrum_engine::run_tasks;
+use vitrum_base::pool;
+use vitrum_base::scratch::Slot;
+use vitrum_base::tuning::cache::LINE_BYTES;
+use vitrum_base::tuning::fft::{
+    BLOCK_ELEMENTS, ELEMENTS_PER_THREAD, MAX_STACK_BYTES, STRIDED_LINES, TASKS_PER_THREAD,
+};
 use vitrum_service::{Isa, get_num_threads};
 
+use crate::buffer;
 use crate::layout::{AXES, Grid};
 use crate::line::Kernel;
-use crate::scratch::{self, Purpose};
 use crate::transform::Short;
-
-/// Short lines go in blocks of about this many elements, which stay in the L1 cache.
-const BLOCK_ELEMENTS: usize = 512;
-/// Strided lines are copied at least this many at a time, so as to use whole cache lines.
-const STRIDED_LINES: usize = 8;
-/// Fewer elements than this are done before a sleeping worker wakes.
-const ELEMENTS_PER_THREAD: usize = 16 << 10;
-/// Spare tasks let the others make up for a thread that starts late.
-const TASKS_PER_THREAD: usize = 4;
 
 pub(crate) trait Pass: Send + Sync {
     fn isa(&self) -> Isa;
@@ -75,7 +71,7 @@ pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -
     let [source, target] = [from, to].map(|grid| {
         let len = grid.lengths[axis];
         // An odd number of cache lines keeps the lines of a tile out of each other's sets.
-        let per_cache_line = scratch::ALIGN / grid.element_bytes;
+        let per_cache_line = LINE_BYTES / grid.element_bytes;
         let pitch = if len < 8 * per_cache_line {
             len
         } else {
@@ -87,7 +83,7 @@ pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -
             pitch,
             step: grid.strides[axis],
             strides: others.map(|other| grid.strides[other]),
-            tile_bytes: tile_bytes.next_multiple_of(scratch::ALIGN),
+            tile_bytes: tile_bytes.next_multiple_of(LINE_BYTES),
         }
     });
     let buffer_bytes =
@@ -107,16 +103,14 @@ impl<K: Kernel> Pass for Lines<K> {
     }
 
     fn short(&self) -> Option<Short> {
-        self.kernel
-            .short()
-            .filter(|_| self.is_one_line() && self.buffer_bytes <= scratch::MOST_ON_STACK)
+        self.kernel.short().filter(|_| self.is_one_line() && self.buffer_bytes <= MAX_STACK_BYTES)
     }
 
     unsafe fn run(&self, source: *const u8, target: *mut u8) -> Option<usize> {
         let arrays = Arrays(source.cast(), target.cast());
         // A short transform takes less time than finding its block would.
         if self.is_one_line() {
-            return scratch::with(Purpose::Lines, self.buffer_bytes, |buffer| {
+            return buffer::with(Slot::Lines, self.buffer_bytes, |buffer| {
                 // SAFETY: each array is one contiguous line, and the buffer is all scratch.
                 unsafe { self.kernel.apply(arrays.0, arrays.1, buffer) }
             });
@@ -138,8 +132,8 @@ impl<K: Kernel> Lines<K> {
         let threads = self.useful_threads.min(get_num_threads());
         let share = self.blocks.div_ceil(if threads == 1 { 1 } else { threads * TASKS_PER_THREAD });
         let (short_of_memory, most_on_a_line) = (AtomicBool::new(false), AtomicUsize::new(1));
-        let took_part = run_tasks(threads, self.blocks.div_ceil(share), &|task| {
-            let done = scratch::with(Purpose::Lines, self.buffer_bytes, |buffer| {
+        let took_part = pool::run(threads, self.blocks.div_ceil(share), &|task| {
+            let done = buffer::with(Slot::Lines, self.buffer_bytes, |buffer| {
                 for index in task * share..self.blocks.min((task + 1) * share) {
                     // SAFETY: the block exists, and belongs to this task alone.
                     let threads = unsafe { self.block(arrays, index, buffer) };

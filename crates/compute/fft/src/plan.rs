@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use vitrum_base::scratch::Slot;
 use vitrum_service::{Error, Isa, Result, Status, log};
 
+use crate::buffer;
 use crate::layout::{Grid, LAST};
 use crate::pass::{self, Pass};
 use crate::problem::Problem;
 use crate::real::{RealForward, RealInverse, RealLine};
-use crate::scratch::{self, Purpose};
 use crate::transform::{Machine, Short, Transform};
 use crate::vector::Real;
 use crate::{Direction, Execution, Kind, Layout, record};
@@ -97,7 +98,7 @@ impl Plan {
             return None;
         }
         // SAFETY: the route's pass owns the tables, and the rest was just checked.
-        scratch::on_stack(|work| unsafe { short.run(input, work, output) });
+        buffer::on_stack(|work| unsafe { short.run(input, work, output) });
         Some(Execution { isa: route.isa, threads: 1 })
     }
 
@@ -194,7 +195,7 @@ impl Route {
     /// # Safety
     /// As for [`Plan::execute`].
     unsafe fn run(&self, input: *const u8, output: *mut u8) -> Option<usize> {
-        scratch::with(Purpose::Spectrum, self.middle_bytes, |buffer| {
+        buffer::with(Slot::Spectrum, self.middle_bytes, |buffer| {
             let middle = if self.middle_bytes == 0 { output } else { buffer };
             let (mut source, mut threads) = (input, 1);
             for (index, pass) in self.passes.iter().enumerate() {

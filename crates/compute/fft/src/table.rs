@@ -2,9 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_service::{Error, Result, Status};
-
-use crate::scratch::ALIGN;
 
 /// A slice that starts at a cache line and never moves. One more element may be read after it.
 pub(crate) struct Table<T> {
@@ -19,9 +18,9 @@ pub(crate) fn no_memory() -> Error {
 impl<T: Copy + Default> Table<T> {
     /// The first `len` of `values`, and zeros if they are fewer.
     pub fn new(len: usize, values: impl IntoIterator<Item = T>) -> Result<Self> {
-        let (mut elements, spare) = (Vec::<T>::new(), ALIGN / size_of::<T>());
+        let (mut elements, spare) = (Vec::<T>::new(), LINE_BYTES / size_of::<T>());
         elements.try_reserve_exact(len.saturating_add(spare + 1)).map_err(|_| no_memory())?;
-        let start = elements.as_ptr().addr().wrapping_neg() % ALIGN / size_of::<T>();
+        let start = elements.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<T>();
         elements.resize(start, T::default());
         values.into_iter().take(len).for_each(|value| elements.push(value));
         elements.resize(start + len + 1, T::default());

@@ -70,13 +70,13 @@ impl Prefetch {
     /// A kernel takes one turn for this many steps of depth.
     pub(crate) const STEPS_PER_TURN: usize = 4;
     /// Two cache lines are requested in each turn.
-    pub(crate) const MOST_BYTES_PER_TURN: usize = 128;
+    pub(crate) const MAX_BYTES_PER_TURN: usize = 128;
 
     /// A walk over `runs` runs of `bytes`, paced to take `steps` steps of depth if it can.
     #[inline]
     pub fn new(start: usize, bytes: usize, runs: usize, stride: isize, steps: usize) -> Self {
         let turns_per_run = (steps / Self::STEPS_PER_TURN / runs.max(1)).max(1);
-        let pace = bytes.div_ceil(turns_per_run).min(Self::MOST_BYTES_PER_TURN);
+        let pace = bytes.div_ceil(turns_per_run).min(Self::MAX_BYTES_PER_TURN);
         let mut walk = Self { run_start: -(bytes as isize), stride, pace, ..Self::default() };
         walk.restart_at(start);
         walk

@@ -12,9 +12,9 @@ use crate::memory::{self, Refusal};
 use crate::{Descriptor, Form, Kernel, Precision, Unit, x86};
 
 const FORMS: usize = 9;
-const ROW_CLASSES: usize = Descriptor::MOST_VECTORS * 3 * 2;
+const ROW_CLASSES: usize = Descriptor::MAX_VECTORS * 3 * 2;
 const PLACES: usize =
-    Unit::ALL.len() * Precision::ALL.len() * FORMS * ROW_CLASSES * Descriptor::MOST_COLS;
+    Unit::ALL.len() * Precision::ALL.len() * FORMS * ROW_CLASSES * Descriptor::MAX_COLS;
 
 static TABLE: [AtomicPtr<u8>; PLACES] = [const { AtomicPtr::new(null_mut()) }; PLACES];
 static FORBIDDEN: AtomicBool = AtomicBool::new(false);
@@ -29,7 +29,7 @@ pub(crate) fn place(descriptor: Descriptor) -> usize {
     let kind = Precision::ALL.len() * descriptor.unit as usize + descriptor.precision as usize;
     let family = kind * FORMS + form;
     let rows = (vectors.count - 1) * 6 + vectors.last_bytes / 32 * 2 + usize::from(vectors.masked);
-    (family * ROW_CLASSES + rows) * Descriptor::MOST_COLS + descriptor.cols - 1
+    (family * ROW_CLASSES + rows) * Descriptor::MAX_COLS + descriptor.cols - 1
 }
 
 /// The kernel for `descriptor`, generated at first use. `None` if executable memory is refused or

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use vitrum_base::{Real, Unit, tuning};
 use vitrum_service::Isa;
 
 /// What one lane of A or B holds. The narrow types come in groups of neighbours along the depth,
@@ -23,6 +24,12 @@ pub enum Precision {
 impl Precision {
     /// Every precision.
     pub const ALL: [Self; 5] = [Self::F32, Self::F64, Self::Bf16, Self::Int8, Self::Int16];
+
+    /// The precision of a real type.
+    #[inline(always)]
+    pub const fn of<T: Real>() -> Self {
+        if size_of::<T>() == 4 { Self::F32 } else { Self::F64 }
+    }
 
     /// Bytes in one lane.
     pub const fn bytes(self) -> usize {
@@ -57,45 +64,6 @@ impl Precision {
             (Self::Int8, _) => Isa::Avx512CoreVnni,
             _ => unit.isa(),
         }
-    }
-}
-
-/// The vector unit that code is generated for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    /// Sixteen 256-bit registers.
-    Avx2,
-    /// Thirty-two 512-bit registers, and masks.
-    Avx512,
-    /// Their low halves, for the instructions that AVX2 lacks.
-    Avx512Ymm,
-}
-
-impl Unit {
-    /// Every unit, best first.
-    pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx512Ymm, Self::Avx2];
-
-    /// The ISA that has the unit.
-    pub const fn isa(self) -> Isa {
-        match self {
-            Self::Avx2 => Isa::Avx2,
-            Self::Avx512 | Self::Avx512Ymm => Isa::Avx512Core,
-        }
-    }
-
-    /// Bytes in one vector.
-    pub const fn vector_bytes(self) -> usize {
-        32 << (self as usize & 1)
-    }
-
-    /// Whether masks have registers of their own.
-    pub const fn has_opmasks(self) -> bool {
-        !matches!(self, Self::Avx2)
-    }
-
-    /// How many vector registers there are.
-    pub const fn registers(self) -> usize {
-        if matches!(self, Self::Avx2) { 16 } else { 32 }
     }
 }
 
@@ -165,9 +133,9 @@ pub(crate) struct RowVectors {
 
 impl Descriptor {
     /// The most vectors (outer form) or rows (dot form) in a tile.
-    pub const MOST_VECTORS: usize = 8;
+    pub const MAX_VECTORS: usize = tuning::gemm::MAX_TILE_VECTORS;
     /// The most columns in a tile.
-    pub const MOST_COLS: usize = 16;
+    pub const MAX_COLS: usize = tuning::gemm::MAX_TILE_COLS;
 
     /// One descriptor for each kernel that there is.
     pub fn all() -> impl Iterator<Item = Self> {
@@ -183,8 +151,8 @@ impl Descriptor {
             let distinct = move |&rows: &usize| {
                 rows == 1 || tile(rows, 1).row_vectors() != tile(rows - 1, 1).row_vectors()
             };
-            let rows = (1..=16 * Self::MOST_VECTORS).filter(distinct);
-            rows.flat_map(move |rows| (1..=Self::MOST_COLS).map(move |cols| tile(rows, cols)))
+            let rows = (1..=16 * Self::MAX_VECTORS).filter(distinct);
+            rows.flat_map(move |rows| (1..=Self::MAX_COLS).map(move |cols| tile(rows, cols)))
                 .filter(|it| it.fits())
         })
     }
@@ -221,8 +189,8 @@ impl Descriptor {
         let needs_spare = vectors == 1 || self.form == Form::Dot || self.precision.is_integer();
         exists
             && (!masked || self.precision.has_masks_on(self.unit))
-            && (1..=Self::MOST_VECTORS).contains(&vectors)
-            && (1..=Self::MOST_COLS).contains(&self.cols)
+            && (1..=Self::MAX_VECTORS).contains(&vectors)
+            && (1..=Self::MAX_COLS).contains(&self.cols)
             && vectors * (self.cols + 1) + 1 + usize::from(needs_spare) <= self.unit.registers()
     }
 }

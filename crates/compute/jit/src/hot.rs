@@ -7,16 +7,14 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
 
+use vitrum_base::tuning::jit::{CALLS_BEFORE_EXACT, MAX_EXACT_BYTES};
 use vitrum_service::process;
 
 use crate::memory::PAGE;
 use crate::{ExactKernel, Shape, cache, x86};
 
-/// Making a kernel takes as long as it saves in some thousands of calls.
-const CALLS_BEFORE_EXACT: u32 = 1000;
-const MOST_BYTES: usize = 4 << 20;
 /// No kernel is larger.
-pub(crate) const MOST_KERNEL_BYTES: usize = 32 << 10;
+pub(crate) const MAX_KERNEL_BYTES: usize = 32 << 10;
 
 /// Written once: the code, and then the key.
 struct Slot {
@@ -77,7 +75,7 @@ fn promote(shape: Shape, key: u64) {
     let slots = &TABLE[bucket(key)];
     let free = || {
         let wanted = slots.iter().all(|slot| slot.key.load(Relaxed) != key);
-        let wanted = wanted && BYTES.load(Relaxed) + MOST_KERNEL_BYTES <= MOST_BYTES;
+        let wanted = wanted && BYTES.load(Relaxed) + MAX_KERNEL_BYTES <= MAX_EXACT_BYTES;
         slots.iter().find(|slot| wanted && slot.key.load(Relaxed) == 0)
     };
     // Asked first without the lock, which a full table should not keep taking.

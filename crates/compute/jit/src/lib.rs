@@ -9,8 +9,9 @@ mod descriptor;
 mod shape;
 
 pub use args::{Args, Kernel, Prefetch, Scalars};
-pub use descriptor::{ALayout, BLayout, Descriptor, Form, Precision, Unit};
+pub use descriptor::{ALayout, BLayout, Descriptor, Form, Precision};
 pub use shape::{ExactKernel, Shape};
+pub use vitrum_base::Unit;
 
 #[cfg(all(target_arch = "x86_64", unix))]
 mod cache;

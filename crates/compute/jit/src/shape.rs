@@ -31,7 +31,7 @@ const STRIDE_BITS: u32 = 13;
 
 impl Shape {
     /// No size is above this.
-    pub const MOST: usize = 1 << SIZE_BITS;
+    pub const MAX_SIZE: usize = 1 << SIZE_BITS;
 
     /// A number other than 0 that no other shape has. `None` if there can be no kernel.
     #[inline(always)]

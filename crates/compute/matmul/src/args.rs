@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use vitrum_engine::matmul::Finish;
 use vitrum_service::Result;
 
+use crate::engine::Finish;
 use crate::{DataType, Description, PackedWeights, Tensor, bf16, f16, invalid};
 
 /// A type that tensors can hold.

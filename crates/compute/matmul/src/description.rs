@@ -1,8 +1,8 @@
 //! What a matmul is to compute, and the rules for that.
 
-use vitrum_engine::matmul::{Axis, Problem};
 use vitrum_service::{Error, FpmathMode, Result, Status};
 
+use crate::engine::{Axis, Problem};
 use crate::{DataType, PostOp, Tensor, invalid};
 
 /// A matmul's operands, post-ops and math mode. It is checked when a

@@ -1,11 +1,10 @@
 //! The implementations, best first, and why each may be refused.
 
-use vitrum_engine::Target;
-use vitrum_engine::matmul::{
-    Gain, Method, Precision, Problem, Unit, bf16_gain, is_worth_narrowing,
-};
-use vitrum_service::{FpmathMode, Isa, IsaHints, cpu, get_cpu_isa_hints, isa_allowed, log};
+use vitrum_base::Target;
+use vitrum_base::tuning::matmul::is_worth_narrowing;
+use vitrum_service::{FpmathMode, Isa, cpu, isa_allowed, log};
 
+use crate::engine::{Gain, Method, Precision, Problem, Unit, bf16_gain};
 use crate::{DataType, Description, ROUTINE};
 
 pub(crate) fn candidates(description: &Description) -> &'static [Method] {
@@ -32,7 +31,8 @@ pub(crate) fn refusal(method: Method, problem: &Problem, mode: FpmathMode) -> Op
         format!("the processor lacks {isa}")
     } else if !isa_allowed(isa) {
         format!("the ISA cap excludes {isa}")
-    } else if method.unit == Some(Unit::Avx512) && get_cpu_isa_hints() == IsaHints::PreferYmm {
+    } else if method.unit == Some(Unit::Avx512) && Target::current().unit() != method.unit {
+        // The processor has the unit and the cap allows it, so only the hint is left.
         "the hint prefer_ymm rules out 512-bit registers".to_owned()
     } else if narrows(types[1]) && !is_worth_narrowing(usize::MAX, problem.n, problem.k) {
         // The rows play no part, so that packed weights serve any number of them.

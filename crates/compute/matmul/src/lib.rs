@@ -1,10 +1,13 @@
-//! Internal to vitrum: the matmul primitive's descriptions, checks, dispatch and records.
+//! Internal to vitrum: the matmul primitive, and BLAS's products in bf16.
 //!
-//! `vitrum::matmul` re-exports the stable part, which is all but [`raw`]. The engine computes.
+//! The root has its descriptions, checks, dispatch and records, and `vitrum::matmul` re-exports that
+//! stable part. [`engine`] computes, on `vitrum-blas`'s kernels.
 
 mod args;
 mod description;
 mod dispatch;
+pub mod engine;
+pub mod narrow;
 mod packed;
 mod primitive;
 pub mod raw;
@@ -13,11 +16,11 @@ mod tensor;
 
 pub use args::{Args, Element, Weights};
 pub use description::Description;
+pub use engine::{DataType, PostOp};
 pub use half::{bf16, f16};
 pub use packed::PackedWeights;
 pub use primitive::Matmul;
 pub use tensor::Tensor;
-pub use vitrum_engine::matmul::{DataType, PostOp};
 use vitrum_service::{Error, Result, Status};
 
 const ROUTINE: &str = "matmul";

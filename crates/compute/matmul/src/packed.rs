@@ -3,10 +3,10 @@
 use std::fmt;
 use std::mem::MaybeUninit;
 
-use vitrum_engine::matmul::{Layout, Plan};
 use vitrum_service::{Error, Result, Status};
 
 use crate::args::Data;
+use crate::engine::{Layout, Plan};
 use crate::{DataType, Tensor, invalid, out_of_memory};
 
 #[derive(Clone, Copy)]

@@ -1,11 +1,11 @@
 //! The primitive: created once, executed many times.
 
-use vitrum_engine::Target;
-use vitrum_engine::matmul::{self as engine, Inputs, Method, Plan};
+use vitrum_base::Target;
 use vitrum_service::log::{self, Cache};
 use vitrum_service::{Error, FpmathMode, Isa, Result, Status, get_default_fpmath_mode};
 
 use crate::args::{Data, Stored};
+use crate::engine::{self, Inputs, Method, Plan};
 use crate::record::Facts;
 use crate::{
     Args, Description, Element, PackedWeights, ROUTINE, dispatch, logged, out_of_memory, packed,

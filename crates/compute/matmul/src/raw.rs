@@ -1,15 +1,15 @@
 //! What the C boundary and the tests need, and Rust programs do not. It is not stable, and it logs
 //! no errors.
 
-use vitrum_engine::Target;
-use vitrum_engine::matmul::Method;
+use vitrum_base::Target;
 use vitrum_service::{FpmathMode, Result};
 
 use crate::args::{Data, Stored};
+use crate::engine::Method;
 use crate::{Args, DataType, Description, Matmul, PackedWeights, Tensor, invalid};
 
 /// The most dimensions of a tensor.
-pub const MOST_DIMS: usize = crate::tensor::MOST_DIMS;
+pub const MAX_DIMS: usize = crate::tensor::MAX_DIMS;
 
 /// [`Matmul::new`], or with an index [`Matmul::nth`].
 pub fn create(description: &Description, index: Option<usize>) -> Result<Matmul> {

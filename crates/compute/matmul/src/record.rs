@@ -1,11 +1,11 @@
 //! A matmul's records. The texts are oneDNN's, so that its format needs only to copy them.
 
-use vitrum_engine::Execution;
-use vitrum_engine::matmul::Plan;
+use vitrum_base::Execution;
 use vitrum_service::log::{Call, Timer, Value};
 use vitrum_service::{FpmathMode, Isa};
 
 use crate::args::Stored;
+use crate::engine::Plan;
 use crate::{Args, Description, PostOp, ROUTINE};
 
 /// What every record of one matmul has, worked out once.
@@ -32,7 +32,6 @@ fn spelled(operation: &PostOp) -> String {
         PostOp::GeluTanh => "eltwise_gelu_tanh".to_owned(),
         PostOp::Silu => "eltwise_swish:1".to_owned(),
         PostOp::Clamp(least, most) => format!("eltwise_clip:{least}:{most}"),
-        _ => format!("{operation:?}"),
     }
 }
 

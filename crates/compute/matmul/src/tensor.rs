@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use vitrum_engine::matmul::{Operand, Problem};
 use vitrum_service::Result;
 
+use crate::engine::{Operand, Problem};
 use crate::{DataType, invalid};
 
-pub(crate) const MOST_DIMS: usize = Problem::MOST_AXES + 2;
+pub(crate) const MAX_DIMS: usize = Problem::MAX_AXES + 2;
 
 /// An operand's type and layout. Its last two dimensions are a matrix, and any before them a batch.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,10 +42,8 @@ impl Tensor {
 
     pub(crate) fn check(&self, name: &str) -> Result<()> {
         let (rank, strides) = (self.dims.len(), self.strides.len());
-        if !(2..=MOST_DIMS).contains(&rank) {
-            return invalid(format!(
-                "{name} has {rank} dimensions, but must have 2 to {MOST_DIMS}"
-            ));
+        if !(2..=MAX_DIMS).contains(&rank) {
+            return invalid(format!("{name} has {rank} dimensions, but must have 2 to {MAX_DIMS}"));
         }
         if strides != rank {
             return invalid(format!("{name} has {strides} strides, but {rank} dimensions"));

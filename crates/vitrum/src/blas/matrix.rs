@@ -1,10 +1,9 @@
 //! Products with a matrix. For a special matrix on the right, transpose every operand.
 
-use vitrum_engine::level3::{self, Symmetry};
-use vitrum_engine::matmul::relaxed_gemm;
-use vitrum_engine::{Run, View};
+use vitrum_base::{RawMat, Run, VecMut, VecRef};
+use vitrum_blas::{self as blas, Symmetry};
+use vitrum_matmul::narrow::relaxed_gemm;
 
-use super::vector::{input, output};
 use crate::call::{Routine, Work, product};
 use crate::{Execution, MatMut, MatRef, Result, Scalar, Triangle, Triangular};
 
@@ -14,7 +13,7 @@ use crate::{Execution, MatMut, MatRef, Result, Scalar, Triangle, Triangular};
 fn multiply<T: Scalar>(
     routine: Routine<T>,
     [alpha, beta]: [T; 2],
-    [a, b, c]: [View<T>; 3],
+    [a, b, c]: [RawMat<T>; 3],
     share: usize,
     work: impl FnOnce(&Run),
 ) -> Result<Execution> {
@@ -56,10 +55,10 @@ pub fn gemm<'a, T: Scalar>(
     beta: T,
     c: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    let [a, b, c] = [a.into().0.view(), b.into().0.view(), c.into().0.view()];
-    // SAFETY: it runs only if the sizes match, and the borrows keep `c` apart from the others.
-    let work = |run: &Run| unsafe { relaxed_gemm(run, alpha, a, b, beta, c) };
-    multiply(Routine::new("gemm"), [alpha, beta], [a, b, c], 1, work)
+    let (a, b, c) = (a.into().0, b.into().0, c.into().0);
+    let shapes = [a.raw(), b.raw(), c.raw()];
+    let work = |run: &Run| relaxed_gemm(run, alpha, a, b, beta, c);
+    multiply(Routine::new("gemm"), [alpha, beta], shapes, 1, work)
 }
 
 /// Computes `y = alpha * a * x + beta * y`.
@@ -73,13 +72,13 @@ pub fn gemv<'a, T: Scalar>(
     beta: T,
     y: &mut [T],
 ) -> Result<Execution> {
-    let (routine, a) = (Routine::new("gemv"), a.into().0.view());
-    routine.expect_length("x", x.len(), a.cols)?;
-    routine.expect_length("y", y.len(), a.rows)?;
-    let (x, y) = (input(x).as_column(), output(y).as_column());
-    // SAFETY: as in `gemm`.
-    let work = |run: &Run| unsafe { level3::gemm(run, alpha, a, x, beta, y) };
-    multiply(routine, [alpha, beta], [a, x, y], 1, work)
+    let (routine, a) = (Routine::new("gemv"), a.into().0);
+    routine.expect_length("x", x.len(), a.cols())?;
+    routine.expect_length("y", y.len(), a.rows())?;
+    let (x, y) = (VecRef::new(x).into_column(), VecMut::new(y).into_column());
+    let shapes = [a.raw(), x.raw(), y.raw()];
+    let work = |run: &Run| blas::gemm(run, alpha, a, x, beta, y);
+    multiply(routine, [alpha, beta], shapes, 1, work)
 }
 
 /// Computes one triangle of `c = alpha * a * b + beta * c`, in half the time of the whole. The
@@ -106,12 +105,13 @@ pub fn gemmt<'a, T: Scalar>(
     beta: T,
     c: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    let [a, b, c] = [a.into().0.view(), b.into().0.view(), c.into().0.view()];
-    let (routine, half) = (Routine::new("gemmt"), (c, triangle.raw(), Symmetry::Symmetric));
-    routine.expect_size("c", c, c.rows, c.rows)?;
-    // SAFETY: as in `gemm`.
-    let work = |run: &Run| unsafe { level3::triangle_update(run, alpha, a, b, beta, half) };
-    multiply(routine, [alpha, beta], [a, b, c], 2, work)
+    let (a, b, c) = (a.into().0, b.into().0, c.into().0);
+    let shapes = [a.raw(), b.raw(), c.raw()];
+    let routine = Routine::new("gemmt");
+    routine.expect_size("c", c.raw(), c.rows(), c.rows())?;
+    let half = (c, triangle.inner(), Symmetry::Symmetric);
+    let work = |run: &Run| blas::triangle_update(run, alpha, a, b, beta, half);
+    multiply(routine, [alpha, beta], shapes, 2, work)
 }
 
 /// Computes `c = alpha * a * b + beta * c`, where `a` is Hermitian (symmetric, if real) and only the
@@ -127,23 +127,27 @@ pub fn hemm<'a, T: Scalar>(
     beta: T,
     c: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    let [a, b, c] = [a.into().0.view(), b.into().0.view(), c.into().0.view()];
+    let (a, b, c) = (a.into().0, b.into().0, c.into().0);
+    let shapes = [a.raw(), b.raw(), c.raw()];
     let (routine, half) =
-        (Routine::by_type("symm", "hemm"), (a, triangle.raw(), Symmetry::Hermitian));
-    routine.expect_size("a", a, a.rows, a.rows)?;
-    // SAFETY: as in `gemm`.
-    let work = |run: &Run| unsafe { level3::symmetric_multiply(run, alpha, half, b, beta, c) };
-    multiply(routine, [alpha, beta], [a, b, c], 1, work)
+        (Routine::by_type("symm", "hemm"), (a, triangle.inner(), Symmetry::Hermitian));
+    routine.expect_size("a", a.raw(), a.rows(), a.rows())?;
+    let work = |run: &Run| blas::symmetric_multiply(run, alpha, half, b, beta, c);
+    multiply(routine, [alpha, beta], shapes, 1, work)
 }
 
-fn triangular<T: Scalar>(solve: bool, alpha: T, a: Triangular<T>, b: View<T>) -> Result<Execution> {
-    let (routine, raw) = (Routine::new(if solve { "trsm" } else { "trmm" }), a.raw());
-    let (m, n) = (raw.view.rows, b.cols);
-    routine.expect_size("a", raw.view, m, m)?;
-    routine.expect_size("b", b, m, n)?;
-    let apply = if solve { level3::triangular_solve } else { level3::triangular_multiply };
-    // SAFETY: as in `gemm`.
-    let work = |run: &Run| unsafe { apply(run, alpha, raw, b) };
+fn triangular<T: Scalar>(
+    solve: bool,
+    alpha: T,
+    a: Triangular<T>,
+    b: MatMut<T>,
+) -> Result<Execution> {
+    let (routine, inner) = (Routine::new(if solve { "trsm" } else { "trmm" }), a.inner());
+    let (m, n) = (inner.matrix.rows(), b.cols());
+    routine.expect_size("a", inner.matrix.raw(), m, m)?;
+    routine.expect_size("b", b.0.raw(), m, n)?;
+    let apply = if solve { blas::triangular_solve } else { blas::triangular_multiply };
+    let work = |run: &Run| apply(run, alpha, inner, b.0);
     let describe = |_: &()| {
         let args = [
             ("layout", "strided".into()),
@@ -167,7 +171,7 @@ pub fn trmm<'a, T: Scalar>(
     a: Triangular<'_, T>,
     b: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    triangular(false, alpha, a, b.into().0.view())
+    triangular(false, alpha, a, b.into())
 }
 
 /// Solves `a * x = alpha * b`, and leaves `x` in `b`. A zero on the diagonal gives infinities.
@@ -188,5 +192,5 @@ pub fn trsm<'a, T: Scalar>(
     a: Triangular<'_, T>,
     b: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    triangular(true, alpha, a, b.into().0.view())
+    triangular(true, alpha, a, b.into())
 }

@@ -1,23 +1,15 @@
 //! Operations on slices.
 
-use vitrum_engine::{Run, Vector, level1};
+use vitrum_base::{Run, VecMut, VecRef};
+use vitrum_blas::level1;
 
 use crate::call::{Routine, Work};
 use crate::{Execution, Result, Scalar};
 
-pub(crate) fn input<T: Scalar>(x: &[T]) -> Vector<T> {
-    Vector::new(x.as_ptr(), x.len(), 1)
-}
-
-pub(crate) fn output<T: Scalar>(x: &mut [T]) -> Vector<T> {
-    Vector::new(x.as_mut_ptr(), x.len(), 1)
-}
-
-fn dot_as<T: Scalar>(routine: Routine<T>, x: Vector<T>, y: &[T]) -> Result<T> {
-    routine.expect_length("y", y.len(), x.len)?;
-    // SAFETY: both are slices of one length.
-    let work = |run: &Run| unsafe { level1::dot(run, x, input(y)) };
-    Ok(routine.run(work, |_| ([("n", x.len.into())], Work(2 * x.len, 2 * x.len))).0)
+fn dot_as<T: Scalar>(routine: Routine<T>, x: VecRef<T>, y: &[T]) -> Result<T> {
+    routine.expect_length("y", y.len(), x.len())?;
+    let work = |run: &Run| level1::dot(run, x, VecRef::new(y));
+    Ok(routine.run(work, |_| ([("n", x.len().into())], Work(2 * x.len(), 2 * x.len()))).0)
 }
 
 /// The sum of `x[i] * y[i]`.
@@ -29,7 +21,7 @@ fn dot_as<T: Scalar>(routine: Routine<T>, x: Vector<T>, y: &[T]) -> Result<T> {
 /// # Errors
 /// `InvalidArguments` if the lengths differ.
 pub fn dot<T: Scalar>(x: &[T], y: &[T]) -> Result<T> {
-    dot_as(Routine::by_type("dot", "dotu"), input(x), y)
+    dot_as(Routine::by_type("dot", "dotu"), VecRef::new(x), y)
 }
 
 /// The sum of `conj(x[i]) * y[i]`.
@@ -37,7 +29,7 @@ pub fn dot<T: Scalar>(x: &[T], y: &[T]) -> Result<T> {
 /// # Errors
 /// `InvalidArguments` if the lengths differ.
 pub fn dot_conj<T: Scalar>(x: &[T], y: &[T]) -> Result<T> {
-    dot_as(Routine::by_type("dot", "dotc"), input(x).conj_if(true), y)
+    dot_as(Routine::by_type("dot", "dotc"), VecRef::new(x).conj_if(true), y)
 }
 
 /// The Euclidean norm, as an `f32` or `f64`. It overflows only if the result does.
@@ -46,8 +38,7 @@ pub fn dot_conj<T: Scalar>(x: &[T], y: &[T]) -> Result<T> {
 /// assert!((vitrum::norm(&[3e30f32, 4e30]) / 5e30 - 1.0).abs() < 1e-6);
 /// ```
 pub fn norm<T: Scalar>(x: &[T]) -> T::Real {
-    // SAFETY: it is a slice.
-    let work = |run: &Run| unsafe { level1::norm(run, input(x)) };
+    let work = |run: &Run| level1::norm(run, VecRef::new(x));
     let describe = |_: &_| ([("n", x.len().into())], Work(2 * x.len() / T::PARTS, x.len()));
     Routine::<T>::new("nrm2").run(work, describe).0
 }
@@ -59,16 +50,14 @@ pub fn norm<T: Scalar>(x: &[T]) -> T::Real {
 pub fn axpy<T: Scalar>(alpha: T, x: &[T], y: &mut [T]) -> Result<Execution> {
     let (routine, n) = (Routine::<T>::new("axpy"), x.len());
     routine.expect_length("y", y.len(), n)?;
-    // SAFETY: both are slices of one length.
-    let work = |run: &Run| unsafe { level1::axpby(run, alpha, input(x), T::one(), output(y)) };
+    let work = |run: &Run| level1::axpby(run, alpha, VecRef::new(x), T::one(), VecMut::new(y));
     Ok(routine.run(work, |()| ([("n", n.into()), ("alpha", alpha.value())], Work(2 * n, 2 * n))).1)
 }
 
 /// Computes `x *= alpha`.
 pub fn scale<T: Scalar>(alpha: T, x: &mut [T]) -> Execution {
     let n = x.len();
-    // SAFETY: it is a slice.
-    let work = |run: &Run| unsafe { level1::scale(run, alpha, output(x)) };
+    let work = |run: &Run| level1::scale(run, alpha, VecMut::new(x));
     let describe = |_: &()| ([("n", n.into()), ("alpha", alpha.value())], Work(n, n));
     Routine::<T>::new("scal").run(work, describe).1
 }

@@ -1,6 +1,7 @@
 //! Cholesky's factorization.
 
-use vitrum_engine::{Triangle, lapack};
+use vitrum_base::Triangle;
+use vitrum_lapack as lapack;
 
 use super::{blame, info};
 use crate::call::{Routine, Work, product};
@@ -27,12 +28,11 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
     /// `InvalidArguments`, with `a` untouched, if it is not square. `RuntimeError`, naming the
     /// pivot, if it is not positive definite; `a` is then partly factored.
     pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
-        let (routine, factor) = (Routine::new("potrf"), a.into());
-        let (a, n) = (factor.0.view(), factor.rows());
+        let (routine, mut factor) = (Routine::new("potrf"), a.into());
+        let (a, n) = (factor.0.raw(), factor.rows());
         routine.expect_size("a", a, n, n)?;
         let (outcome, _) = routine.run(
-            // SAFETY: the view is square and exclusive.
-            |run| unsafe { lapack::cholesky(run, a, Triangle::Lower) },
+            |run| lapack::cholesky(run, factor.0.rb_mut(), Triangle::Lower),
             |outcome| {
                 (
                     [("n", n.into()), info(outcome)],
@@ -48,13 +48,13 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
     /// # Errors
     /// `InvalidArguments`, with `b` untouched, unless it has as many rows as the matrix.
     pub fn solve<'b>(&self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        let (routine, b, n) = (Routine::new("potrs"), b.into().0.view(), self.0.rows());
-        routine.expect_size("b", b, n, b.cols)?;
-        let work = Work(product([2, n, n, b.cols]), n * (n / 2 + b.cols));
+        let (routine, b, n) = (Routine::new("potrs"), b.into().0, self.0.rows());
+        let nrhs = b.cols();
+        routine.expect_size("b", b.raw(), n, nrhs)?;
+        let work = Work(product([2, n, n, nrhs]), n * (n / 2 + nrhs));
         let ((), execution) = routine.run(
-            // SAFETY: the sizes match, and `b` is exclusive.
-            |run| unsafe { lapack::cholesky_solve(run, self.0.0.view(), Triangle::Lower, b) },
-            |()| ([("n", n.into()), ("nrhs", b.cols.into())], work),
+            |run| lapack::cholesky_solve(run, self.0.0.rb(), Triangle::Lower, b),
+            |()| ([("n", n.into()), ("nrhs", nrhs.into())], work),
         );
         Ok(execution)
     }

@@ -1,6 +1,6 @@
 //! LU with partial pivoting.
 
-use vitrum_engine::lapack::{self, Pivots};
+use vitrum_lapack as lapack;
 
 use super::{blame, filled, info};
 use crate::call::{Routine, Work, product};
@@ -30,13 +30,12 @@ impl<'a, T: Scalar> Lu<'a, T> {
     /// `InvalidArguments`, with `a` untouched, if it is not square. `RuntimeError`, naming the
     /// pivot, if it is singular; `a` then holds its factors.
     pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
-        let (routine, factors) = (Routine::new("getrf"), a.into());
-        let (a, n) = (factors.0.view(), factors.rows());
+        let (routine, mut factors) = (Routine::new("getrf"), a.into());
+        let (a, n) = (factors.0.raw(), factors.rows());
         routine.expect_size("a", a, n, n)?;
-        let mut pivots = filled(0, n)?;
+        let mut pivots = filled(0i64, n)?;
         let (outcome, _) = routine.run(
-            // SAFETY: the view is exclusive, and there is a pivot for each row.
-            |run| unsafe { lapack::lu(run, a, Pivots::Wide(pivots.as_mut_ptr())) },
+            |run| lapack::lu(run, factors.0.rb_mut(), pivots.as_mut_slice().into()),
             |outcome| {
                 (
                     [("m", n.into()), ("n", n.into()), info(outcome)],
@@ -52,16 +51,15 @@ impl<'a, T: Scalar> Lu<'a, T> {
     /// # Errors
     /// `InvalidArguments`, with `b` untouched, unless it has as many rows as the matrix.
     pub fn solve<'b>(&self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        let (routine, b, n) = (Routine::new("getrs"), b.into().0.view(), self.pivots.len());
-        routine.expect_size("b", b, n, b.cols)?;
-        let pivots = Pivots::Wide(self.pivots.as_ptr().cast_mut());
+        let (routine, b, n) = (Routine::new("getrs"), b.into().0, self.pivots.len());
+        let (nrhs, pivots) = (b.cols(), self.pivots.as_slice().into());
+        routine.expect_size("b", b.raw(), n, nrhs)?;
         let ((), execution) = routine.run(
-            // SAFETY: the sizes match, `b` is exclusive, and the pivots are only read.
-            |run| unsafe { lapack::lu_solve(run, self.factors.0.view(), pivots, false, b) },
+            |run| lapack::lu_solve(run, self.factors.0.rb(), pivots, false, b),
             |()| {
                 (
-                    [("n", n.into()), ("nrhs", b.cols.into())],
-                    Work(product([2, n, n, b.cols]), n * (n + b.cols)),
+                    [("n", n.into()), ("nrhs", nrhs.into())],
+                    Work(product([2, n, n, nrhs]), n * (n + nrhs)),
                 )
             },
         );

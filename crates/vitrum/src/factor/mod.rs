@@ -7,12 +7,10 @@ mod qr;
 pub use cholesky::Cholesky;
 pub use lu::Lu;
 pub use qr::{Qr, least_squares};
-use vitrum_engine::lapack::BadPivot;
+use vitrum_lapack::{BadPivot, Outcome};
 
 use crate::call::Arg;
 use crate::{Error, Result, Status};
-
-type Outcome = std::result::Result<(), BadPivot>;
 
 fn info(outcome: &Outcome) -> Arg {
     ("info", outcome.map_or_else(|BadPivot(index)| index + 1, |()| 0).into())
@@ -27,9 +25,9 @@ fn blame(outcome: Outcome, fault: &str) -> Result<()> {
 
 fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
-    let no_room =
+    let no_memory =
         |_| Error::new(Status::OutOfMemory, "no memory for a factorization's row of scalars");
-    values.try_reserve_exact(count).map_err(no_room)?;
+    values.try_reserve_exact(count).map_err(no_memory)?;
     values.resize(count, value);
     Ok(values)
 }

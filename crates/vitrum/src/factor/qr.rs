@@ -1,9 +1,9 @@
 //! Householder QR, and least squares.
 
-use vitrum_engine::{View, lapack};
+use vitrum_base::{VecMut, VecRef, Workspace};
+use vitrum_lapack as lapack;
 
 use super::{blame, filled, info};
-use crate::blas::vector::{input, output};
 use crate::call::{Routine, Work};
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
@@ -32,12 +32,11 @@ impl<'a, T: Scalar> Qr<'a, T> {
     /// # Errors
     /// `OutOfMemory`, with `a` untouched, if there is no room for one scalar a column.
     pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
-        let factors = a.into();
-        let (a, m, n) = (factors.0.view(), factors.rows(), factors.cols());
+        let mut factors = a.into();
+        let (m, n) = (factors.rows(), factors.cols());
         let mut tau = filled(T::zero(), m.min(n))?;
         Routine::<T>::new("geqrf").run(
-            // SAFETY: the view is exclusive, and there is a scalar for each reflector.
-            |run| unsafe { lapack::qr(run, a, output(&mut tau)) },
+            |run| lapack::qr(run, factors.0.rb_mut(), VecMut::new(&mut tau), Workspace::default()),
             |()| ([("m", m.into()), ("n", n.into())], Work(lapack::qr_operations(m, n), m * n)),
         );
         Ok(Self { factors, tau })
@@ -48,7 +47,7 @@ impl<'a, T: Scalar> Qr<'a, T> {
     /// # Errors
     /// `InvalidArguments`, with `c` untouched, unless it has as many rows as the matrix.
     pub fn apply_q<'b>(&self, c: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        self.apply(false, c.into().0.view())
+        self.apply(false, c.into())
     }
 
     /// Computes `c = Q^H c`.
@@ -56,18 +55,19 @@ impl<'a, T: Scalar> Qr<'a, T> {
     /// # Errors
     /// As [`Self::apply_q`].
     pub fn apply_q_adjoint<'b>(&self, c: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        self.apply(true, c.into().0.view())
+        self.apply(true, c.into())
     }
 
-    fn apply(&self, adjoint: bool, c: View<T>) -> Result<Execution> {
-        let (routine, v) = (Routine::by_type("ormqr", "unmqr"), self.factors.0.view());
-        let (m, n, k) = (v.rows, c.cols, self.tau.len());
-        routine.expect_size("c", c, m, n)?;
+    fn apply(&self, adjoint: bool, c: MatMut<T>) -> Result<Execution> {
+        let (routine, v) = (Routine::by_type("ormqr", "unmqr"), self.factors.0.rb());
+        let (m, n, k) = (v.rows(), c.cols(), self.tau.len());
+        routine.expect_size("c", c.0.raw(), m, n)?;
         let trans = ("trans", if adjoint { "C" } else { "N" }.into());
         let work = || Work(lapack::apply_q_operations(m, n, k), m * (n + k));
         let ((), execution) = routine.run(
-            // SAFETY: the sizes match, and `c` is exclusive.
-            |run| unsafe { lapack::apply_q(run, v, input(&self.tau), adjoint, c) },
+            |run| {
+                lapack::apply_q(run, v, VecRef::new(&self.tau), adjoint, c.0, Workspace::default())
+            },
             |()| ([trans, ("m", m.into()), ("n", n.into()), ("k", k.into())], work()),
         );
         Ok(execution)
@@ -101,14 +101,13 @@ pub fn least_squares<'a, T: Scalar>(
     a: impl Into<MatMut<'a, T>>,
     b: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    let (routine, a, b) = (Routine::new("gels"), a.into().0.view(), b.into().0.view());
-    let (m, n, nrhs) = (a.rows, a.cols, b.cols);
-    routine.expect_size("b", b, m.max(n), nrhs)?;
+    let (routine, a, b) = (Routine::new("gels"), a.into().0, b.into().0);
+    let (m, n, nrhs) = (a.rows(), a.cols(), b.cols());
+    routine.expect_size("b", b.raw(), m.max(n), nrhs)?;
     let mut tau = filled(T::zero(), m.min(n))?;
-    let work = || Work(lapack::least_squares_operations(m, n, nrhs), m * n + b.rows * nrhs);
+    let work = || Work(lapack::least_squares_operations(m, n, nrhs), m * n + m.max(n) * nrhs);
     let (outcome, execution) = routine.run(
-        // SAFETY: the sizes match, and both views are exclusive.
-        |run| unsafe { lapack::least_squares(run, a, output(&mut tau), false, b) },
+        |run| lapack::least_squares(run, a, VecMut::new(&mut tau), false, b, Workspace::default()),
         |outcome| {
             ([("m", m.into()), ("n", n.into()), ("nrhs", nrhs.into()), info(outcome)], work())
         },

@@ -1,37 +1,41 @@
-//! Borrowed matrices with any strides.
+//! Borrowed matrices with any strides: the stable face of `vitrum-base`'s checked views.
 
-mod layout;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod triangular;
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::Range;
-
-pub(crate) use layout::Layout;
-use layout::dense_stride;
 
 pub use triangular::{Triangle, Triangular};
 
-use crate::{Result, Scalar};
+use crate::{Error, Result, Scalar};
 
 /// A shared view of a matrix in a slice.
-pub struct MatRef<'a, T>(pub(crate) Layout<T>, PhantomData<&'a [T]>);
+pub struct MatRef<'a, T>(pub(crate) vitrum_base::MatRef<'a, T>);
 
 /// An exclusive view of a matrix in a slice. No two of its elements share memory.
-pub struct MatMut<'a, T>(pub(crate) Layout<T>, PhantomData<&'a mut [T]>);
-
-// SAFETY: the view stands for `&[T]`.
-unsafe impl<T: Sync> Send for MatRef<'_, T> {}
-// SAFETY: the view stands for `&mut [T]`.
-unsafe impl<T: Send> Send for MatMut<'_, T> {}
+pub struct MatMut<'a, T>(pub(crate) vitrum_base::MatMut<'a, T>);
 
 impl<T> Copy for MatRef<'_, T> {}
 impl<T> Clone for MatRef<'_, T> {
     fn clone(&self) -> Self {
         *self
     }
+}
+
+/// The stride of a dense matrix whose lines have this length. One too long fails the slice check.
+#[inline]
+fn dense_stride(length: usize) -> isize {
+    length.try_into().unwrap_or(isize::MAX)
+}
+
+#[inline]
+fn check_range(name: &str, range: &Range<usize>, size: usize) -> Result<()> {
+    if range.start <= range.end && range.end <= size {
+        return Ok(());
+    }
+    Err(Error::invalid_arguments(format!("{name} is {range:?}, but must lie within 0..{size}")))
 }
 
 /// The methods that read the same for both views.
@@ -59,7 +63,7 @@ macro_rules! common_methods {
         #[inline]
         #[must_use]
         pub fn t(self) -> Self {
-            Self(self.0.transposed(), PhantomData)
+            Self(self.0.transposed())
         }
 
         /// A block of the matrix, without a copy.
@@ -68,19 +72,21 @@ macro_rules! common_methods {
         /// `InvalidArguments` if a range is not within the matrix.
         #[inline]
         pub fn submatrix(self, rows: Range<usize>, cols: Range<usize>) -> Result<Self> {
-            Ok(Self(self.0.part(rows, cols)?, PhantomData))
+            check_range("rows", &rows, self.rows())?;
+            check_range("cols", &cols, self.cols())?;
+            Ok(Self(self.0.part(rows, cols)))
         }
 
         /// The number of rows.
         #[inline]
         pub fn rows(&self) -> usize {
-            self.0.rows
+            self.0.rows()
         }
 
         /// The number of columns.
         #[inline]
         pub fn cols(&self) -> usize {
-            self.0.cols
+            self.0.cols()
         }
     };
 }
@@ -103,8 +109,7 @@ impl<'a, T> MatRef<'a, T> {
         row_stride: isize,
         col_stride: isize,
     ) -> Result<Self> {
-        let data = std::ptr::from_ref(data).cast_mut();
-        Ok(Self(Layout::new(data, [rows, cols], [row_stride, col_stride])?, PhantomData))
+        vitrum_base::Mat::strided(data, [rows, cols], [row_stride, col_stride]).map(Self)
     }
 }
 
@@ -112,15 +117,14 @@ impl<'a, T: Scalar> MatRef<'a, T> {
     /// An element, if it is within the matrix.
     #[inline]
     pub fn get(&self, row: usize, col: usize) -> Option<T> {
-        // SAFETY: the element is in the borrowed slice.
-        self.0.element(row, col).map(|element| unsafe { *element }.conj_if(self.0.conj))
+        (row < self.rows() && col < self.cols()).then(|| self.0.at(row, col))
     }
 
     /// The complex conjugate, without a copy.
     #[inline]
     #[must_use]
     pub fn conj(self) -> Self {
-        Self(Layout { conj: !self.0.conj, ..self.0 }, PhantomData)
+        Self(self.0.conj_if(true))
     }
 
     /// The conjugate transpose, without a copy.
@@ -152,27 +156,25 @@ impl<'a, T> MatMut<'a, T> {
         row_stride: isize,
         col_stride: isize,
     ) -> Result<Self> {
-        let layout = Layout::new(data, [rows, cols], [row_stride, col_stride])?;
-        Ok(Self(layout.without_overlap()?, PhantomData))
+        vitrum_base::Mat::strided(data, [rows, cols], [row_stride, col_stride]).map(Self)
     }
 
     /// A shared view of the same elements.
     #[inline]
     pub fn view(&self) -> MatRef<'_, T> {
-        MatRef(self.0, PhantomData)
+        MatRef(self.0.rb())
     }
 
     /// A shorter borrow, to pass to a call and then go on using this view.
     #[inline]
     pub fn view_mut(&mut self) -> MatMut<'_, T> {
-        MatMut(self.0, PhantomData)
+        MatMut(self.0.rb_mut())
     }
 
     /// An element, if it is within the matrix.
     #[inline]
     pub fn get_mut(&mut self, row: usize, col: usize) -> Option<&mut T> {
-        // SAFETY: the element is in the slice, which this view borrows exclusively.
-        self.0.element(row, col).map(|element| unsafe { &mut *element })
+        (row < self.rows() && col < self.cols()).then(|| &mut self.0[(row, col)])
     }
 }
 

@@ -1,16 +1,13 @@
 //! Views from ndarray's, with any strides and without a copy.
 
-use std::marker::PhantomData;
-
 use ndarray::{ArrayView2, ArrayViewMut2};
-use vitrum_engine::Matrix;
+use vitrum_base::{Matrix, RawMat};
 
-use super::{Layout, MatMut, MatRef};
+use super::{MatMut, MatRef};
 
-/// ndarray guarantees that the elements exist, and that those of a mutable view are distinct.
-fn layout<T>(start: *mut T, (rows, cols): (usize, usize), strides: &[isize]) -> Layout<T> {
+fn raw<T>(start: *mut T, (rows, cols): (usize, usize), strides: &[isize]) -> RawMat<T> {
     let matrix = Matrix { start, row_stride: strides[0], col_stride: strides[1] };
-    Layout { matrix, rows, cols, conj: false }
+    RawMat::new(matrix, rows, cols)
 }
 
 /// ```
@@ -24,12 +21,14 @@ fn layout<T>(start: *mut T, (rows, cols): (usize, usize), strides: &[isize]) -> 
 /// ```
 impl<'a, T> From<ArrayView2<'a, T>> for MatRef<'a, T> {
     fn from(view: ArrayView2<'a, T>) -> Self {
-        Self(layout(view.as_ptr().cast_mut(), view.dim(), view.strides()), PhantomData)
+        // SAFETY: ndarray guarantees that the elements exist.
+        Self(unsafe { raw(view.as_ptr().cast_mut(), view.dim(), view.strides()).as_ref() })
     }
 }
 
 impl<'a, T> From<ArrayViewMut2<'a, T>> for MatMut<'a, T> {
     fn from(mut view: ArrayViewMut2<'a, T>) -> Self {
-        Self(layout(view.as_mut_ptr(), view.dim(), view.strides()), PhantomData)
+        // SAFETY: ndarray guarantees that the elements exist and are distinct.
+        Self(unsafe { raw(view.as_mut_ptr(), view.dim(), view.strides()).as_mut() })
     }
 }

@@ -12,10 +12,10 @@ pub enum Triangle {
 }
 
 impl Triangle {
-    pub(crate) fn raw(self) -> vitrum_engine::Triangle {
+    pub(crate) fn inner(self) -> vitrum_base::Triangle {
         match self {
-            Self::Lower => vitrum_engine::Triangle::Lower,
-            Self::Upper => vitrum_engine::Triangle::Upper,
+            Self::Lower => vitrum_base::Triangle::Lower,
+            Self::Upper => vitrum_base::Triangle::Upper,
         }
     }
 
@@ -32,15 +32,15 @@ pub struct Triangular<'a, T: Scalar> {
     pub(crate) unit: bool,
 }
 
-impl<T: Scalar> Triangular<'_, T> {
+impl<'a, T: Scalar> Triangular<'a, T> {
     /// Takes the diagonal to be all ones, and never reads it.
     #[must_use]
     pub fn unit_diagonal(self) -> Self {
         Self { unit: true, ..self }
     }
 
-    pub(crate) fn raw(self) -> vitrum_engine::Triangular<T> {
-        let (view, triangle) = (self.matrix.0.view(), self.triangle.raw());
-        vitrum_engine::Triangular { view, triangle, unit: self.unit }
+    pub(crate) fn inner(self) -> vitrum_base::Triangular<'a, T> {
+        let (matrix, triangle) = (self.matrix.0, self.triangle.inner());
+        vitrum_base::Triangular { matrix, triangle, unit: self.unit }
     }
 }

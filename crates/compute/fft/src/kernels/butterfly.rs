@@ -9,7 +9,7 @@ use crate::roots::cos_sin;
 use crate::vector::Vector;
 
 /// Larger ones spill so much that they gain nothing, even with 32 registers.
-pub(super) const MOST_RADIX: usize = 20;
+pub(super) const MAX_RADIX: usize = 20;
 
 /// Repeats `$body` with a constant `$index` below `$count`, from a list or a range. The optimiser
 /// would not unroll loops this large.
@@ -103,7 +103,7 @@ impl<B: Butterfly> Butterfly for Twice<B> {
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn run<V: Vector>(turn: V, source: impl Source<V>, walk: Walk, sink: impl Sink<V>) {
-        let mut halves = MaybeUninit::<[[V; MOST_RADIX / 2]; 2]>::uninit();
+        let mut halves = MaybeUninit::<[[V; MAX_RADIX / 2]; 2]>::uninit();
         let even = halves.as_mut_ptr().cast::<V>();
         let odd = even.wrapping_add(B::COUNT);
         // SAFETY: passed on, and each half is written before it is read.
@@ -248,7 +248,7 @@ impl<A: Butterfly, B: Butterfly> Butterfly for Grid<A, B> {
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn run<V: Vector>(turn: V, source: impl Source<V>, walk: Walk, sink: impl Sink<V>) {
-        let mut both = MaybeUninit::<[[V; MOST_RADIX]; 2]>::uninit();
+        let mut both = MaybeUninit::<[[V; MAX_RADIX]; 2]>::uninit();
         let grid = both.as_mut_ptr().cast::<V>();
         let results = grid.wrapping_add(Self::COUNT);
         // SAFETY: passed on. The grid and one row's results fit, and are written before they are read.

@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use super::butterfly::{Butterfly, MOST_RADIX, Two, Walk, unrolled};
+use super::butterfly::{Butterfly, MAX_RADIX, Two, Walk, unrolled};
 use super::points::{Strided, Twiddled, Whole, twiddle_row_bytes};
 use super::{Eight, Four, Merges, Routine};
-use crate::vector::{MOST_LANES, Vector};
+use crate::vector::{MAX_LANES, Vector};
 
 /// Leaves of `B`, whose count the lanes divide, and then the one stage that the arguments describe.
 pub(super) struct InRegisters<B>(PhantomData<B>);
@@ -16,12 +16,12 @@ impl<V: Vector, B: Butterfly> Routine<V> for InRegisters<B> {
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn run(merges: &Merges, from: *const u8, to: *mut u8) {
-        let mut results = MaybeUninit::<[V; MOST_RADIX]>::uninit();
+        let mut results = MaybeUninit::<[V; MAX_RADIX]>::uninit();
         let (results, twiddles) = (results.as_mut_ptr().cast::<V>(), merges.twiddles);
         // SAFETY: the caller vouches for the lines and the tables.
         unsafe {
             let turn = V::load(merges.constants.turn);
-            B::run(turn, Strided::<MOST_RADIX>(from, V::BYTES), Walk::ALL, results);
+            B::run(turn, Strided::<MAX_RADIX>(from, V::BYTES), Walk::ALL, results);
             unrolled!(INDEX < B::COUNT / V::LANES, 8 => Self::merge(turn, results, INDEX, twiddles, to));
         }
     }
@@ -37,16 +37,14 @@ impl<B: Butterfly> InRegisters<B> {
         twiddles: *const u8,
         to: *mut u8,
     ) {
-        let mut square = MaybeUninit::<[V; MOST_LANES]>::uninit();
+        let mut square = MaybeUninit::<[V; MAX_LANES]>::uninit();
         let square = square.as_mut_ptr().cast::<V>();
         let source = Twiddled(
             square,
             Whole(twiddles.wrapping_add(index * (V::LANES - 1) * twiddle_row_bytes(V::BYTES))),
         );
-        let sink = Strided::<MOST_RADIX>(
-            to.wrapping_add(index * V::BYTES),
-            B::COUNT / V::LANES * V::BYTES,
-        );
+        let sink =
+            Strided::<MAX_RADIX>(to.wrapping_add(index * V::BYTES), B::COUNT / V::LANES * V::BYTES);
         // SAFETY: passed on.
         unsafe {
             V::transpose(results.wrapping_add(index * V::LANES), square);

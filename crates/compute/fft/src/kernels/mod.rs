@@ -9,8 +9,8 @@ mod sweep;
 use butterfly::{Butterfly, Grid, Odd, Twice, Two};
 use in_registers::InRegisters;
 pub(crate) use points::expands_twiddles;
+pub(crate) use radix::Constants;
 use radix::{AnyPrime, Radix};
-pub(crate) use radix::{Constants, MOST_PRIME};
 use sweep::{LeafSweep, MergeSweep, ProductSweep};
 pub(crate) use sweep::{Leaves, Merges, Products};
 use vitrum_service::Isa;
@@ -57,7 +57,7 @@ pub(crate) struct Unit {
 }
 
 /// Primes above this have no butterfly of their own.
-pub(crate) const MOST_FIXED_PRIME: usize = 13;
+pub(crate) const MAX_FIXED_PRIME: usize = 13;
 
 type Three = Odd<3>;
 type Four = Twice<Two>;
@@ -140,7 +140,7 @@ impl Unit {
         self.fixed.iter().flatten().copied()
     }
 
-    /// For a prime above [`MOST_FIXED_PRIME`] and up to [`MOST_PRIME`].
+    /// For a prime above [`MAX_FIXED_PRIME`] and up to `MAX_PRIME`.
     pub fn prime(&self, radix: usize) -> Kernels {
         Kernels { radix, cost: radix / 2 * (radix + 8), ..self.any_prime }
     }

@@ -2,12 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use super::butterfly::{Butterfly, MOST_RADIX, Walk, unrolled};
-use super::points::{Sink, Source, Strided, Twiddled, Twiddles, opaque};
-use crate::vector::{MOST_LANES, Vector};
+use vitrum_base::tuning::fft::MAX_PRIME;
 
-/// The largest prime for [`AnyPrime`], whose cost and error grow with it.
-pub(crate) const MOST_PRIME: usize = 127;
+use super::butterfly::{Butterfly, MAX_RADIX, Walk, unrolled};
+use super::points::{Sink, Source, Strided, Twiddled, Twiddles, opaque};
+use crate::vector::{MAX_LANES, Vector};
 
 /// What a butterfly needs at run time.
 #[derive(Clone, Copy)]
@@ -22,7 +21,7 @@ pub(crate) struct Constants {
 }
 
 /// Where each lane's results go.
-pub(super) type Rows = [*mut u8; MOST_LANES];
+pub(super) type Rows = [*mut u8; MAX_LANES];
 
 /// Arrays are given by a start and a stride. The caller vouches for them, and for the constants.
 pub(super) trait Radix {
@@ -52,7 +51,7 @@ pub(super) trait Radix {
 #[cfg_attr(optimised, inline(always))]
 unsafe fn put_square<V: Vector>(results: *mut V, count: usize, index: usize, rows: &Rows) {
     let (first, last) = (index.wrapping_mul(V::LANES), count.wrapping_sub(V::LANES));
-    let mut square = MaybeUninit::<[V; MOST_LANES]>::uninit();
+    let mut square = MaybeUninit::<[V; MAX_LANES]>::uninit();
     let square = square.as_mut_ptr().cast::<V>();
     let results = results.wrapping_add(if first < last { first } else { last });
     // SAFETY: the caller vouches for the results and the rows.
@@ -81,12 +80,12 @@ impl<B: Butterfly> Radix for B {
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn leaf<V: Vector>(_: &Constants, turn: V, from: (*const u8, usize), rows: &Rows) {
-        let mut results = MaybeUninit::<[V; MOST_RADIX]>::uninit();
+        let mut results = MaybeUninit::<[V; MAX_RADIX]>::uninit();
         let (results, source) = (results.as_mut_ptr().cast::<V>(), Strided::<4>(from.0, from.1));
         // SAFETY: passed on.
         unsafe {
             if const { V::LANES == 1 } {
-                return B::run(turn, source, Walk::ALL, Strided::<MOST_RADIX>(rows[0], V::BYTES));
+                return B::run(turn, source, Walk::ALL, Strided::<MAX_RADIX>(rows[0], V::BYTES));
             }
             B::run(turn, source, Walk::ALL, results);
             unrolled!(INDEX < B::COUNT.div_ceil(V::LANES), 10 => put_square(results, B::COUNT, INDEX, rows));
@@ -94,7 +93,7 @@ impl<B: Butterfly> Radix for B {
     }
 }
 
-/// A prime from 13 to [`MOST_PRIME`], by the definition. With the points in the order of a
+/// A prime from 13 to [`MAX_PRIME`], by the definition. With the points in the order of a
 /// generator's powers, each row of the matrix is the one before it, shifted.
 pub(super) struct AnyPrime;
 
@@ -106,7 +105,7 @@ impl AnyPrime {
         source: impl Source<V>,
         sink: impl Sink<V>,
     ) {
-        let mut pairs = [const { MaybeUninit::uninit() }; MOST_PRIME / 2];
+        let mut pairs = [const { MaybeUninit::uninit() }; MAX_PRIME / 2];
         let (half, mut row) = (constants.radix / 2, 0);
         // SAFETY: the constants are those of this prime, and `half` pairs are written.
         unsafe {
@@ -183,7 +182,7 @@ impl Radix for AnyPrime {
         from: (*const u8, usize),
         rows: &Rows,
     ) {
-        let mut results = MaybeUninit::<[V; MOST_PRIME]>::uninit();
+        let mut results = MaybeUninit::<[V; MAX_PRIME]>::uninit();
         let (results, source) = (results.as_mut_ptr().cast::<V>(), Strided::<1>(from.0, from.1));
         // SAFETY: passed on.
         unsafe {

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use super::Routine;
 use super::points::{Factored, Whole, opaque, twiddle_row_bytes};
 use super::radix::{Constants, Radix};
-use crate::vector::{MOST_LANES, Vector};
+use crate::vector::{MAX_LANES, Vector};
 
 /// The first stage: transforms the columns of the input, and writes each as a row.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl<V: Vector, R: Radix> Routine<V> for LeafSweep<R> {
             loop {
                 let column = next.min(last);
                 next += step;
-                let (from, mut rows) = (from.add(column * element), [to; MOST_LANES]);
+                let (from, mut rows) = (from.add(column * element), [to; MAX_LANES]);
                 for (lane, row) in rows[..V::LANES].iter_mut().enumerate() {
                     *row = to.add(*places.add(column + lane));
                 }

@@ -3,13 +3,14 @@
 use std::slice;
 
 use num_complex::Complex;
+use vitrum_base::scratch::{self, Slot};
+use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_service::{Isa, Result};
 
 use super::recipe::Recipe;
 use super::{Machine, Transform};
 use crate::kernels::{Entry, Products, Unit};
 use crate::roots::root;
-use crate::scratch::{self, ALIGN, Purpose};
 use crate::table::{Table, no_memory};
 use crate::vector::Real;
 use crate::{Direction, primes};
@@ -79,9 +80,10 @@ impl<T: Real> Convolution<T> {
         let data = filter.as_mut_ptr();
         // SAFETY: the filter has the transform's length.
         let transform = |scratch| unsafe { inner.run(data, data, scratch) };
-        scratch::with(Purpose::Lines, inner.scratch_bytes(), transform).ok_or_else(no_memory)?;
+        // Not on the stack, since planning is already deep in it.
+        scratch::with(Slot::Lines, inner.scratch_bytes(), transform).ok_or_else(no_memory)?;
         filter.iter_mut().for_each(|bin| *bin = bin.unscale(T::of(recipe.len as f64)));
-        let array_bytes = size_of_val(&*filter).next_multiple_of(ALIGN);
+        let array_bytes = size_of_val(&*filter).next_multiple_of(LINE_BYTES);
         Ok(Self { len, method, inner, unit: recipe.unit, filter, array_bytes })
     }
 

@@ -1,6 +1,7 @@
 //! What a plan may use.
 
-use vitrum_service::{Isa, IsaHints, get_cpu_isa_hints, isa_allowed};
+use vitrum_base::Target;
+use vitrum_service::Isa;
 
 use crate::kernels::Unit;
 use crate::vector::Real;
@@ -16,15 +17,8 @@ pub(crate) struct Machine {
 impl Machine {
     /// This processor under the ISA cap and hints, which this freezes.
     pub fn current() -> Self {
-        let [l1_bytes, l2_bytes] = vitrum_engine::cache_bytes();
-        Self {
-            allows: |unit| {
-                let wide = get_cpu_isa_hints() != IsaHints::PreferYmm;
-                isa_allowed(unit.isa) && (wide || unit.isa != Isa::Avx512Core)
-            },
-            l1_bytes,
-            l2_bytes,
-        }
+        let Target { l1_bytes, l2_bytes, .. } = *Target::current();
+        Self { allows: |unit| Target::current().isa().includes(unit.isa), l1_bytes, l2_bytes }
     }
 
     /// Whether a stage over this many bytes should trade arithmetic for a smaller table, because

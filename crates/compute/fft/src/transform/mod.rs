@@ -22,11 +22,11 @@ use num_complex::Complex;
 use recipe::{Leaf, Recipe};
 pub(crate) use short::Short;
 use stage::{ButterflyTables, Stage};
+use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_service::{Isa, Result, process};
 
 use crate::Direction;
 use crate::kernels::{Entry, Leaves};
-use crate::scratch::ALIGN;
 use crate::table::{Table, no_memory};
 use crate::vector::Real;
 
@@ -88,7 +88,7 @@ impl<T: Real> Transform<T> {
         };
         let places = Table::new(columns, (0..columns).map(place))?;
         let work_bytes =
-            if columns == 1 { 0 } else { (columns * row_bytes).next_multiple_of(ALIGN) };
+            if columns == 1 { 0 } else { (columns * row_bytes).next_multiple_of(LINE_BYTES) };
         let convolutions = |it| First::Convolutions(Box::new(it));
         let first = match &recipe.leaf {
             Leaf::Identity => First::Identity,
@@ -125,7 +125,7 @@ impl<T: Real> Transform<T> {
         let stages = Stage::all(recipe, direction, machine)?;
         // Narrower vectors would fetch each line of the input more than once.
         let by_parts = work_bytes <= machine.l2_bytes
-            && lanes * element >= ALIGN
+            && lanes * element >= LINE_BYTES
             && stages.last().is_some_and(|top| {
                 !top.is_flat && top.merges.constants.radix.is_multiple_of(lanes)
             });
@@ -158,7 +158,7 @@ impl<T: Real> Transform<T> {
         self.isa
     }
 
-    /// A multiple of [`ALIGN`].
+    /// A multiple of [`LINE_BYTES`].
     pub fn scratch_bytes(&self) -> usize {
         match &self.first {
             First::Convolutions(convolution) => self.work_bytes + convolution.scratch_bytes(),
@@ -170,7 +170,7 @@ impl<T: Real> Transform<T> {
     ///
     /// # Safety
     /// The lines have the transform's length, and are equal or apart. `scratch` has
-    /// [`Self::scratch_bytes`], aligned to [`ALIGN`].
+    /// [`Self::scratch_bytes`], aligned to [`LINE_BYTES`].
     #[inline(always)]
     pub unsafe fn run(
         &self,

@@ -1,22 +1,19 @@
 //! Chooses the unit, the radices and the way round a large prime, by estimated cycles.
 //!
 //! Only the recipe affects the bits of a result, and it never sees a thread count or an address.
-//! The constants follow from timings of many factorizations of 34 lengths, on Skylake-SP.
 
 use std::collections::BTreeMap;
 
+use vitrum_base::tuning::cache::{MIN_WAYS, WAY_BYTES};
+use vitrum_base::tuning::fft::{
+    CYCLES_PER_EVICTION, CYCLES_PER_RUN, CYCLES_PER_STAGE, MAX_PRIME, butterfly_cycles, line_cycles,
+};
+
 use super::Machine;
-use crate::kernels::{Entry, Kernels, MOST_FIXED_PRIME, MOST_PRIME, Merges, Unit};
+use crate::kernels::{Entry, Kernels, MAX_FIXED_PRIME, Merges, Unit};
 use crate::primes;
 use crate::vector::Real;
 
-/// Calling a kernel, and waiting for its first results.
-const CYCLES_PER_STAGE: f64 = 30.0;
-/// Going round a kernel's outer loop.
-const CYCLES_PER_RUN: f64 = 8.0;
-/// Addresses this far apart share a set of the L1 cache, which has at least `WAYS` ways.
-const SET_PERIOD: usize = 4096;
-const WAYS: usize = 8;
 /// A convolution's length is one of these times a power of two.
 const ODD_PARTS: [usize; 14] = [1, 3, 5, 7, 9, 15, 21, 25, 35, 45, 63, 75, 105, 125];
 
@@ -46,9 +43,9 @@ fn cheapest(recipes: impl Iterator<Item = Recipe>) -> Option<Recipe> {
 impl Recipe {
     pub fn new<T: Real>(len: usize, machine: &Machine) -> Self {
         // What butterflies cannot do becomes a convolution, and so may their largest prime.
-        let factors = || primes::factors(len, MOST_PRIME);
-        let rough = match factors().filter(|&factor| factor > MOST_PRIME).product() {
-            1 => factors().last().filter(|&largest| largest > MOST_FIXED_PRIME),
+        let factors = || primes::factors(len, MAX_PRIME);
+        let rough = match factors().filter(|&factor| factor > MAX_PRIME).product() {
+            1 => factors().last().filter(|&largest| largest > MAX_FIXED_PRIME),
             rough => Some(rough),
         };
         let convolved = rough.and_then(|rough| {
@@ -113,8 +110,8 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new<T: Real>(len: usize, unit: &'static Unit, machine: &'a Machine) -> Self {
-        let odd = primes::factors(len, MOST_PRIME);
-        let odd = odd.filter(|prime| (MOST_FIXED_PRIME + 1..=MOST_PRIME).contains(prime));
+        let odd = primes::factors(len, MAX_PRIME);
+        let odd = odd.filter(|prime| (MAX_FIXED_PRIME + 1..=MAX_PRIME).contains(prime));
         let radices = unit.fixed().chain(odd.map(|prime| unit.prime(prime)));
         let radices = radices.filter(|it| len.is_multiple_of(it.radix)).collect();
         let element_bytes = 2 * size_of::<T>();
@@ -178,11 +175,10 @@ impl<'a> Search<'a> {
     fn stage(&self, kernels: Kernels, span: usize) -> f64 {
         let radix = kernels.radix;
         let mut each = self.butterfly(kernels, 3 * (radix - 1)) + self.traffic(radix, span * radix);
-        let sets =
-            SET_PERIOD >> (span * self.element_bytes).trailing_zeros().min(SET_PERIOD.ilog2());
-        if radix > sets * WAYS {
+        let sets = WAY_BYTES >> (span * self.element_bytes).trailing_zeros().min(WAY_BYTES.ilog2());
+        if radix > sets * MIN_WAYS {
             // The points evict one another between the loads and the stores.
-            each += 2.5 * radix as f64;
+            each += CYCLES_PER_EVICTION * radix as f64;
         }
         let runs = (self.len / radix / span) as f64;
         each * runs * span as f64 / self.unit.lanes as f64
@@ -193,17 +189,13 @@ impl<'a> Search<'a> {
     /// One butterfly with `more` instructions around it, and its loads and stores.
     fn butterfly(&self, Kernels { radix, cost, .. }: Kernels, more: usize) -> f64 {
         let spilled = (radix + 6).saturating_sub(self.unit.registers).min(radix);
-        let per_instruction = if self.unit.has_fma { 0.5 } else { 0.65 };
-        per_instruction * (cost + more) as f64 + 0.3 * radix as f64 + 0.7 * spilled as f64 + 2.0
+        butterfly_cycles(self.unit.has_fma, cost + more, radix, spilled)
     }
 
     /// What `vectors` cost beyond that, in a stage that ranges over `points`.
     fn traffic(&self, vectors: usize, points: usize) -> f64 {
-        let per_line = match points.saturating_mul(2 * self.element_bytes) {
-            bytes if bytes <= self.machine.l1_bytes => 0.0,
-            bytes if bytes <= self.machine.l2_bytes => 2.0,
-            _ => 8.0,
-        };
+        let bytes = points.saturating_mul(2 * self.element_bytes);
+        let per_line = line_cycles([self.machine.l1_bytes, self.machine.l2_bytes], bytes);
         per_line * (vectors * self.unit.lanes * self.element_bytes) as f64 / 64.0
     }
 }

@@ -8,7 +8,7 @@ use super::recipe::Recipe;
 use crate::kernels::{Constants, Entry, Kernels, Merges, expands_twiddles};
 use crate::roots::root;
 use crate::table::Table;
-use crate::vector::{MOST_LANES, Real};
+use crate::vector::{MAX_LANES, Real};
 use crate::{Direction, primes};
 
 /// Owns what [`Constants`] point to.
@@ -27,8 +27,8 @@ impl<T: Real> ButterflyTables<T> {
         let powers = is_prime.then(|| primes::generator_powers(radix));
         let powers = Table::new(count, powers.into_iter().flatten())?;
         let roots = powers.iter().map(|&k| root(k as usize, radix, Direction::Inverse));
-        let numbers = [Complex::new(sign, -sign); MOST_LANES].into_iter().chain(roots);
-        Ok(Self { radix, numbers: Table::new(MOST_LANES + count, numbers)?, powers })
+        let numbers = [Complex::new(sign, -sign); MAX_LANES].into_iter().chain(roots);
+        Ok(Self { radix, numbers: Table::new(MAX_LANES + count, numbers)?, powers })
     }
 
     pub fn constants(&self) -> Constants {
@@ -36,7 +36,7 @@ impl<T: Real> ButterflyTables<T> {
             radix: self.radix,
             turn: self.numbers.address().cast(),
             powers: self.powers.address(),
-            roots: self.numbers.address().wrapping_add(MOST_LANES).cast(),
+            roots: self.numbers.address().wrapping_add(MAX_LANES).cast(),
         }
     }
 }

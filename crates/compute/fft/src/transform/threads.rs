@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use num_complex::Complex;
-use vitrum_engine::run_tasks;
+use vitrum_base::pool;
+use vitrum_base::tuning::fft::BYTES_PER_THREAD;
 use vitrum_service::get_num_threads;
 
 use super::recipe::Recipe;
 use super::{Machine, Transform, merge};
 use crate::kernels::{Entry, Leaves, Merges};
 use crate::vector::Real;
-
-/// With less than this each, moving the rows between cores takes all that is gained.
-const BYTES_PER_THREAD: usize = 64 << 10;
 
 pub(super) fn useful(recipe: &Recipe, work_bytes: usize, machine: &Machine) -> usize {
     // A transform that fits the L1 cache has no parts to hand out.
@@ -38,7 +36,7 @@ unsafe fn run_unchecked(threads: usize, tasks: usize, work: &dyn Fn(usize)) -> u
     // SAFETY: the caller says so.
     unsafe impl Sync for Shared<'_> {}
     let shared = &Shared(work);
-    run_tasks(threads, tasks, &move |task| { shared }.0(task))
+    pool::run(threads, tasks, &move |task| { shared }.0(task))
 }
 
 impl<T: Real> Transform<T> {

@@ -27,7 +27,7 @@ mod native {
 }
 
 /// The most complex numbers in any vector.
-pub(crate) const MOST_LANES: usize = 8;
+pub(crate) const MAX_LANES: usize = 8;
 
 pub(crate) trait Real: num_traits::Float + Default + Send + Sync + 'static {
     /// Widest first. The last has one lane, and every processor can run it.
@@ -107,7 +107,7 @@ pub(crate) trait Vector: Arithmetic {
     #[cfg_attr(optimised, inline(always))]
     fn times_one(self, factor: [Self::Real; 2]) -> Self {
         // SAFETY: the array is longer than any vector.
-        unsafe { self.times([factor; MOST_LANES + 1].as_ptr().cast()) }
+        unsafe { self.times([factor; MAX_LANES + 1].as_ptr().cast()) }
     }
 
     /// Transposes a square of `LANES` vectors.

@@ -3,6 +3,7 @@
 //! Each sum is formed as in the general kernels, so the bits are the same.
 
 use iced_x86::code_asm::*;
+use vitrum_base::tuning::jit::MAX_UNROLLED;
 
 use super::Emitted;
 use super::sums::Sums;
@@ -11,8 +12,6 @@ use crate::{ALayout, BLayout, Descriptor, Form, Shape};
 
 /// Where the three matrices begin, as the calling convention has it.
 const OPERANDS: [AsmRegister64; 3] = [rdi, rsi, rdx];
-/// Tiles with more instructions than this loop over the depth, to stay in the decoded cache.
-const MOST_UNROLLED: usize = 600;
 const UNROLL: usize = 4;
 
 /// Equal bands of rows, or panels of columns.
@@ -94,11 +93,11 @@ impl Tiling<'_> {
 }
 
 pub(super) fn emit(code: &mut Code, shape: &Shape) -> Emitted {
-    let tilings = (1..=Descriptor::MOST_VECTORS).map(|most_vectors| Tiling { shape, most_vectors });
+    let tilings = (1..=Descriptor::MAX_VECTORS).map(|most_vectors| Tiling { shape, most_vectors });
     let best = tilings.min_by_key(|tiling| tiling.cost().unwrap_or(usize::MAX));
     let tiling = best.expect("there are tilings");
     let step = tiling.total(|vectors, cols, _| vectors * cols + vectors + cols).unwrap_or(0);
-    let unrolled = shape.k < 2 * UNROLL || step * shape.k <= MOST_UNROLLED;
+    let unrolled = shape.k < 2 * UNROLL || step * shape.k <= MAX_UNROLLED;
     let product = Product { shape, bytes: tiling.element_bytes(), unrolled };
 
     code.enter()?;

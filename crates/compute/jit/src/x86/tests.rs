@@ -9,7 +9,7 @@ use vitrum_service::Isa;
 
 use super::{Emitted, generate, generate_exact};
 use crate::cache::place;
-use crate::hot::MOST_KERNEL_BYTES;
+use crate::hot::MAX_KERNEL_BYTES;
 use crate::{BLayout, Descriptor, Precision, Shape, Unit};
 
 /// The lowest ISA that has a feature.
@@ -64,21 +64,20 @@ fn every_kernel_has_a_frame_and_keeps_to_every_cap_that_admits_it() {
 #[test]
 fn so_does_an_exact_kernel_of_every_height_and_each_has_a_key_of_its_own() {
     let mut keys = BTreeSet::new();
-    for (m, kind) in (1..=Shape::MOST).flat_map(|m| (0..4).map(move |kind| (m, kind))) {
+    for (m, kind) in (1..=Shape::MAX_SIZE).flat_map(|m| (0..4).map(move |kind| (m, kind))) {
         let shape = Shape {
             unit: [Unit::Avx2, Unit::Avx512][kind % 2],
             precision: [Precision::F32, Precision::F64][kind / 2],
             m,
-            n: m * 37 % Shape::MOST + 1,
-            k: m * 21 % Shape::MOST + 1,
+            n: m * 37 % Shape::MAX_SIZE + 1,
+            k: m * 21 % Shape::MAX_SIZE + 1,
             b: [BLayout::Columns, BLayout::Rows][m / 2 % 2],
             strides: [8191; 3],
             scales: m % 3 == 0,
             reads_c: m % 5 > 1,
         };
         assert!(
-            check(&shape, generate_exact(&shape), shape.unit, shape.unit.isa())
-                <= MOST_KERNEL_BYTES
+            check(&shape, generate_exact(&shape), shape.unit, shape.unit.isa()) <= MAX_KERNEL_BYTES
         );
         assert!(keys.insert(shape.key().unwrap()));
         assert_eq!(Shape { strides: [1, 8192, 1], ..shape }.key(), None);

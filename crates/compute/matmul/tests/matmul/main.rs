@@ -7,9 +7,10 @@ mod rules;
 use case::{Case, activate};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use vitrum_engine::matmul::{Method, Precision, gemm_on};
-use vitrum_engine::{Matrix, Run, Target, View};
+use vitrum_base::{Matrix, RawMat, Run, Target};
 use vitrum_matmul::DataType::{self, *};
+use vitrum_matmul::engine::{Method, Precision};
+use vitrum_matmul::narrow::gemm_on;
 use vitrum_matmul::{Args, Description, Matmul, PostOp, Tensor, bf16, raw};
 use vitrum_service::{Isa, cpu};
 use vitrum_testkit::emulate_dot_products;
@@ -197,7 +198,7 @@ fn f32_on_the_bf16_kernels_is_the_product_of_the_rounded_operands() {
             let output = matrix(result.as_mut_ptr(), 2, m, n);
             // SAFETY: the method can run, and the matrices have these sizes.
             unsafe {
-                gemm_on(&run, method, (F32, k), [2.0, -0.5], inputs, View::new(output, m, n))
+                gemm_on(&run, method, (F32, k), [2.0, -0.5], inputs, RawMat::new(output, m, n))
             }
             .unwrap();
             assert_eq!(

@@ -1,28 +1,22 @@
 //! What the outer form fetches ahead: its own operands, and those of later kernels.
 
 use iced_x86::code_asm::*;
+use vitrum_base::tuning::cache::LINE_BYTES;
+use vitrum_base::tuning::jit::{PACKED_LEAD_BYTES, ROW_LEAD_BYTES, STREAMED_LEAD_BYTES};
 
 use super::{Code, Emitted, Tile, count_turns};
 use crate::{ALayout, Prefetch};
 
-const CACHE_LINE: usize = 64;
-/// How far ahead of its use a packed A is fetched from L2: at least 50 cycles of work.
-const PACKED_LEAD_BYTES: usize = 1024;
-/// How far down its column a streamed A is fetched.
-const STREAMED_LEAD_BYTES: usize = 256;
-/// How far along its row a B with contiguous rows is fetched: a few tiles on.
-const ROW_LEAD_BYTES: usize = 128;
-
 impl Tile {
     /// Emits this column's share of one step's prefetches, so that they do not come in a burst.
     pub(super) fn prefetch_a(&self, code: &mut Code, step: usize, col: usize) -> Emitted {
-        let lines = self.sums.column_bytes().div_ceil(CACHE_LINE);
+        let lines = self.sums.column_bytes().div_ceil(LINE_BYTES);
         for line in (0..lines).filter(|line| line * self.sums.cols / lines == col) {
-            let offset = line * CACHE_LINE;
+            let offset = line * LINE_BYTES;
             let a = match (self.a_layout, self.a_stride) {
                 (ALayout::Strided, _) => return Ok(()),
                 // Eight steps on. If A is not aligned, the tile above has fetched the first line.
-                (ALayout::Packing, Some(stride)) => self.a + stride * 8 + (offset + CACHE_LINE - 1),
+                (ALayout::Packing, Some(stride)) => self.a + stride * 8 + (offset + LINE_BYTES - 1),
                 // Into L2, as so many columns' lines would not last in L1.
                 (_, Some(_)) if ALayout::streams_unaided(code.unit.registers(), self.sums.cols) => {
                     code.asm.prefetcht1(self.a + (offset + 2 * STREAMED_LEAD_BYTES))?;
@@ -68,7 +62,7 @@ impl Tile {
         code.repeat(|code| {
             // The last byte has a line of its own when C is not aligned.
             let last = self.sums.column_bytes() - 1;
-            for offset in (0..last).step_by(CACHE_LINE).chain([last]) {
+            for offset in (0..last).step_by(LINE_BYTES).chain([last]) {
                 code.asm.prefetcht0(c + offset)?;
             }
             code.asm.add(c, arg!(c_col_stride))?;
@@ -84,8 +78,8 @@ impl Tile {
     /// One turn of the [`Prefetch`] walk. It has no branch, as short runs would mispredict it.
     pub(super) fn prefetch_turn(&self, code: &mut Code) -> Emitted {
         let Some([run_end, offset]) = self.walk else { return Ok(()) };
-        for line in 0..Prefetch::MOST_BYTES_PER_TURN / CACHE_LINE {
-            code.asm.prefetcht1(run_end + offset + line * CACHE_LINE)?;
+        for line in 0..Prefetch::MAX_BYTES_PER_TURN / LINE_BYTES {
+            code.asm.prefetcht1(run_end + offset + line * LINE_BYTES)?;
         }
         code.asm.mov(rax, arg!(prefetch.stride))?;
         code.asm.add(rax, run_end)?;

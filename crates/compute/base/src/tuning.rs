@@ -1,0 +1,424 @@
+//! The tuning table: the numbers that suit a processor, as opposed to the facts of an algorithm.
+//!
+//! Each entry gives its reason, and then in brackets the CPU that it was measured on. *Not recorded*
+//! means that neither the history nor the documentation names one, so take the number as an estimate.
+//! A *bound* limits memory or a table's size, and no CPU chose it.
+//!
+//! Block sizes and thresholds decide where sums are cut, so changing one can change a result's bits.
+
+/// The geometry of the caches.
+pub mod cache {
+    /// The length of a cache line. (Every x86-64 CPU.)
+    pub const LINE_BYTES: usize = 64;
+    /// Addresses this far apart fall in one set of the L1 cache. It is not the page size. (The L1
+    /// caches of Skylake-SP, Ice Lake, Zen 3 and Zen 4; an estimate elsewhere.)
+    pub const WAY_BYTES: usize = 4096;
+    /// The fewest lines in such a set. (The same CPUs.)
+    pub const MIN_WAYS: usize = 8;
+
+    /// The sizes of the L1 and L2 caches that blocks are made for, given those that the CPU reports.
+    /// Emulators and some hypervisors report nothing, or nonsense. (Estimates.)
+    pub fn bytes(l1: Option<usize>, l2: Option<usize>) -> [usize; 2] {
+        [
+            l1.unwrap_or(32 << 10).clamp(16 << 10, 64 << 10),
+            l2.unwrap_or(512 << 10).clamp(128 << 10, 2 << 20),
+        ]
+    }
+}
+
+/// The pool.
+pub mod threads {
+    use std::time::Duration;
+
+    /// The work that is worth one more thread: several times the cost of handing it over. (Not recorded.)
+    pub const CYCLES_EACH: u64 = 9_000;
+    /// A waiting thread spins for about what a wake-up costs. (Not recorded.)
+    pub const SPIN: Duration = Duration::from_micros(30);
+    /// It then yields until here, so that back-to-back calls find it awake. (Not recorded.)
+    pub const YIELD: Duration = Duration::from_micros(500);
+}
+
+/// The buffers that threads keep.
+pub mod memory {
+    /// Threads that only ever multiply small matrices stay with buffers of this size. (A bound.)
+    pub const SMALL_BUFFER_BYTES: usize = 128 << 10;
+    /// Larger buffers are multiples of this, which is whole pages of any usual size. In a huge page a
+    /// packed block has no TLB misses, and spreads evenly over the L2 cache's sets. (x86-64's.)
+    pub const HUGE_PAGE_BYTES: usize = 2 << 20;
+    /// A larger workspace is freed after its call. This holds any block of reflectors. (A bound.)
+    pub const MAX_KEPT_WORKSPACE_BYTES: usize = 2 << 20;
+    /// A larger buffer for a Fourier transform is freed after its call. (A bound.)
+    pub const MAX_KEPT_FFT_BYTES: usize = 64 << 20;
+}
+
+/// The real product.
+pub mod gemm {
+    /// The most vectors (outer form) or rows (dot form) in a tile. (A bound on the table of kernels.)
+    pub const MAX_TILE_VECTORS: usize = 8;
+    /// The most columns in a tile. (A bound on the table of kernels.)
+    pub const MAX_TILE_COLS: usize = 16;
+    /// The most of B that is packed at once. It is wide enough that packing A again for each such block
+    /// costs little. (A bound.)
+    pub const MAX_PACKED_B_BYTES: usize = 11 << 18;
+    /// An operand that serves more rows or columns than this repays packing, even if it is in cache.
+    /// (Not recorded.)
+    pub const MAX_UNPACKED_LINES: usize = 128;
+    /// The fewest tiles in a block of rows that a thread takes. Each block reads all of B, which fewer
+    /// would not repay. (Not recorded.)
+    pub const MIN_SHARED_TILES: usize = 3;
+    /// The most pieces that a long sum is cut into for threads. (A bound.)
+    pub const MAX_DEPTH_PIECES: usize = 16;
+    /// The most memory for their results. (A bound.)
+    pub const MAX_PIECE_BYTES: usize = 1 << 20;
+    /// The cost of adding up the lanes of one sum, and storing it. (An estimate.)
+    pub const REDUCTION_CYCLES: usize = 6;
+    /// For a thread, bringing in one row of A costs as much as multiplying it with this many columns.
+    /// (Not recorded.)
+    pub const A_COST: usize = 24;
+    /// The same for a column of B, which is cheaper as it is seldom packed. (Not recorded.)
+    pub const B_COST: usize = 12;
+    /// The multiply-adds that are lost in each column of C that threads share, as they contend for the
+    /// cache lines near the cut. (Not recorded.)
+    pub const SEAM_COST: usize = 300;
+    /// Packing reads this many columns from top to bottom, which gives the hardware prefetcher long
+    /// streams. (Not recorded.)
+    pub const PACKING_STREAMS: usize = 16;
+    /// The kc of a streamed A that the hardware fetches unaided. It is deep enough that passing over C
+    /// costs little, and each column of A keeps a TLB entry. (A CPU with AVX-512; which one is not
+    /// recorded.)
+    pub const UNAIDED_KC: usize = 128;
+
+    /// The outer form's kc. Half of the L2 cache holds a block of A. Twice as deep as high, it makes
+    /// the least traffic for B, which is read, and C, which is also written. A B that passes by
+    /// unpacked, with `passing_cols`, is fetched better in longer runs; but a tile's columns of B must
+    /// stay in the L1 cache, and with 32 registers a tile is wider. (Not recorded.)
+    #[inline]
+    pub fn outer_kc<T>([l1, l2]: [usize; 2], has_32_registers: bool, passing_cols: usize) -> usize {
+        let kc = (l2 / size_of::<T>()).isqrt();
+        (if passing_cols > kc && !has_32_registers { 2 * kc } else { kc })
+            .min(l1 / 8 / size_of::<T>())
+    }
+
+    /// The kc at which `steps` of unpacked operands stay in the L1 cache, unless passing over C that
+    /// often would cost more than packing. A triangle's edge makes each pass dearer. (Not recorded.)
+    #[inline]
+    pub fn unpacked_kc(steps: usize, is_triangle: bool) -> Option<usize> {
+        (steps >= if is_triangle { 96 } else { 40 }).then_some(steps.max(64))
+    }
+
+    /// The kc of a streamed A. Each column is a stream, and hardware prefetchers follow only so many
+    /// (not recorded). Columns that collide in one set of the L1 cache need a way each, unless C is too
+    /// wide to pass over so often (Zen 3).
+    #[inline]
+    pub fn streamed_kc(l1: usize, n: usize, collides: bool) -> usize {
+        if collides && n <= 2 {
+            (l1 / super::cache::WAY_BYTES).clamp(8, 12)
+        } else {
+            (4 * n).clamp(12, 16)
+        }
+    }
+
+    /// The dot form's kc. Long sums spread the cost of their reduction, and B stays in a quarter of the
+    /// L2 cache. (Not recorded.)
+    #[inline]
+    pub fn dot_kc<T>([l1, l2]: [usize; 2], n: usize) -> usize {
+        (l2 / 4 / n.min(64)).min(l1) / size_of::<T>()
+    }
+
+    /// Whether A is tall, little reused, and too large to be in the L2 cache. (Not recorded.)
+    #[inline]
+    pub fn is_worth_streaming<T>(l2: usize, [m, n, k]: [usize; 3], [mr, nr]: [usize; 2]) -> bool {
+        n <= 3 * nr && m >= 4 * mr && m.saturating_mul(k) > l2 / n.min(4) / size_of::<T>()
+    }
+
+    /// The shortest piece of a sum for a thread. Dividing k is better than dividing C only where k is
+    /// much the longest axis. (Not recorded.)
+    #[inline]
+    pub fn min_depth_piece(longer_side: usize, kc: usize) -> usize {
+        longer_side.saturating_mul(8).max(2 * kc).max(1024)
+    }
+
+    /// A B of this size stays in the L2 cache beside the blocks of A. (Not recorded.)
+    #[inline]
+    pub fn max_resident_b_bytes(l2: usize) -> usize {
+        l2 * 3 / 8
+    }
+
+    /// The size of a packed block. If the other operand stays in the L2 cache too, so must this block's
+    /// source and the next one's. (Not recorded.)
+    #[inline]
+    pub fn packed_block_bytes(l2: usize, other_is_resident: bool) -> usize {
+        l2 / if other_is_resident { 6 } else { 2 }
+    }
+
+    /// A B with contiguous rows is packed if a block of it spans more memory than this. For a short A,
+    /// kernels with 32 registers fetch ahead along its rows instead. (That rule is from a CPU with
+    /// AVX-512; no CPU is recorded.)
+    #[inline]
+    pub fn max_unpacked_b_span([l1, l2]: [usize; 2], has_32_registers: bool, m: usize) -> usize {
+        match m <= MAX_UNPACKED_LINES {
+            true if has_32_registers => usize::MAX,
+            true => l2 / 2,
+            false => 2 * l1,
+        }
+    }
+
+    /// A block of each operand in the dot form, and of a C that is staged, takes a quarter of the L2
+    /// cache. (Not recorded.)
+    #[inline]
+    pub fn copied_block_bytes(l2: usize) -> usize {
+        l2 / 4
+    }
+}
+
+/// Vector and matrix-vector operations.
+pub mod level1 {
+    /// Roughly the least of each vector in a dot product that is worth a thread. (Not recorded; that
+    /// the pieces are a power of two was measured on Zen 3.)
+    pub const DOT_PIECE_BYTES: usize = 64 << 10;
+    /// Their sums are kept on the stack. (A bound.)
+    pub const MAX_DOT_PIECES: usize = 64;
+    /// The columns of a real rank update or symmetric product that share each load of `x`. (Zen 3, for
+    /// `dger` and `dsyr2` at sizes from 8 to 2048.)
+    pub const FUSED_COLS: usize = 4;
+    /// The columns that share each pivot of a row exchange, and overlap their cache misses. (Not recorded.)
+    pub const EXCHANGE_COLS: usize = 4;
+    /// The exchanges between turns of the prefetch. (Not recorded.)
+    pub const EXCHANGE_BATCH: usize = 8;
+}
+
+/// The other matrix-matrix operations.
+pub mod level3 {
+    /// Bounds the copy of a complex B whose columns are not contiguous. (A bound.)
+    pub const MAX_COMPLEX_B_BYTES: usize = 768 << 10;
+    /// A symmetric block of this size is deep enough for the product to run at full speed. (Not recorded.)
+    pub const MAX_SYMMETRIC_BLOCK: usize = 128;
+    /// The most rows of a triangle that its leaf takes. Beyond this, products are faster. (Not recorded.)
+    pub const MAX_TRIANGLE_ROWS: usize = 128;
+    /// Each thread of that leaf has a strip of memory. (A bound.)
+    pub const MAX_TRIANGLE_THREADS: usize = 64;
+    /// A complex A is expanded this many columns at a time, which gives the hardware prefetcher long
+    /// streams. (Not recorded.)
+    pub const EXPANSION_STREAMS: usize = 8;
+
+    /// Recursive algorithms cut a size at a multiple of this, so that parts are whole vectors and tiles.
+    /// (Not recorded.)
+    #[inline]
+    pub fn halving_unit(size: usize) -> usize {
+        match size {
+            ..32 => 8.min(size / 2),
+            32..256 => 16,
+            _ => 64,
+        }
+    }
+
+    /// How far a triangle is halved. Products beat the leaf, but not by enough to pay for cutting a
+    /// triangle that the leaf can take whole. (Not recorded.)
+    #[inline]
+    pub fn triangle_leaf_rows(rows: usize) -> usize {
+        MAX_TRIANGLE_ROWS / if rows <= MAX_TRIANGLE_ROWS { 1 } else { 2 }
+    }
+
+    /// The largest diagonal block of a triangle that is computed as a square. Half of that work is
+    /// wasted, but smaller products run slower. (Not recorded.)
+    #[inline]
+    pub fn max_diagonal_block(lanes: usize) -> usize {
+        (8 * lanes).max(32)
+    }
+
+    /// Up to this size a real product's whole square costs less than keeping to a triangle's edge. It
+    /// is larger if A needs no packing. (Not recorded.)
+    #[inline]
+    pub fn max_whole_square(lanes: usize, k: usize, a_is_contiguous: bool) -> usize {
+        (3 * lanes).max(if k <= 32 || a_is_contiguous { 28 } else { 0 })
+    }
+}
+
+/// The factorizations.
+pub mod lapack {
+    /// The widest leaf of LU or QR. (Not recorded.)
+    pub const MAX_LEAF_COLS: usize = 32;
+    /// The largest copy that such a leaf makes. (A bound.)
+    pub const MAX_LEAF_BYTES: usize = 2 << 20;
+    /// LU's threads cut columns at multiples of this: whole strips of the triangle's leaf. (Not recorded.)
+    pub const LU_UNIT: usize = 32;
+    /// Fewer reflectors than this are faster one at a time. (Not recorded.)
+    pub const MIN_BLOCK_REFLECTORS: usize = 5;
+    /// The most of a block of reflectors that is copied. (A bound.)
+    pub const MAX_REFLECTOR_BYTES: usize = 768 << 10;
+    /// The most columns that a block reflects at once. (A bound.)
+    pub const MAX_REFLECTED_COLS: usize = 1024;
+
+    /// The widest leaf of LU or QR with this many rows. Each step passes over all of it, so it should
+    /// stay in the L1 cache; but below 8 columns, products would be slower than those passes. (Not
+    /// recorded.)
+    #[inline]
+    pub fn leaf_cols<T>(l1_bytes: usize, rows: usize) -> usize {
+        let fits = |cols: &usize| rows.saturating_mul(cols * size_of::<T>()) <= l1_bytes;
+        [MAX_LEAF_COLS, 16].into_iter().find(fits).unwrap_or(8)
+    }
+
+    /// Each group of Cholesky's leaf reads much of the triangle, which therefore takes a quarter of the L2
+    /// cache at most. (Not recorded.)
+    #[inline]
+    pub fn cholesky_leaf_rows<T>(l2_bytes: usize) -> usize {
+        (l2_bytes / 2 / size_of::<T>()).isqrt()
+    }
+
+    /// Whether LU goes by panels, of which it needs three. Halving is better for a large matrix, as its
+    /// products are deeper, and for a tall one, as threads can share its panels. (Not recorded.)
+    #[inline]
+    pub fn lu_looks_ahead<T>(l2_bytes: usize, rows: usize, cols: usize) -> bool {
+        cols >= 6 * LU_UNIT && rows <= 4 * cols && cols * cols * size_of::<T>() <= 6 * l2_bytes
+    }
+
+    /// Wide panels make faster products, but leave more to one thread. None is wider than a leaf's
+    /// triangle, whose bits do not depend on how the columns are shared. (Not recorded.)
+    #[inline]
+    pub fn lu_panel_cols(cols: usize) -> usize {
+        (cols / 8).clamp(2 * LU_UNIT, super::level3::MAX_TRIANGLE_ROWS) / LU_UNIT * LU_UNIT
+    }
+
+    /// Reflectors in a block, for a matrix with this many columns to update. Wider blocks make faster
+    /// products, but their triangular factors are extra work. (Not recorded.)
+    #[inline]
+    pub fn qr_block_cols(cols: usize) -> usize {
+        match cols {
+            ..=8 => 1,
+            9..=64 => 8,
+            65..=256 => 16,
+            257..=1024 => 32,
+            _ => 64,
+        }
+    }
+
+    /// The same for factoring. A narrow matrix goes by whole leaves, and one that the leaf has refused by
+    /// single reflectors. (Not recorded.)
+    #[inline]
+    pub fn qr_panel_cols(cols: usize, leaf_cols: usize) -> usize {
+        match cols {
+            _ if cols <= leaf_cols => 1,
+            ..=64 => leaf_cols,
+            _ => qr_block_cols(cols),
+        }
+    }
+
+    /// The same for applying Q, where a block can pay even on a few columns. (Not recorded.)
+    #[inline]
+    pub fn apply_q_block_cols(cols: usize) -> usize {
+        qr_block_cols(cols).max(8)
+    }
+
+    /// Whether reflectors are applied as a block. Their overlaps cost as much as reflecting one column for
+    /// every eight of them. (Not recorded.)
+    #[inline]
+    pub fn is_worth_a_block(reflectors: usize, cols: usize) -> bool {
+        reflectors >= MIN_BLOCK_REFLECTORS && cols > reflectors / 8
+    }
+}
+
+/// Fourier transforms.
+pub mod fft {
+    /// Short transforms cannot afford to look up their thread's buffer, and use the stack. (A bound.)
+    pub const MAX_STACK_BYTES: usize = 3 << 10;
+    /// The cost of calling a kernel, and waiting for its first results. (Skylake-SP, from timings of
+    /// many factorizations of 34 lengths.)
+    pub const CYCLES_PER_STAGE: f64 = 30.0;
+    /// The cost of going round a kernel's outer loop. (Skylake-SP, likewise.)
+    pub const CYCLES_PER_RUN: f64 = 8.0;
+    /// The cost of a point that leaves the L1 cache between its load and its store. (Skylake-SP,
+    /// likewise.)
+    pub const CYCLES_PER_EVICTION: f64 = 2.5;
+    /// With less of a line than this for each thread, moving it between cores takes all that is gained.
+    /// (Not recorded.)
+    pub const BYTES_PER_THREAD: usize = 64 << 10;
+    /// Fewer elements than this are done before a sleeping worker wakes. (Not recorded.)
+    pub const ELEMENTS_PER_THREAD: usize = 16 << 10;
+    /// Spare tasks let the others make up for a thread that starts late. (Not recorded.)
+    pub const TASKS_PER_THREAD: usize = 4;
+    /// Short lines go in blocks of about this many elements, which stay in the L1 cache. (Not
+    /// recorded.)
+    pub const BLOCK_ELEMENTS: usize = 512;
+    /// Strided lines are copied at least this many at a time, so as to use whole cache lines. (Not
+    /// recorded.)
+    pub const STRIDED_LINES: usize = 8;
+    /// The largest prime that is transformed by the definition, whose cost and error grow with it. (Not
+    /// recorded.)
+    pub const MAX_PRIME: usize = 127;
+
+    /// The cost of a butterfly, with its loads, its stores and the registers that it spills. (Skylake-
+    /// SP, as above.)
+    #[inline]
+    pub fn butterfly_cycles(
+        has_fma: bool,
+        instructions: usize,
+        radix: usize,
+        spilled: usize,
+    ) -> f64 {
+        let per_instruction = if has_fma { 0.5 } else { 0.65 };
+        per_instruction * instructions as f64 + 0.3 * radix as f64 + 0.7 * spilled as f64 + 2.0
+    }
+
+    /// What each cache line adds to that, in a stage that ranges over `bytes`. (Skylake-SP, as above.)
+    #[inline]
+    pub fn line_cycles([l1, l2]: [usize; 2], bytes: usize) -> f64 {
+        match bytes {
+            _ if bytes <= l1 => 0.0,
+            _ if bytes <= l2 => 2.0,
+            _ => 8.0,
+        }
+    }
+}
+
+/// The matmul primitive, and products in bf16. A word is four bytes.
+pub mod matmul {
+    /// The most lines that are transposed through the staging buffer at a time. (A bound.)
+    pub const STAGED_LINES: usize = 64;
+    /// The rows and columns of the sums that plain f32 operands form at a time. They are fixed, since
+    /// the bits of a product depend on its size. (A bound.)
+    pub const PLAIN_BLOCK: [usize; 2] = [512, 1024];
+    /// For a thread, bringing in a row or a column costs about as much as this many products with it.
+    /// (An estimate.)
+    pub const LINE_COST: usize = 16;
+
+    /// Whether rounding both operands to bf16 is repaid by the products, if they run twice as fast.
+    /// (Not recorded.)
+    #[inline]
+    pub fn is_worth_narrowing(m: usize, n: usize, k: usize) -> bool {
+        m.min(n) >= 96 && k >= 32
+    }
+
+    /// At this kc a panel of weights takes a quarter of the L2 cache at the most. (Not recorded.)
+    #[inline]
+    pub fn max_kc_words(l2: usize) -> usize {
+        (l2 >> 10).clamp(4, 1024)
+    }
+
+    /// The rows and columns of a block: enough that encoding or packing again for each costs little,
+    /// and fewer if its sums wait outside the destination. (Not recorded.)
+    #[inline]
+    pub fn max_encoded_block(l2: usize, spills: bool) -> [usize; 2] {
+        let [rows, cols] = if spills { [l2 >> 11, l2 >> 10] } else { [l2 >> 10, l2 >> 8] };
+        [rows.min(1024), cols.min(4096)]
+    }
+}
+
+/// Generated code.
+pub mod jit {
+    /// A shape gets an exact kernel after this many calls. Making one takes as long as it saves in some
+    /// thousands. (Not recorded.)
+    pub const CALLS_BEFORE_EXACT: u32 = 1000;
+    /// The most memory for all the exact kernels. (A bound.)
+    pub const MAX_EXACT_BYTES: usize = 4 << 20;
+    /// An exact kernel's tile with more instructions than this loops over k, to stay in the cache of
+    /// decoded instructions. (Not recorded.)
+    pub const MAX_UNROLLED: usize = 600;
+    /// How far ahead of its use a packed A is fetched from the L2 cache: at least 50 cycles of work.
+    /// (Not recorded.)
+    pub const PACKED_LEAD_BYTES: usize = 1024;
+    /// How far down its column a streamed A is fetched. (Not recorded.)
+    pub const STREAMED_LEAD_BYTES: usize = 256;
+    /// How far along its row a B with contiguous rows is fetched: a few tiles on. (A CPU with AVX-512;
+    /// which one is not recorded.)
+    pub const ROW_LEAD_BYTES: usize = 128;
+}

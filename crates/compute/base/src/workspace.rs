@@ -1,0 +1,87 @@
+//! Working memory for safe algorithms.
+//!
+//! A routine that needs some takes a [`Workspace`], which may be empty, and has a function that gives
+//! its [`WorkspaceSize`]. It calls [`Workspace::grown`] with that size, and takes its arrays from the
+//! result. Every array starts at a cache line, so no result depends on whose memory it is.
+
+use std::ops::Add;
+
+use bytemuck::{Pod, cast_slice_mut};
+
+use crate::scratch::{self, Slot};
+use crate::tuning::cache::LINE_BYTES;
+use crate::{MatMut, pitch};
+
+/// How much workspace some arrays take. Add the sizes of those that are held at the same time, and take
+/// the `max` of those that are not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct WorkspaceSize(usize);
+
+impl WorkspaceSize {
+    /// For [`Workspace::slice`].
+    #[inline]
+    pub fn slice<T>(len: usize) -> Self {
+        Self(len.saturating_mul(size_of::<T>()).div_ceil(LINE_BYTES).saturating_mul(LINE_BYTES))
+    }
+
+    #[inline]
+    pub fn bytes(self) -> usize {
+        self.0
+    }
+}
+
+impl Add for WorkspaceSize {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+/// Memory that is handed out from the front. Arrays hold whatever was left there.
+#[derive(Default)]
+#[doc(alias = "work", alias = "lwork")]
+pub struct Workspace<'a>(&'a mut [u8]);
+
+impl<'a> Workspace<'a> {
+    /// The caller's memory, from its first whole cache line on.
+    #[inline]
+    pub fn new<T: Pod>(memory: &'a mut [T]) -> Self {
+        let bytes: &mut [u8] = cast_slice_mut(memory);
+        let skipped = bytes.as_ptr().addr().wrapping_neg() % LINE_BYTES;
+        Self(bytes.get_mut(skipped..).unwrap_or_default())
+    }
+
+    /// Runs `work` with this workspace if it has `size`, and otherwise with the thread's own. If memory
+    /// is short it gets this one all the same, so it must have a way to finish with less.
+    #[inline]
+    pub fn grown<R>(self, size: WorkspaceSize, work: impl FnOnce(Workspace) -> R) -> R {
+        let is_short = self.0.len() < size.0;
+        let mut own = is_short.then(|| scratch::Lease::new(Slot::Workspace, size.0)).flatten();
+        work(Workspace(own.as_mut().map_or(self.0, scratch::Lease::slice)))
+    }
+
+    /// Lends what is left. Arrays that are taken from the result come back when it is gone.
+    #[inline]
+    pub fn rb_mut(&mut self) -> Workspace<'_> {
+        Workspace(self.0)
+    }
+
+    /// Takes `len` elements, if they are there.
+    #[inline]
+    pub fn slice<T: Pod>(&mut self, len: usize) -> Option<&'a mut [T]> {
+        match self.0.split_off_mut(..WorkspaceSize::slice::<T>(len).0)? {
+            // The address of an empty workspace need not be aligned.
+            [] => Some(&mut []),
+            bytes => Some(cast_slice_mut(&mut bytes[..len * size_of::<T>()])),
+        }
+    }
+
+    /// Takes a matrix whose columns are [`pitch`] apart, if it is there.
+    #[inline]
+    pub fn matrix<T: Pod>(&mut self, rows: usize, cols: usize) -> Option<MatMut<'a, T>> {
+        let pitch = pitch::<T>(rows);
+        Some(MatMut::dense(self.slice(pitch.checked_mul(cols)?)?, pitch, cols).part(..rows, ..))
+    }
+}

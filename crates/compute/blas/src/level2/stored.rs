@@ -1,0 +1,144 @@
+//! Dense, banded and packed storage, behind one question: which rows of a column are where?
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use vitrum_base::{Mat, Matrix, RawMat, RawVec, Scalar, Triangle, VecRef};
+
+/// A matrix of which only a band is stored, borrowed as `B` would borrow it. A triangle is a band too.
+#[derive(Clone, Copy)]
+pub struct Stored<T, B> {
+    /// The storage, turned so that its columns are the way to walk it.
+    pub(super) view: RawMat<T>,
+    /// How many diagonals are stored below the main one, and above it.
+    below: usize,
+    above: usize,
+    /// Whether the columns of a triangle follow each other with no gap.
+    packed: bool,
+    /// Whether the matrix that is meant is the transpose of `view`.
+    pub(super) transposed: bool,
+    borrow: PhantomData<B>,
+}
+
+/// A shared [`Stored`] matrix.
+pub type StoredRef<'a, T> = Stored<T, &'a [T]>;
+/// An exclusive one, which is dense or a whole triangle.
+pub type StoredMut<'a, T> = Stored<T, &'a mut [T]>;
+
+impl<T: Scalar> StoredRef<'_, T> {
+    /// BLAS's band storage, in which each diagonal is a row of a column-major array.
+    ///
+    /// # Safety
+    /// The band's elements must be readable while the result lives.
+    pub unsafe fn band(
+        start: *const T,
+        leading: usize,
+        size: [usize; 2],
+        diagonals: [usize; 2],
+    ) -> Self {
+        let matrix = Matrix::column_major(start.wrapping_add(diagonals[1]), leading - 1);
+        Self::by_columns(RawMat::new(matrix, size[0], size[1]), diagonals)
+    }
+
+    /// The conjugate if `wanted`.
+    #[must_use]
+    pub fn conj_if(self, wanted: bool) -> Self {
+        Self { view: self.view.conj_if(wanted), ..self }
+    }
+}
+
+impl<T: Scalar, B> Stored<T, B> {
+    fn by_columns(view: RawMat<T>, [below, above]: [usize; 2]) -> Self {
+        Self { view, below, above, packed: false, transposed: false, borrow: PhantomData }
+    }
+
+    fn new(a: Mat<T, B>, [below, above]: [usize; 2]) -> Self {
+        match a.prefers_rows() {
+            true => Self::by_columns(a.raw().transposed(), [above, below]).transposed_if(true),
+            false => Self::by_columns(a.raw(), [below, above]),
+        }
+    }
+
+    /// Every element.
+    pub fn dense(a: Mat<T, B>) -> Self {
+        let diagonals = [a.rows(), a.cols()];
+        Self::new(a, diagonals)
+    }
+
+    /// One triangle of a square matrix.
+    pub fn triangle(a: Mat<T, B>, triangle: Triangle) -> Self {
+        assert!(a.rows() == a.cols(), "the matrix is not square");
+        let diagonals = triangle.diagonals(a.rows());
+        Self::new(a, diagonals)
+    }
+
+    /// BLAS's packed storage, by columns.
+    ///
+    /// # Safety
+    /// The triangle's elements must be borrowed as `B` says while the result lives.
+    pub unsafe fn packed(start: *const T, size: usize, triangle: Triangle) -> Self {
+        let view = RawMat::new(Matrix::column_major(start, size), size, size);
+        Self { packed: true, ..Self::by_columns(view, triangle.diagonals(size)) }
+    }
+
+    /// The transpose if `wanted`.
+    #[must_use]
+    pub fn transposed_if(self, wanted: bool) -> Self {
+        Self { transposed: self.transposed != wanted, ..self }
+    }
+
+    /// Panics unless the matrix that is meant has these rows and columns.
+    #[inline(always)]
+    pub(super) fn assert_size(&self, [rows, cols]: [usize; 2]) {
+        let stored = if self.transposed { (cols, rows) } else { (rows, cols) };
+        assert!(stored == (self.view.rows, self.view.cols), "the sizes do not match");
+    }
+
+    pub(super) fn is_dense(&self) -> bool {
+        self.below >= self.view.rows && self.above >= self.view.cols
+    }
+
+    /// For a triangle. One with only a diagonal counts as either.
+    pub(super) fn is_upper(&self) -> bool {
+        self.below == 0
+    }
+
+    /// For a triangle: whether it is all stored, with contiguous columns.
+    pub(super) fn is_contiguous_triangle(&self) -> bool {
+        self.below.max(self.above) + 1 >= self.view.rows
+            && self.view.matrix.has_contiguous_columns()
+    }
+
+    /// The stored rows of a column of the storage, and their elements.
+    #[inline(always)]
+    pub(super) fn column(&self, col: usize) -> (Range<usize>, VecRef<'_, T>) {
+        assert!(col < self.view.cols, "column out of bounds");
+        let end = self.view.rows.min(col + 1 + self.below);
+        let rows = col.saturating_sub(self.above).min(end)..end;
+        let column = RawVec { start: self.origin(col), ..self.view.col(col) };
+        // SAFETY: these are the stored elements of one of the columns.
+        (rows.clone(), unsafe { VecRef::from_raw(column.part(rows)) })
+    }
+
+    /// Where row 0 of a column of the storage is, or would be.
+    #[inline(always)]
+    pub(super) fn origin(&self, col: usize) -> *mut T {
+        if !self.packed {
+            return self.view.matrix.at(0, col);
+        }
+        let before = col * if self.is_upper() { col + 1 } else { 2 * self.view.rows - col - 1 } / 2;
+        self.view.matrix.start.wrapping_add(before)
+    }
+
+    /// For a triangle: a column as its diagonal element alone, and the other rows and elements.
+    #[inline(always)]
+    pub(super) fn split_column(&self, col: usize) -> (VecRef<'_, T>, Range<usize>, VecRef<'_, T>) {
+        let (rows, column) = self.column(col);
+        let last = column.len() - 1;
+        if self.is_upper() {
+            (column.part(last..last + 1), rows.start..col, column.part(0..last))
+        } else {
+            (column.part(0..1), col + 1..rows.end, column.part(1..last + 1))
+        }
+    }
+}

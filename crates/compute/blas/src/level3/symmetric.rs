@@ -1,0 +1,136 @@
+//! Products in which an input or the output is one triangle of a square matrix.
+//!
+//! The real product can itself keep to a triangle of C. Otherwise, halving leaves ordinary products
+//! off the diagonal, and small diagonal blocks that go through a dense copy.
+
+use vitrum_base::scratch::{Lease, Slot};
+use vitrum_base::tuning::level3::{MAX_SYMMETRIC_BLOCK, max_diagonal_block, max_whole_square};
+use vitrum_base::{MatMut, MatRef, Run, Scalar, Triangle, half};
+
+use super::copy::scale;
+use super::nested;
+use super::real::{self, Element, sizes};
+use crate::gemm::Diagonals;
+use crate::level1::axpby;
+
+/// What the triangle that is not stored is, given the one that is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symmetry {
+    /// Its transpose.
+    Symmetric,
+    /// Its conjugate transpose. The diagonal's imaginary parts are taken as zero, and stored so.
+    Hermitian,
+}
+
+/// Runs `work` on a dense `size` by `size` block. Without memory, only a 1 by 1 block can be had.
+fn with_block<T: Scalar>(size: usize, work: impl FnOnce(MatMut<T>)) -> Option<()> {
+    let (mut single, mut lease) = ([T::zero()], None);
+    let elements = match size {
+        1 => &mut single,
+        _ => lease.insert(Lease::new(Slot::Diagonal, size * size * size_of::<T>())?).slice(),
+    };
+    work(MatMut::dense(elements, size, size));
+    Some(())
+}
+
+pub(crate) fn multiply<T: Element>(
+    run: &Run,
+    alpha: T,
+    (a, triangle, symmetry): (MatRef<T>, Triangle, Symmetry),
+    b: MatRef<T>,
+    beta: T,
+    mut c: MatMut<T>,
+) {
+    let ([size, _, k], hermitian) = (sizes(a, b, c.rb()), symmetry == Symmetry::Hermitian);
+    assert!(size == k, "A is not square");
+    let a = if triangle == Triangle::Lower { a } else { a.transposed().conj_if(hermitian) };
+    if c.is_empty() || alpha.is_zero() {
+        return scale(run, beta, c);
+    }
+    let expanded = |mut dense: MatMut<T>| {
+        for col in 0..size {
+            for row in col..size {
+                dense[(row, col)] = a.at(row, col);
+                dense[(col, row)] = a.at(row, col).conj_if(hermitian);
+            }
+            if hermitian {
+                dense[(col, col)] = T::from_real(a.at(col, col).re());
+            }
+        }
+        nested::gemm(run, alpha, dense.rb(), b, beta, c.rb_mut());
+    };
+    if size <= MAX_SYMMETRIC_BLOCK && with_block(size, expanded).is_some() {
+        return;
+    }
+    let at = half(size);
+    let ([[first, _], [below, second]], b) = (a.quarters(at), b.split_rows(at));
+    let [mut top, mut bottom] = c.split_rows(at);
+    multiply(run, alpha, (first, Triangle::Lower, symmetry), b[0], beta, top.rb_mut());
+    multiply(run, alpha, (second, Triangle::Lower, symmetry), b[1], beta, bottom.rb_mut());
+    nested::gemm(run, alpha, below.transposed().conj_if(hermitian), b[1], T::one(), top);
+    nested::gemm(run, alpha, below, b[0], T::one(), bottom);
+}
+
+pub(crate) fn update<T: Element>(
+    run: &Run,
+    alpha: T,
+    a: MatRef<T>,
+    b: MatRef<T>,
+    beta: T,
+    (mut c, triangle, symmetry): (MatMut<T>, Triangle, Symmetry),
+) {
+    let ([size, n, k], lanes) = (sizes(a, b, c.rb()), run.target.lanes::<T>());
+    assert!(size == n, "C is not square");
+    if size == 0 || ((alpha.is_zero() || k == 0) && beta.is_one()) {
+        return;
+    }
+    let max_square = max_whole_square(lanes, k, a.raw().matrix.has_contiguous_columns());
+    if !T::IS_COMPLEX && !c.raw().matrix.is_strided() && size > max_square {
+        return nested::logged(run, "gemmt", [size, n, k], [alpha, beta], |run| {
+            real::gemm_within(run, [alpha, beta], [a, b], c, Diagonals::of(triangle), false);
+        });
+    }
+    let through_copy = |mut dense: MatMut<T>| {
+        let by_rows = c.prefers_rows();
+        nested::gemm(run, alpha, a, b, T::zero(), dense.rb_mut().transposed_if(by_rows));
+        let triangle = if by_rows { triangle.flipped() } else { triangle };
+        add_triangle(
+            run,
+            dense.rb(),
+            beta,
+            (c.rb_mut().transposed_if(by_rows), triangle, symmetry),
+        );
+    };
+    if size <= max_diagonal_block(lanes) && with_block(size, through_copy).is_some() {
+        return;
+    }
+    let at = half(size);
+    let ([[first, above], [below, second]], a, b) =
+        (c.quarters(at), a.split_rows(at), b.split_cols(at));
+    update(run, alpha, a[0], b[0], beta, (first, triangle, symmetry));
+    match triangle {
+        Triangle::Lower => nested::gemm(run, alpha, a[1], b[0], beta, below),
+        Triangle::Upper => nested::gemm(run, alpha, a[0], b[1], beta, above),
+    }
+    update(run, alpha, a[1], b[1], beta, (second, triangle, symmetry));
+}
+
+/// `C = dense + beta C` on one triangle.
+fn add_triangle<T: Scalar>(
+    run: &Run,
+    dense: MatRef<T>,
+    beta: T,
+    (c, triangle, symmetry): (MatMut<T>, Triangle, Symmetry),
+) {
+    let hermitian = T::IS_COMPLEX && symmetry == Symmetry::Hermitian;
+    for (col, mut c) in c.columns().enumerate() {
+        let rows = if triangle == Triangle::Lower { col..c.len() } else { 0..col + 1 };
+        if hermitian && !beta.is_zero() {
+            c[col] = T::from_real(c[col].re());
+        }
+        axpby(run, T::one(), dense.col(col).part(rows.clone()), beta, c.rb_mut().part(rows));
+        if hermitian {
+            c[col] = T::from_real(c[col].re());
+        }
+    }
+}

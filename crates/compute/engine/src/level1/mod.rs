@@ -1,9 +1,0 @@
-//! Vector operations.
-
-mod elementwise;
-mod reductions;
-mod rotations;
-
-pub use elementwise::{axpby, axpy, copy, divide, rotate, scale, scale_real, swap, update_with};
-pub use reductions::{abs_sum, dot, dot_in_double, largest, norm, try_usual_dot};
-pub use rotations::{givens, modified_givens, modified_givens_matrix};

@@ -1,0 +1,47 @@
+//! What the bf16 kernels gain over the f32 ones on this processor.
+//!
+//! The instruction does twice the work of a multiply-add, and takes once, twice or four times as long.
+//! No CPU feature tells which, so the family decides. Timing it could give another answer in each run,
+//! and so other bits.
+
+use vitrum_base::Target;
+use vitrum_service::{Isa, cpu, isa_allowed};
+
+use super::Method;
+
+/// The speed of the bf16 kernels beside that of the f32 ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gain {
+    /// They are slower, or cannot run.
+    Loss,
+    /// They only save memory.
+    Level,
+    /// They repay rounding f32.
+    Clear,
+}
+
+/// The first of `Method::FLOAT` that the cap and the hints allow, if it multiplies bf16.
+pub(crate) fn best_for_bf16(target: &Target) -> Option<Method> {
+    let wide = target.unit() == Some(super::Unit::Avx512);
+    let method = Method::FLOAT[usize::from(!wide)];
+    (target.unit().is_some() && isa_allowed(method.isa(target))).then_some(method)
+}
+
+/// It is the same in every run on one processor.
+pub fn bf16_gain() -> Gain {
+    let host = cpu::host();
+    match best_for_bf16(Target::current()) {
+        None => Gain::Loss,
+        Some(_) => of_family(host.is_amd, host.isas.contains(&Isa::Avx10_1_512)),
+    }
+}
+
+fn of_family(is_amd: bool, has_fp16: bool) -> Gain {
+    match (is_amd, has_fp16) {
+        (true, _) => Gain::Clear,
+        // Cooper Lake
+        (false, false) => Gain::Level,
+        // Sapphire Rapids and later, which leave bf16 to AMX
+        (false, true) => Gain::Loss,
+    }
+}
