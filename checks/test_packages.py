@@ -8,7 +8,9 @@ import tarfile
 from installed import HERE, INSTALLS
 
 PUBLIC = ["vitrum-service", "vitrum", "vitrum-gpu"]
-INTERNAL = [f"vitrum-{name}" for name in ("base", "jit", "blas", "lapack", "fft", "matmul")]
+INTERNAL = [
+    f"vitrum-{name}" for name in ("routines", "base", "jit", "blas", "lapack", "fft", "matmul")
+]
 TARGET = INSTALLS.parent
 
 

@@ -16,9 +16,9 @@ thread_local! {
 /// Runs the body of `routine`. An error or a panic is logged, and kept for `vitrum_last_error`.
 #[inline(always)]
 pub fn guard(routine: &str, body: impl FnOnce() -> Result<()>) -> Status {
-    let checked = || body().map_or_else(|error| fail(routine, &error), |()| Status::Success);
-    let caught = || catch_unwind(AssertUnwindSafe(checked));
-    process::deferring_cancellation(|| caught().unwrap_or_else(|_| fail(routine, &panicked())))
+    let caught = || catch_unwind(AssertUnwindSafe(|| log::logged(routine, body)));
+    let result = || caught().unwrap_or_else(|_| log::logged(routine, || Err(panicked())));
+    process::deferring_cancellation(|| result().map_or_else(|it| keep(&it), |()| Status::Success))
 }
 
 /// What a caught panic is reported as.
@@ -27,17 +27,13 @@ pub fn panicked() -> Error {
 }
 
 #[cold]
-fn fail(routine: &str, error: &Error) -> Status {
+fn keep(error: &Error) -> Status {
     let message = error.message();
     let len = message.floor_char_boundary(CAPACITY - 1);
     MESSAGE.with_borrow_mut(|kept| {
         kept[..len].copy_from_slice(&message.as_bytes()[..len]);
         kept[len] = 0;
     });
-    // These two are answers, not faults.
-    if !matches!(error.status(), Status::IteratorEnds | Status::NotRequired) {
-        log::error(routine, error);
-    }
     error.status()
 }
 

@@ -1,5 +1,7 @@
 //! A call's operations and bytes. Every record and every report takes them from here.
 
+use vitrum_service::log::Call;
+
 use crate::capture::BATCH_WORDS;
 use crate::{Args, Arguments, Element, Entry, Interface, Value};
 
@@ -13,6 +15,9 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// The cost of a call with no work, such as a query for the size of a workspace.
+    pub const NOTHING: Self = Self { flops: Some(0), bytes: Some(0) };
+
     /// The cost of a call of the routine with this stem and type, or of a `batch` of such calls.
     ///
     /// This allocates nothing. But for a transform, it raises no floating-point flag.
@@ -39,7 +44,11 @@ impl Cost {
         args: &[(Name, Value)],
     ) -> Self {
         let find = |name: &str| Some(args.iter().find(|it| it.0.as_ref() == name)?.1);
-        Self::of(stem, element, &find)
+        if find("lwork") == Some(Value::Int(-1)) {
+            Self::NOTHING
+        } else {
+            Self::of(stem, element, &find)
+        }
     }
 
     /// The customary count, which is that of a radix-2 transform whatever the algorithm. A real
@@ -59,8 +68,20 @@ impl Cost {
         }
     }
 
+    /// The record of a call, with as much of this as is known.
+    pub fn added_to(self, call: Call<'_>) -> Call<'_> {
+        let call = self.flops.map_or(call, |flops| call.flops(flops));
+        self.bytes.map_or(call, |bytes| call.bytes(bytes))
+    }
+
+    /// The cost of both.
+    pub fn and(self, other: Self) -> Self {
+        let sum = |one: Option<u64>, other: Option<u64>| one?.checked_add(other?);
+        Self { flops: sum(self.flops, other.flops), bytes: sum(self.bytes, other.bytes) }
+    }
+
     /// The even share of each of so many processes.
-    pub fn shared_by(self, processes: u64) -> Self {
+    fn shared_by(self, processes: u64) -> Self {
         let share = |count: Option<u64>| count?.checked_div(processes);
         Self { flops: share(self.flops), bytes: share(self.bytes) }
     }
@@ -78,7 +99,7 @@ impl Args<'_> {
         };
         match (self.integer("", "info"), self.words.last_chunk::<BATCH_WORDS>()) {
             (Some(..0), _) => Cost::default(),
-            _ if self.is_query() => Cost { flops: Some(0), bytes: Some(0) },
+            _ if self.is_query() => Cost::NOTHING,
             (_, Some(&[operations, elements])) if routine.stem == "gemm_batch" => Cost {
                 flops: operations.checked_mul(element.parts().pow(2) as u64),
                 bytes: elements.checked_mul(element.bytes() as u64),

@@ -90,3 +90,17 @@ fn a_failing_sink_warns_once_and_fails_nothing() {
         assert_eq!(child.stderr.matches("cannot write the log").count(), 1, "{}", child.stderr);
     }
 }
+
+#[test]
+fn an_error_is_logged_once_by_the_outermost_function() {
+    let fail = || {
+        let inner = || log::logged("inner", || Err::<(), _>(Error::invalid_arguments("n is -1")));
+        assert!(log::logged("outer", inner).is_err() && inner().is_err());
+        let end = Error::new(vitrum_service::Status::IteratorEnds, "there are no more");
+        assert!(log::logged("next", || Err::<(), _>(end)).is_err());
+    };
+    let variables = [("VITRUM_VERBOSE", "1"), ("VITRUM_VERBOSE_FORMAT", "json")];
+    let Some(child) = vitrum_testkit::in_child(&variables, fail) else { return };
+    let errors = vitrum_testkit::records(&child.stdout, "error");
+    assert_eq!(errors.iter().map(|it| &it["routine"]).collect::<Vec<_>>(), ["outer", "inner"]);
+}

@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 
 use vitrum_base::{RawMat, Run, Target};
-use vitrum_service::log::{self, Value};
+use vitrum_routines::{Cost, Element};
+use vitrum_service::log::{self, Timer, Value};
 
 use crate::{Error, Execution, Result, Scalar};
 
@@ -12,13 +13,6 @@ pub(crate) type Arg = (&'static str, Value<'static>);
 /// A routine's standard name for real and for complex types, less the type's letter.
 #[derive(Clone, Copy)]
 pub(crate) struct Routine<T>([&'static str; 2], PhantomData<T>);
-
-/// How much work a call is: operations as if the type were real, and elements of operands.
-pub(crate) struct Work(pub usize, pub usize);
-
-pub(crate) fn product<const FACTORS: usize>(factors: [usize; FACTORS]) -> usize {
-    factors.into_iter().fold(1, usize::saturating_mul)
-}
 
 impl<T: Scalar> Routine<T> {
     pub fn new(name: &'static str) -> Self {
@@ -29,8 +23,12 @@ impl<T: Scalar> Routine<T> {
         Self([real, complex], PhantomData)
     }
 
+    fn stem(self) -> &'static str {
+        self.0[usize::from(T::IS_COMPLEX)]
+    }
+
     fn name(self) -> String {
-        let stem = self.0[usize::from(T::IS_COMPLEX)];
+        let stem = self.stem();
         // A complex vector's norm is named for the real result too.
         let real = <T::Real as vitrum_base::Scalar>::PREFIX;
         [if T::IS_COMPLEX && stem == "nrm2" { real } else { "" }, T::PREFIX, stem].concat()
@@ -66,16 +64,15 @@ impl<T: Scalar> Routine<T> {
     pub fn run<R, const ARGS: usize>(
         self,
         work: impl FnOnce(&Run) -> R,
-        describe: impl FnOnce(&R) -> ([Arg; ARGS], Work),
+        describe: impl FnOnce(&R) -> [Arg; ARGS],
     ) -> (R, Execution) {
         let run = Run::new(Target::current());
         let timer = log::start();
         let result = work(&run);
-        if let Some(timer) = timer {
-            let ((args, Work(operations, elements)), name) = (describe(&result), self.name());
-            let flops = product([operations, T::PARTS, T::PARTS]) as u64;
-            let bytes = product([elements, size_of::<T>()]) as u64;
-            timer.finish(run.record(&name, &args).flops(flops).bytes(bytes));
+        if let Some(clock) = timer.map(Timer::stop) {
+            let args = describe(&result);
+            let cost = Cost::of_record(self.stem(), Element::of(T::PREFIX.as_bytes()[0]), &args);
+            clock.finish(cost.added_to(run.record(&self.name(), &args)));
         }
         (result, Execution::of_algebra(run.execution()))
     }

@@ -28,7 +28,7 @@ use std::marker::PhantomData;
 
 use vitrum_fft::Direction::{self, Forward, Inverse};
 use vitrum_fft::{Kind, Plan, Strides};
-use vitrum_service::log;
+use vitrum_service::log::logged;
 
 use crate::{Complex, Error, Execution, Result};
 
@@ -100,7 +100,9 @@ impl Layout {
             side.as_ref().map(|&(ref strides, distance)| Strides { strides, distance })
         });
         let Self { ref lengths, batch, .. } = *self;
-        logged(kind, Plan::new(kind, &vitrum_fft::Layout { lengths, batch, signal, spectrum }))
+        logged(kind.routine(), || {
+            Plan::new(kind, &vitrum_fft::Layout { lengths, batch, signal, spectrum })
+        })
     }
 }
 
@@ -200,7 +202,7 @@ impl<T: Float> Fft<T> {
     }
 
     fn in_place(&self, direction: Direction, data: &mut [Complex<T>]) -> Result<Execution> {
-        logged(self.0.kind(), self.0.check_in_place())?;
+        logged(self.0.kind().routine(), || self.0.check_in_place())?;
         let (lens, data) = ([data.len(); 2], data.as_mut_ptr());
         // SAFETY: the slice has the plan's type, and the plan allows one array.
         unsafe { execute(&self.0, direction, lens, data, data) }
@@ -220,14 +222,10 @@ unsafe fn execute<I, O>(
     for ((name, len), span) in ["signal", "spectrum"].into_iter().zip(lens).zip(plan.spans()) {
         if len < span {
             let message = format!("{name} has {len} elements, but must have at least {span}");
-            return logged(plan.kind(), Err(Error::invalid_arguments(message)));
+            return logged(plan.kind().routine(), || Err(Error::invalid_arguments(message)));
         }
     }
     // SAFETY: the spans were just checked, and the caller vouches for the rest.
     let ran = unsafe { plan.execute(direction, input.cast(), output.cast()) };
-    logged(plan.kind(), ran.map(Execution::of_transform))
-}
-
-fn logged<R>(kind: Kind, result: Result<R>) -> Result<R> {
-    result.inspect_err(|error| log::error(kind.routine(), error))
+    logged(plan.kind().routine(), || ran.map(Execution::of_transform))
 }

@@ -2,19 +2,46 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 
 use vitrum_base::{Matrix, RawMat, Run, Scalar, Target};
+use vitrum_routines::Cost;
 use vitrum_service::log::tap::{self, Watch};
-use vitrum_service::log::{self, Timer, Value};
+use vitrum_service::log::{self, Stopped, Value};
+use vitrum_service::process;
 
 use super::kinds::{Choice, Layout, Returned, at_least, conjugates, transposes};
 use super::{Abi, Checked, Fault, Rule, fault, leniency};
+
+type Arg = (&'static str, Value<'static>);
 
 pub struct Routine {
     /// The standard name.
     pub name: &'static str,
     /// Without CBLAS's layout and LAPACK's `info`.
     pub args: &'static [&'static str],
+    /// Its line of the table, which is looked up when a call is first logged.
+    line: OnceLock<Option<vitrum_routines::Routine>>,
+}
+
+impl Routine {
+    /// Fills the places before and after a call's arguments, where the layout and `info` may go.
+    pub const SPARE: Arg = ("", Value::Int(0));
+
+    pub const fn new(name: &'static str, args: &'static [&'static str]) -> Self {
+        Self { name, args, line: OnceLock::new() }
+    }
+
+    fn cost(&self, args: &[Arg]) -> Cost {
+        // Under this lock, no `fork` can find the cell half filled.
+        let find = || {
+            process::exclusive(|| {
+                self.line.get_or_init(|| vitrum_routines::Routine::find(self.name))
+            })
+        };
+        let line = self.line.get().unwrap_or_else(find);
+        line.map_or_else(Cost::default, |line| Cost::of_record(line.stem, line.element(), args))
+    }
 }
 
 pub struct Call {
@@ -26,14 +53,15 @@ pub struct Call {
     pub(super) nulls: Cell<u8>,
     /// Whether the routine is one of OpenBLAS's products, which are lenient about empty operands.
     pub is_product: bool,
-    flops: u64,
-    bytes: u64,
+    pub is_logged: bool,
+    /// Set by a routine whose sizes are in arrays, where the table cannot see them.
+    pub cost: Option<Cost>,
 }
 
 /// Runs `work` to its end, whoever cancels the thread. `None` if it panicked.
 #[inline(always)]
 pub fn shielded<R>(work: impl FnOnce() -> R) -> Option<R> {
-    vitrum_service::process::deferring_cancellation(|| catch_unwind(AssertUnwindSafe(work)).ok())
+    process::deferring_cancellation(|| catch_unwind(AssertUnwindSafe(work)).ok())
 }
 
 /// Runs a routine's body. No panic gets out, a fault is reported, and the call is logged once.
@@ -42,15 +70,16 @@ pub fn enter<Output: Returned, const ARGS: usize>(
     routine: &Routine,
     abi: Abi,
     body: impl FnOnce(&mut Call) -> Checked<Output>,
-    values: impl FnOnce() -> [Option<Value<'static>>; ARGS],
+    args: impl FnOnce() -> [Arg; ARGS],
 ) -> Output {
     let outcome = shielded(|| {
         let mut call = Call::new(abi)?;
         let watch = tap::watch();
         let timer = watch.needs_record.then(log::start).flatten();
+        call.is_logged = timer.is_some();
         let output = body(&mut call)?;
         if let Some(timer) = timer {
-            call.record(timer, routine, &values(), output.info());
+            call.record(timer.stop(), routine, &mut args(), output.info());
         }
         call.sign(watch);
         Ok(output)
@@ -75,30 +104,36 @@ impl Call {
         };
         let run = Run::new(Target::current());
         let (first_null, nulls, is_product) = (None, Cell::new(0), false);
-        Ok(Self { run, abi, row_major, first_null, nulls, is_product, flops: 0, bytes: 0 })
+        Ok(Self {
+            run,
+            abi,
+            row_major,
+            first_null,
+            nulls,
+            is_product,
+            is_logged: false,
+            cost: None,
+        })
     }
 
-    /// Ends the checks, and says how much work follows: operations as if the type were real, and
-    /// elements of operands. An array may be null only if it is empty or there is no work.
+    /// Ends the checks. An array may be null only if it is empty, or if there is no work because one
+    /// of these sizes is zero.
     #[inline(always)]
-    pub fn begin<T: Scalar>(
-        &mut self,
-        operations: usize,
-        elements: usize,
-    ) -> Checked<&Run<'static>> {
-        if let Some(name) = self.first_null.filter(|_| operations > 0 && self.nulls.get() > 0) {
-            return Err(Fault { name, value: 0, rule: Rule::NotNull });
+    pub fn begin<const COUNT: usize>(&self, sizes: [usize; COUNT]) -> Checked<&Run<'static>> {
+        match self.first_null.filter(|_| self.nulls.get() > 0 && !sizes.contains(&0)) {
+            Some(name) => Err(Fault { name, value: 0, rule: Rule::NotNull }),
+            None => Ok(&self.run),
         }
-        self.flops = (operations as u64).wrapping_mul((T::PARTS * T::PARTS) as u64);
-        self.bytes = (elements as u64).wrapping_mul(size_of::<T>() as u64);
-        Ok(&self.run)
     }
 
-    /// As [`Self::begin`], for work that only moves or compares `elements`.
-    pub fn begin_moving<T: Scalar>(&mut self, elements: usize) -> Checked<&Run<'static>> {
-        self.begin::<T>(elements, elements)?;
-        self.flops = 0;
-        Ok(&self.run)
+    /// As [`Self::begin`], for work that is also skipped if `alpha` is zero.
+    #[inline(always)]
+    pub fn begin_scaled<T: Scalar, const COUNT: usize>(
+        &self,
+        alpha: T,
+        sizes: [usize; COUNT],
+    ) -> Checked<&Run<'static>> {
+        if self.first_null.is_some() && alpha.is_zero() { Ok(&self.run) } else { self.begin(sizes) }
     }
 
     /// A matrix in the call's layout. `leading` is that argument's name and value.
@@ -174,26 +209,15 @@ impl Call {
         }
     }
 
+    /// `args` is on the stack, since logging has to work when memory is short.
     #[cold]
-    fn record(
-        &self,
-        timer: Timer,
-        routine: &Routine,
-        values: &[Option<Value<'static>>],
-        info: Option<i64>,
-    ) {
+    fn record(&self, clock: Stopped, routine: &Routine, args: &mut [Arg], info: Option<i64>) {
         let has_matrix = routine.args.iter().any(|name| name.starts_with("ld") || *name == "uplo");
-        let layout = has_matrix.then_some(Value::Text(if self.row_major { "row" } else { "col" }));
-        let named = routine.args.iter().copied().zip(values.iter().copied());
-        let all =
-            [("layout", layout)].into_iter().chain(named).chain([("info", info.map(Value::Int))]);
-        // On the stack, since logging has to work when memory is short.
-        let (mut args, mut count) = ([("", Value::Int(0)); 20], 0);
-        for (slot, arg) in args.iter_mut().zip(all.filter_map(|(name, value)| Some((name, value?))))
-        {
-            (*slot, count) = (arg, count + 1);
-        }
-        let call = self.run.record(routine.name, &args[..count]);
-        timer.finish(call.flops(self.flops).bytes(self.bytes));
+        let last = args.len() - 1;
+        args[0] = ("layout", if self.row_major { "row" } else { "col" }.into());
+        args[last] = ("info", info.unwrap_or(0).into());
+        let args = &args[usize::from(!has_matrix)..last + usize::from(info.is_some())];
+        let cost = self.cost.unwrap_or_else(|| routine.cost(args));
+        clock.finish(cost.added_to(self.run.record(routine.name, args)));
     }
 }

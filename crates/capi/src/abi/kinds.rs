@@ -25,19 +25,28 @@ impl Integer for i64 {
     }
 }
 
+pub type C32 = Complex<f32>;
+pub type C64 = Complex<f64>;
+/// The type of a real number, or of each part of a complex one.
+pub type Part<T> = <T as Scalar>::Real;
+
+/// The part of a [`Kind`] that a body, which is generic over the routine's type, depends on.
+pub trait Argument {
+    /// What the body gets.
+    type Checked;
+}
+
 /// The `from_` methods need pointers to scalars to be valid.
-pub trait Kind {
+pub trait Kind: Argument {
     type Fortran<I: Integer>;
     type Cblas<I: Integer>;
     /// The same under every name.
     type Plain: Copy;
-    /// What the routine's body gets.
-    type Checked;
 
     unsafe fn from_fortran<I: Integer>(raw: Self::Fortran<I>) -> Self::Plain;
     unsafe fn from_cblas<I: Integer>(raw: Self::Cblas<I>) -> Self::Plain;
     fn check(call: &mut Call, name: &'static str, plain: Self::Plain) -> Checked<Self::Checked>;
-    fn logged(abi: Abi, plain: Self::Plain) -> Option<Value<'static>>;
+    fn logged(abi: Abi, plain: Self::Plain) -> Value<'static>;
 }
 
 macro_rules! integer_kinds {
@@ -45,11 +54,14 @@ macro_rules! integer_kinds {
         $(#[$doc])*
         pub struct $kind;
 
+        impl Argument for $kind {
+            type Checked = $checked;
+        }
+
         impl Kind for $kind {
             type Fortran<I: Integer> = *const I;
             type Cblas<I: Integer> = I;
             type Plain = i64;
-            type Checked = $checked;
 
             #[inline(always)]
             unsafe fn from_fortran<I: Integer>(raw: *const I) -> i64 {
@@ -64,8 +76,8 @@ macro_rules! integer_kinds {
             fn check(_: &mut Call, name: &'static str, value: i64) -> Checked<$checked> {
                 $check(name, value)
             }
-            fn logged(_: Abi, value: i64) -> Option<Value<'static>> {
-                Some(value.into())
+            fn logged(_: Abi, value: i64) -> Value<'static> {
+                value.into()
             }
         }
     )*};
@@ -159,11 +171,14 @@ choices! {
     Side: "LR" 141;
 }
 
+impl<C: Choice> Argument for C {
+    type Checked = u8;
+}
+
 impl<C: Choice> Kind for C {
     type Fortran<I: Integer> = *const c_char;
     type Cblas<I: Integer> = c_int;
     type Plain = c_int;
-    type Checked = u8;
 
     #[inline(always)]
     unsafe fn from_fortran<I: Integer>(raw: *const c_char) -> c_int {
@@ -178,16 +193,19 @@ impl<C: Choice> Kind for C {
     fn check(call: &mut Call, name: &'static str, raw: c_int) -> Checked<u8> {
         C::decode(call.abi.cblas, name, raw)
     }
-    fn logged(abi: Abi, raw: c_int) -> Option<Value<'static>> {
+    fn logged(abi: Abi, raw: c_int) -> Value<'static> {
         // Only calls that were accepted are logged, so any other letter is OpenBLAS's.
-        let Some(letter) = C::letter(abi.cblas, raw) else { return Some("R".into()) };
-        let at = C::LETTERS.find(char::from(letter))?;
-        Some(C::LETTERS[at..=at].into())
+        let at = C::letter(abi.cblas, raw).and_then(|letter| C::LETTERS.find(char::from(letter)));
+        at.map_or("R", |at| &C::LETTERS[at..=at]).into()
     }
 }
 
 /// A scalar. CBLAS passes a real one by value and a complex one by address.
 pub struct Number<T>(PhantomData<T>);
+
+impl<T> Argument for Number<T> {
+    type Checked = T;
+}
 
 macro_rules! numbers {
     ($($type:ty: $cblas:ty, $read:expr;)*) => {$(
@@ -195,7 +213,6 @@ macro_rules! numbers {
             type Fortran<I: Integer> = *const $type;
             type Cblas<I: Integer> = $cblas;
             type Plain = $type;
-            type Checked = $type;
 
             #[inline(always)]
             unsafe fn from_fortran<I: Integer>(raw: *const $type) -> $type {
@@ -212,8 +229,8 @@ macro_rules! numbers {
             fn check(_: &mut Call, _: &'static str, value: $type) -> Checked<$type> {
                 Ok(value)
             }
-            fn logged(_: Abi, value: $type) -> Option<Value<'static>> {
-                Some(value.value())
+            fn logged(_: Abi, value: $type) -> Value<'static> {
+                value.value()
             }
         }
     )*};
@@ -228,11 +245,14 @@ numbers! {
 /// The address of elements. `Array<()>` is for integers or options, whose type depends on the name.
 pub struct Array<T>(PhantomData<T>);
 
+impl<T> Argument for Array<T> {
+    type Checked = *mut T;
+}
+
 impl<T> Kind for Array<T> {
     type Fortran<I: Integer> = *mut T;
     type Cblas<I: Integer> = *mut T;
     type Plain = *mut T;
-    type Checked = *mut T;
 
     #[inline(always)]
     unsafe fn from_fortran<I: Integer>(raw: *mut T) -> *mut T {
@@ -250,8 +270,8 @@ impl<T> Kind for Array<T> {
         }
         Ok(start)
     }
-    fn logged(_: Abi, start: *mut T) -> Option<Value<'static>> {
-        Some(Value::Address(start.addr()))
+    fn logged(_: Abi, start: *mut T) -> Value<'static> {
+        Value::Address(start.addr())
     }
 }
 

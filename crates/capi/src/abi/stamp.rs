@@ -4,43 +4,50 @@
 //! suffixes are OpenBLAS's (`64_`), and the reference BLAS's and oneMKL's (`_64`). A plain
 //! name, which has neither, takes the integers of the library that it stands in for.
 
-/// `routines! { body [faces] {"name": Type, ...} (argument: Kind, ...) -> Returned; ... }`
+/// `routines! { Signature(argument: Kind, ...) { body [faces] {"name": Type, ...} -> Returned; ... } }`
 ///
-/// In a signature, `T` is the routine's type and `R` its real type. A body may be followed by
-/// `, unless shortcut`: a function of the raw arguments that returns `Some` if it did the call.
+/// A signature becomes a struct of the checked arguments, which each of its bodies takes. In it, `T`
+/// is the routine's type. A body may be followed by `, unless shortcut`: a function of the raw
+/// arguments that returns `Some` if it did the call.
 macro_rules! routines {
-    ($($body:path $(, unless $shortcut:path)? [$($face:ident)*] $names:tt $args:tt
-       $(-> $returned:ty)?;)*) => {$(
-        routines!(@types $body, ($($shortcut)?) [$($face)*] $names $args ($($returned)?));
+    ($($signature:ident $args:tt {
+        $($body:path $(, unless $shortcut:path)? [$($face:ident)*] $names:tt $(-> $returned:ty)?;)*
+    })*) => {$(
+        routines!(@struct $signature $args);
+        $(routines!(@types $signature $body, ($($shortcut)?) [$($face)*] $names $args ($($returned)?));)*
     )*};
-    (@types $body:path, $shortcut:tt $faces:tt {$($name:literal: $type:ty),*} $args:tt
-     $returned:tt) => {$(
+    (@struct $signature:ident ($($arg:ident: $kind:ty),*)) => {
+        struct $signature<T: vitrum_base::Scalar> {
+            $($arg: <$kind as Argument>::Checked,)*
+        }
+    };
+    (@types $signature:ident $body:path, $shortcut:tt $faces:tt {$($name:literal: $type:ty),*}
+     $args:tt $returned:tt) => {$(
         const _: () = {
+            use crate::abi::{Abi, Routine, enter};
             type T = $type;
-            #[allow(dead_code, reason = "not every signature has a real argument")]
-            type R = <T as vitrum_base::Scalar>::Real;
             #[allow(unused_parens, reason = "with nothing between them they are the unit type")]
             type Output = $returned;
-            routines!(@shared $body, $name $args);
+            routines!(@shared $signature $body, $name $args);
             routines!(@entry $shortcut $args);
             routines!(@faces $faces $name $args);
         };
     )*};
-    (@shared $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
+    (@shared $signature:ident $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
         /// The one copy that all the names share.
         #[inline(never)]
         #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
         unsafe fn shared(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
-            const ROUTINE: Routine = Routine { name: $name, args: &[$(stringify!($arg)),*] };
+            static ROUTINE: Routine = Routine::new($name, &[$(stringify!($arg)),*]);
             enter(
                 &ROUTINE,
                 abi,
                 |call| {
                     $(let $arg = <$kind>::check(call, stringify!($arg), $arg)?;)*
                     // SAFETY: the caller follows the standard.
-                    unsafe { $body(call, $($arg),*) }
+                    unsafe { $body(call, $signature::<T> { $($arg),* }) }
                 },
-                || [$(<$kind>::logged(abi, $arg)),*],
+                || [Routine::SPARE, $((stringify!($arg), <$kind>::logged(abi, $arg)),)* Routine::SPARE],
             )
         }
     };

@@ -4,7 +4,8 @@ use std::ffi::c_char;
 
 use vitrum_base::{Matrix, RawMat, Run, Target};
 use vitrum_matmul::narrow::relaxed_gemm;
-use vitrum_service::log::{self, Value};
+use vitrum_routines::{Cost, Element};
+use vitrum_service::log::{self, Timer, Value};
 use vitrum_service::{Result, Status};
 
 use super::{at_least, bad};
@@ -64,7 +65,7 @@ pub unsafe extern "C-unwind" fn vitrum_sgemm(
         let (run, timer) = (Run::new(Target::current()), log::start());
         // SAFETY: the caller gives matrices of these sizes.
         unsafe { relaxed_gemm(&run, alpha, left.as_ref(), right.as_ref(), beta, output.as_mut()) };
-        if let Some(timer) = timer {
+        if let Some(clock) = timer.map(Timer::stop) {
             let args = [
                 ("layout", "row".into()),
                 ("transa", transa.into()),
@@ -81,10 +82,8 @@ pub unsafe extern "C-unwind" fn vitrum_sgemm(
                 ("c", Value::Address(c.addr())),
                 ("ldc", ldc.into()),
             ];
-            let [m, n, k] = [m, n, if multiplies { k } else { 0 }].map(|it| it as u64);
-            timer.finish(
-                run.record("sgemm", &args).flops(2 * m * n * k).bytes(4 * ((m + n) * k + m * n)),
-            );
+            let cost = Cost::of_record("gemm", Element::of(b's'), &args);
+            clock.finish(cost.added_to(run.record("sgemm", &args)));
         }
         Ok(())
     })

@@ -13,9 +13,9 @@ use vitrum_service::{Result, Status};
 
 use crate::api::{bad, create, not_null};
 
-/// The guard logs the error, so the GPU crate must not. Drivers wait at cancellation points.
+/// Drivers wait at cancellation points.
 fn guard(routine: &str, body: impl FnOnce() -> Result<()>) -> Status {
-    uncancellable(|| crate::status::guard(routine, || vitrum_gpu::leaving_errors_unlogged(body)))
+    uncancellable(|| crate::status::guard(routine, body))
 }
 
 /// # Safety

@@ -5,80 +5,77 @@ use std::ffi::{c_char, c_int};
 use vitrum_base::{RawMat, RawVec, Run};
 use vitrum_blas::{self as blas, Blas, Symmetry};
 use vitrum_matmul::narrow::{self, relaxed_gemm};
+use vitrum_routines::{Cost, Element};
 
-use super::{operations, triangle};
-use crate::abi::kinds::{Choice, Trans, at_least, transposes};
+use super::triangle;
+use crate::abi::kinds::*;
 use crate::abi::{Call, Checked};
 
-pub unsafe fn gemmt<T: Blas>(
-    call: &mut Call,
-    uplo: u8,
-    transa: u8,
-    transb: u8,
-    n: usize,
-    k: usize,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-    beta: T,
-    c: *mut T,
-    ldc: i64,
-) -> Checked {
+routines! {
+    Gemmt(uplo: Uplo, transa: Trans, transb: Trans, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
+          lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int) {
+        gemmt::<T> [fortran cblas_layout]
+            {"sgemmt": f32, "dgemmt": f64, "cgemmt": C32, "zgemmt": C64};
+        gemmt::<T> [fortran cblas_layout]
+            {"sgemmtr": f32, "dgemmtr": f64, "cgemmtr": C32, "zgemmtr": C64};
+    }
+    Omatcopy(order: Layout, trans: TransOrConj, m: Size, n: Size, alpha: Number<T>, a: Array<T>,
+             lda: Int, b: Array<T>, ldb: Int) {
+        omatcopy::<T> [fortran cblas]
+            {"somatcopy": f32, "domatcopy": f64, "comatcopy": C32, "zomatcopy": C64};
+    }
+    GemmBf16(transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>,
+             a: Array<u16>, lda: Int, b: Array<u16>, ldb: Int, beta: Number<T>, c: Array<T>,
+             ldc: Int) {
+        gemm_bf16 [fortran cblas_layout] {"sbgemm": f32, "gemm_bf16bf16f32": f32};
+    }
+    GemmBatchStrided(transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>,
+            a: Array<T>, lda: Int, stridea: Size, b: Array<T>, ldb: Int, strideb: Size,
+            beta: Number<T>, c: Array<T>, ldc: Int, stridec: Int, batch: Size) {
+        gemm_batch_strided::<T> [fortran cblas_layout]
+            {"sgemm_batch_strided": f32, "dgemm_batch_strided": f64, "cgemm_batch_strided": C32,
+             "zgemm_batch_strided": C64};
+    }
+    GemmBatch(transa: Array<()>, transb: Array<()>, m: Array<()>, n: Array<()>, k: Array<()>,
+              alpha: Array<T>, a: Array<*mut T>, lda: Array<()>, b: Array<*mut T>, ldb: Array<()>,
+              beta: Array<T>, c: Array<*mut T>, ldc: Array<()>, groups: Size,
+              group_size: Array<()>) {
+        gemm_batch::<T> [fortran cblas_layout]
+            {"sgemm_batch": f32, "dgemm_batch": f64, "cgemm_batch": C32, "zgemm_batch": C64};
+    }
+}
+
+unsafe fn gemmt<T: Blas>(call: &mut Call, args: Gemmt<T>) -> Checked {
+    let Gemmt { uplo, transa, transb, n, k, alpha, a, lda, b, ldb, beta, c, ldc } = args;
     let a = call.input(a, ("lda", lda), [n, k], transa)?;
     let b = call.input(b, ("ldb", ldb), [k, n], transb)?;
     let c = call.output(("c", c), ("ldc", ldc), [n, n])?;
-    let run = call.begin::<T>(operations(alpha, [n, n + 1, k]), 2 * n * k + n * (n + 1) / 2)?;
+    let run = call.begin_scaled(alpha, [n, k])?;
     // SAFETY: the module's rule.
     let (a, b, c) = unsafe { (a.as_ref(), b.as_ref(), c.as_mut()) };
     blas::triangle_update(run, alpha, a, b, beta, (c, triangle(uplo), Symmetry::Symmetric));
     Ok(())
 }
 
-pub unsafe fn omatcopy<T: Blas>(
-    call: &mut Call,
-    order: u8,
-    trans: u8,
-    m: usize,
-    n: usize,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-) -> Checked {
+unsafe fn omatcopy<T: Blas>(call: &mut Call, args: Omatcopy<T>) -> Checked {
+    let Omatcopy { order, trans, m, n, alpha, a, lda, b, ldb } = args;
     call.row_major = order == b'R';
     let size = if transposes(trans) { [n, m] } else { [m, n] };
     let (a, b) =
         (call.input(a, ("lda", lda), size, trans)?, call.output(("b", b), ("ldb", ldb), size)?);
-    let run = call.begin::<T>(operations(alpha, [m, n]), 2 * m * n)?;
+    let run = call.begin_scaled(alpha, [m, n])?;
     // SAFETY: the module's rule.
     unsafe { blas::copy(run, alpha, a.as_ref(), b.as_mut()) };
     Ok(())
 }
 
-pub unsafe fn gemm_bf16(
-    call: &mut Call,
-    transa: u8,
-    transb: u8,
-    m: usize,
-    n: usize,
-    k: usize,
-    alpha: f32,
-    a: *mut u16,
-    lda: i64,
-    b: *mut u16,
-    ldb: i64,
-    beta: f32,
-    c: *mut f32,
-    ldc: i64,
-) -> Checked {
+unsafe fn gemm_bf16(call: &mut Call, args: GemmBf16<f32>) -> Checked {
+    let GemmBf16 { transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc } = args;
     call.is_product = true;
     let a = call.matrix(a, ("lda", lda), [m, k], transposes(transa))?;
     let b = call.matrix(b, ("ldb", ldb), [k, n], transposes(transb))?;
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
-    let run = call.begin::<f32>(operations(alpha, [2, m, n, k]), (m + n) * k / 2 + m * n)?;
+    let run = call.begin_scaled(alpha, [m, n, k])?;
     // SAFETY: the module's rule.
     unsafe { narrow::gemm_bf16(run, k, alpha, [a, b], beta, c) };
     Ok(())
@@ -113,18 +110,24 @@ impl<T: Blas> Group<T> {
         Ok(Self { alpha, beta, operands, count })
     }
 
-    /// Operations and elements.
-    fn work(&self) -> [usize; 2] {
+    /// The sizes of a product, and how many there are.
+    fn sizes(&self) -> [usize; 4] {
         let [a, _, c] = self.operands;
-        let elements = (c.rows + c.cols) * a.cols + c.rows * c.cols;
-        [operations(self.alpha, [2, c.rows, c.cols, a.cols, self.count]), elements * self.count]
+        [c.rows, c.cols, a.cols, self.count]
+    }
+
+    fn cost(&self) -> Cost {
+        let [m, n, k, batch] = self.sizes().map(Into::into);
+        let args = [("m", m), ("n", n), ("k", k), ("batch", batch), ("alpha", self.alpha.value())];
+        Cost::of_record("gemm", Element::of(T::PREFIX.as_bytes()[0]), &args)
     }
 
     /// `starts` gives the addresses of one product's A, B and C.
     unsafe fn multiply(&self, run: &Run, starts: impl Fn(usize) -> [*mut T; 3] + Sync) {
         // Sharing out whole products is cheaper than sharing each, if there are enough of them.
         let cycles = if self.count >= 8 {
-            self.work()[0] * size_of::<T>() / 256 + 100 * self.count
+            let each = if self.alpha.is_zero() { 0 } else { 2 * size_of::<T>() };
+            self.sizes().into_iter().fold(each, usize::saturating_mul) / 256 + 100 * self.count
         } else {
             0
         };
@@ -142,60 +145,58 @@ impl<T: Blas> Group<T> {
     }
 }
 
-pub unsafe fn gemm_batch_strided<T: Blas>(
-    call: &mut Call,
-    transa: u8,
-    transb: u8,
-    m: usize,
-    n: usize,
-    k: usize,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    stridea: usize,
-    b: *mut T,
-    ldb: i64,
-    strideb: usize,
-    beta: T,
-    c: *mut T,
-    ldc: i64,
-    stridec: i64,
-    batch: usize,
-) -> Checked {
+unsafe fn gemm_batch_strided<T: Blas>(call: &mut Call, args: GemmBatchStrided<T>) -> Checked {
+    let GemmBatchStrided {
+        transa,
+        transb,
+        m,
+        n,
+        k,
+        alpha,
+        a,
+        lda,
+        stridea,
+        b,
+        ldb,
+        strideb,
+        beta,
+        c,
+        ldc,
+        stridec,
+        batch,
+    } = args;
     call.is_product = true;
     let group =
         Group::new(call, [transa, transb], [m, n, k], [alpha, beta], [lda, ldb, ldc], batch)?;
     let c = call.output(("c", c), ("ldc", ldc), [m.min(m * batch), n])?.matrix.start;
     let stridec = at_least("stridec", stridec, if batch > 1 { m.min(n).min(1) } else { 0 })?;
-    let [operations, elements] = group.work();
+    let run = call.begin_scaled(alpha, group.sizes())?;
     let lines = [(a, stridea), (b, strideb), (c, stridec)]
         .map(|(start, stride)| RawVec::new(start, batch, stride as isize));
     // SAFETY: passed on.
-    unsafe {
-        group.multiply(call.begin::<T>(operations, elements)?, |index| lines.map(|it| it.at(index)))
-    };
+    unsafe { group.multiply(run, |index| lines.map(|it| it.at(index))) };
     Ok(())
 }
 
 /// Every argument but `groups` is an array with an element for each group, or for each product.
-pub unsafe fn gemm_batch<T: Blas>(
-    call: &mut Call,
-    transa: *mut (),
-    transb: *mut (),
-    m: *mut (),
-    n: *mut (),
-    k: *mut (),
-    alpha: *mut T,
-    a: *mut *mut T,
-    lda: *mut (),
-    b: *mut *mut T,
-    ldb: *mut (),
-    beta: *mut T,
-    c: *mut *mut T,
-    ldc: *mut (),
-    groups: usize,
-    group_size: *mut (),
-) -> Checked {
+unsafe fn gemm_batch<T: Blas>(call: &mut Call, args: GemmBatch<T>) -> Checked {
+    let GemmBatch {
+        transa,
+        transb,
+        m,
+        n,
+        k,
+        alpha,
+        a,
+        lda,
+        b,
+        ldb,
+        beta,
+        c,
+        ldc,
+        groups,
+        group_size,
+    } = args;
     call.is_product = true;
     // SAFETY: the module's rule.
     let group = |call: &Call, index: usize| unsafe {
@@ -217,13 +218,16 @@ pub unsafe fn gemm_batch<T: Blas>(
         );
         Group::new(call, trans, sizes, scalars, leading, size("group_size", group_size)?)
     };
-    call.begin_moving::<T>(groups)?;
+    call.begin([groups])?;
     // Every group is checked before any is computed, so that a fault leaves all outputs untouched.
-    let [operations, elements] =
-        (0..groups).try_fold([0, 0], |[operations, elements], index| {
-            group(call, index).map(|it| [operations + it.work()[0], elements + it.work()[1]])
-        })?;
-    call.begin::<T>(operations, elements)?;
+    let mut cost = Cost::NOTHING;
+    for index in 0..groups {
+        let group = group(call, index)?;
+        if call.is_logged {
+            cost = cost.and(group.cost());
+        }
+    }
+    call.cost = Some(cost);
     let (lists, mut first) =
         ([a, b, c].map(|list| vitrum_base::Matrix::column_major(list.cast::<usize>(), 0)), 0);
     for index in 0..groups {

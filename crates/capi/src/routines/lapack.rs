@@ -12,8 +12,44 @@ use vitrum_lapack::{self as lapack, BadPivot, Lapack, Pivots, PivotsMut};
 use vitrum_service::log::tap;
 
 use super::{triangle, vector};
-use crate::abi::kinds::{Info, at_least, conjugates, transposes};
+use crate::abi::kinds::*;
 use crate::abi::{Call, Checked, Fault, Rule};
+
+routines! {
+    Getrf(m: Size, n: Size, a: Array<T>, lda: Int, ipiv: Array<()>) {
+        getrf::<T> [lapack] {"sgetrf": f32, "dgetrf": f64, "cgetrf": C32, "zgetrf": C64} -> Info;
+    }
+    Getrs(trans: Trans, n: Size, nrhs: Size, a: Array<T>, lda: Int, ipiv: Array<()>, b: Array<T>,
+          ldb: Int) {
+        getrs::<T> [lapack] {"sgetrs": f32, "dgetrs": f64, "cgetrs": C32, "zgetrs": C64} -> Info;
+    }
+    Gesv(n: Size, nrhs: Size, a: Array<T>, lda: Int, ipiv: Array<()>, b: Array<T>, ldb: Int) {
+        gesv::<T> [lapack] {"sgesv": f32, "dgesv": f64, "cgesv": C32, "zgesv": C64} -> Info;
+    }
+    Potrf(uplo: Uplo, n: Size, a: Array<T>, lda: Int) {
+        potrf::<T> [lapack] {"spotrf": f32, "dpotrf": f64, "cpotrf": C32, "zpotrf": C64} -> Info;
+    }
+    Potrs(uplo: Uplo, n: Size, nrhs: Size, a: Array<T>, lda: Int, b: Array<T>, ldb: Int) {
+        po::<T, false> [lapack]
+            {"spotrs": f32, "dpotrs": f64, "cpotrs": C32, "zpotrs": C64} -> Info;
+        po::<T, true> [lapack] {"sposv": f32, "dposv": f64, "cposv": C32, "zposv": C64} -> Info;
+    }
+    Geqrf(m: Size, n: Size, a: Array<T>, lda: Int, tau: Array<T>, work: Array<T>, lwork: Int) {
+        geqrf::<T> [lapack] {"sgeqrf": f32, "dgeqrf": f64, "cgeqrf": C32, "zgeqrf": C64} -> Info;
+    }
+    Orgqr(m: Size, n: Int, k: Int, a: Array<T>, lda: Int, tau: Array<T>, work: Array<T>,
+          lwork: Int) {
+        orgqr::<T> [lapack] {"sorgqr": f32, "dorgqr": f64, "cungqr": C32, "zungqr": C64} -> Info;
+    }
+    Ormqr(side: Side, trans: TransAdjoint<T>, m: Size, n: Size, k: Int, a: Array<T>, lda: Int,
+          tau: Array<T>, c: Array<T>, ldc: Int, work: Array<T>, lwork: Int) {
+        ormqr::<T> [lapack] {"sormqr": f32, "dormqr": f64, "cunmqr": C32, "zunmqr": C64} -> Info;
+    }
+    Gels(trans: TransAdjoint<T>, m: Size, n: Size, nrhs: Size, a: Array<T>, lda: Int, b: Array<T>,
+         ldb: Int, work: Array<T>, lwork: Int) {
+        gels::<T> [lapack] {"sgels": f32, "dgels": f64, "cgels": C32, "zgels": C64} -> Info;
+    }
+}
 
 fn info(outcome: Result<(), BadPivot>) -> Checked<Info> {
     Ok(Info(outcome.map_or_else(|BadPivot(index)| index as i64 + 1, |()| 0)))
@@ -91,34 +127,19 @@ unsafe fn with_workspace<T: Scalar>(
     Ok(info)
 }
 
-pub unsafe fn getrf<T: Lapack>(
-    call: &mut Call,
-    m: usize,
-    n: usize,
-    a: *mut T,
-    lda: i64,
-    ipiv: *mut (),
-) -> Checked<Info> {
+unsafe fn getrf<T: Lapack>(call: &mut Call, args: Getrf<T>) -> Checked<Info> {
+    let Getrf { m, n, a, lda, ipiv } = args;
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
-    call.begin::<T>(lapack::lu_operations(m, n), m * n)?;
+    call.begin([m, n])?;
     // SAFETY: the module's rule.
     info(unsafe { lapack::lu(&call.run, a.as_mut(), pivots_mut(call, ipiv, m.min(n))) })
 }
 
-pub unsafe fn getrs<T: Lapack>(
-    call: &mut Call,
-    trans: u8,
-    n: usize,
-    nrhs: usize,
-    a: *mut T,
-    lda: i64,
-    ipiv: *mut (),
-    b: *mut T,
-    ldb: i64,
-) -> Checked<Info> {
+unsafe fn getrs<T: Lapack>(call: &mut Call, args: Getrs<T>) -> Checked<Info> {
+    let Getrs { trans, n, nrhs, a, lda, ipiv, b, ldb } = args;
     let a = call.input(a, ("lda", lda), [n, n], b'N')?.conj_if(conjugates(trans));
     let b = call.input(b, ("ldb", ldb), [n, nrhs], b'N')?;
-    call.begin::<T>(2 * n * n * nrhs, n * (n + nrhs))?;
+    call.begin([n, nrhs])?;
     // SAFETY: the module's rule, and the pivots are rows of B.
     unsafe {
         if !b.is_empty() {
@@ -131,53 +152,31 @@ pub unsafe fn getrs<T: Lapack>(
     info(Ok(()))
 }
 
-pub unsafe fn gesv<T: Lapack>(
-    call: &mut Call,
-    n: usize,
-    nrhs: usize,
-    a: *mut T,
-    lda: i64,
-    ipiv: *mut (),
-    b: *mut T,
-    ldb: i64,
-) -> Checked<Info> {
+unsafe fn gesv<T: Lapack>(call: &mut Call, args: Gesv<T>) -> Checked<Info> {
+    let Gesv { n, nrhs, a, lda, ipiv, b, ldb } = args;
     let a = call.input(a, ("lda", lda), [n, n], b'N')?;
     let b = call.input(b, ("ldb", ldb), [n, nrhs], b'N')?;
-    call.begin::<T>(lapack::lu_operations(n, n) + 2 * n * n * nrhs, n * (n + nrhs))?;
+    call.begin([n])?;
     // SAFETY: the module's rule.
     let (mut a, b, mut pivots) = unsafe { (a.as_mut(), b.as_mut(), pivots_mut(call, ipiv, n)) };
     let factored = lapack::lu(&call.run, a.rb_mut(), pivots.rb_mut());
     info(factored.map(|()| lapack::lu_solve(&call.run, a.rb(), pivots.rb(), false, b)))
 }
 
-pub unsafe fn potrf<T: Lapack>(
-    call: &mut Call,
-    uplo: u8,
-    n: usize,
-    a: *mut T,
-    lda: i64,
-) -> Checked<Info> {
+unsafe fn potrf<T: Lapack>(call: &mut Call, args: Potrf<T>) -> Checked<Info> {
+    let Potrf { uplo, n, a, lda } = args;
     let a = call.input(a, ("lda", lda), [n, n], b'N')?;
-    let run = call.begin::<T>(lapack::cholesky_operations(n), n * (n + 1) / 2)?;
+    let run = call.begin([n])?;
     // SAFETY: the module's rule.
     info(unsafe { lapack::cholesky(run, a.as_mut(), triangle(uplo)) })
 }
 
 /// `potrs`, and with `FACTOR` `posv`.
-pub unsafe fn po<T: Lapack, const FACTOR: bool>(
-    call: &mut Call,
-    uplo: u8,
-    n: usize,
-    nrhs: usize,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-) -> Checked<Info> {
+unsafe fn po<T: Lapack, const FACTOR: bool>(call: &mut Call, args: Potrs<T>) -> Checked<Info> {
+    let Potrs { uplo, n, nrhs, a, lda, b, ldb } = args;
     let (a, triangle) = (call.input(a, ("lda", lda), [n, n], b'N')?, triangle(uplo));
     let b = call.input(b, ("ldb", ldb), [n, nrhs], b'N')?;
-    let factoring = if FACTOR { lapack::cholesky_operations(n) } else { 0 };
-    let run = call.begin::<T>(factoring + 2 * n * n * nrhs, n * (n + 1) / 2 + n * nrhs)?;
+    let run = call.begin([n, if FACTOR { 1 } else { nrhs }])?;
     // SAFETY: the module's rule.
     unsafe {
         let factored = if FACTOR { lapack::cholesky(run, a.as_mut(), triangle) } else { Ok(()) };
@@ -185,21 +184,13 @@ pub unsafe fn po<T: Lapack, const FACTOR: bool>(
     }
 }
 
-pub unsafe fn geqrf<T: Lapack>(
-    call: &mut Call,
-    m: usize,
-    n: usize,
-    a: *mut T,
-    lda: i64,
-    tau: *mut T,
-    work: *mut T,
-    lwork: i64,
-) -> Checked<Info> {
+unsafe fn geqrf<T: Lapack>(call: &mut Call, args: Geqrf<T>) -> Checked<Info> {
+    let Geqrf { m, n, a, lda, tau, work, lwork } = args;
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
     // SAFETY: the module's rule.
     unsafe {
         with_workspace(work, lwork, [if m > 0 { n } else { 0 }, n * BLOCK], |work| {
-            let run = call.begin::<T>(lapack::qr_operations(m, n), m * n)?;
+            let run = call.begin([m, n])?;
             lapack::qr(run, a.as_mut(), vector(tau, m.min(n), 1), Workspace::new(work));
             info(Ok(()))
         })
@@ -207,24 +198,15 @@ pub unsafe fn geqrf<T: Lapack>(
 }
 
 /// `orgqr` and `ungqr`
-pub unsafe fn orgqr<T: Lapack>(
-    call: &mut Call,
-    m: usize,
-    n: i64,
-    k: i64,
-    a: *mut T,
-    lda: i64,
-    tau: *mut T,
-    work: *mut T,
-    lwork: i64,
-) -> Checked<Info> {
+unsafe fn orgqr<T: Lapack>(call: &mut Call, args: Orgqr<T>) -> Checked<Info> {
+    let Orgqr { m, n, k, a, lda, tau, work, lwork } = args;
     let n = between("n", n, 0, m)?;
     let (k, a) = (between("k", k, 0, n)?, call.input(a, ("lda", lda), [m, n], b'N')?);
     // SAFETY: the module's rule.
     unsafe {
         with_workspace(work, lwork, [n, n.max(1) * BLOCK], |work| {
             call.output(("a", a.matrix.start), ("lda", lda), [m, n])?;
-            let run = call.begin::<T>(lapack::form_q_operations(m, n, k), m * n)?;
+            let run = call.begin([k])?;
             lapack::form_q(run, a.as_mut(), vector(tau, k, 1), Workspace::new(work));
             info(Ok(()))
         })
@@ -232,21 +214,8 @@ pub unsafe fn orgqr<T: Lapack>(
 }
 
 /// `ormqr` and `unmqr`
-pub unsafe fn ormqr<T: Lapack>(
-    call: &mut Call,
-    side: u8,
-    trans: u8,
-    m: usize,
-    n: usize,
-    k: i64,
-    a: *mut T,
-    lda: i64,
-    tau: *mut T,
-    c: *mut T,
-    ldc: i64,
-    work: *mut T,
-    lwork: i64,
-) -> Checked<Info> {
+unsafe fn ormqr<T: Lapack>(call: &mut Call, args: Ormqr<T>) -> Checked<Info> {
+    let Ormqr { side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork } = args;
     let right = side == b'R';
     let order = if right { n } else { m };
     let k = between("k", k, 0, order)?;
@@ -257,8 +226,7 @@ pub unsafe fn ormqr<T: Lapack>(
     // SAFETY: the module's rule.
     unsafe {
         with_workspace(work, lwork, [c.cols, c.cols.max(1) * BLOCK + FACTOR], |work| {
-            let run =
-                call.begin::<T>(lapack::apply_q_operations(order, c.cols, k), order * k + m * n)?;
+            let run = call.begin([c.cols, k])?;
             let (tau, work): (VecRef<T>, _) = (vector(tau, k, 1), Workspace::new(work));
             lapack::apply_q(run, v.as_ref(), tau.conj_if(right), adjoint, c.as_mut(), work);
             info(Ok(()))
@@ -266,19 +234,8 @@ pub unsafe fn ormqr<T: Lapack>(
     }
 }
 
-pub unsafe fn gels<T: Lapack>(
-    call: &mut Call,
-    trans: u8,
-    m: usize,
-    n: usize,
-    nrhs: usize,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-    work: *mut T,
-    lwork: i64,
-) -> Checked<Info> {
+unsafe fn gels<T: Lapack>(call: &mut Call, args: Gels<T>) -> Checked<Info> {
+    let Gels { trans, m, n, nrhs, a, lda, b, ldb, work, lwork } = args;
     let (short, long) = (m.min(n), m.max(n));
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
     let b = call.input(b, ("ldb", ldb), [long, nrhs], b'N')?;
@@ -291,8 +248,7 @@ pub unsafe fn gels<T: Lapack>(
         }
         with_workspace(work, lwork, [needed, best], |work| {
             call.output(("b", b.matrix.start), ("ldb", ldb), [long, nrhs])?;
-            let run =
-                call.begin::<T>(lapack::least_squares_operations(m, n, nrhs), m * n + long * nrhs)?;
+            let run = call.begin([m, n])?;
             let (tau, rest) = work.split_at_mut(short);
             let (tau, work) = (VecMut::new(tau), Workspace::new(rest));
             info(lapack::least_squares(run, a.as_mut(), tau, trans != b'N', b.as_mut(), work))

@@ -4,41 +4,66 @@ use std::ffi::c_int;
 
 use vitrum_base::tuning::matmul::is_worth_narrowing;
 use vitrum_base::{Run, Triangular};
-use vitrum_blas::{self as blas, Blas, Gemm, Product, Symmetry, try_exact};
+use vitrum_blas::{self as blas, Blas, Product, Symmetry, try_exact};
 use vitrum_matmul::narrow::relaxed_gemm;
 use vitrum_service::FpmathMode::Strict;
 use vitrum_service::get_default_fpmath_mode;
 use vitrum_service::log::tap;
 
-use super::{operations, triangle};
-use crate::abi::kinds::{Choice, Trans, transposes};
+use super::triangle;
+use crate::abi::kinds::*;
 use crate::abi::{Abi, Call, Checked, report_panic, shielded};
+
+routines! {
+    Gemm(transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
+         lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int) {
+        gemm::<T>, unless quiet_gemm::<T> [fortran cblas_layout] {"sgemm": f32, "dgemm": f64};
+        gemm::<T> [fortran cblas_layout] {"cgemm": C32, "zgemm": C64};
+    }
+    Symm(side: Side, uplo: Uplo, m: Size, n: Size, alpha: Number<T>, a: Array<T>, lda: Int,
+         b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int) {
+        symm::<T, false> [fortran cblas_layout]
+            {"ssymm": f32, "dsymm": f64, "csymm": C32, "zsymm": C64};
+        symm::<T, true> [fortran cblas_layout] {"chemm": C32, "zhemm": C64};
+    }
+    Syrk(uplo: Uplo, trans: TransPlain<T>, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
+         lda: Int, beta: Number<T>, c: Array<T>, ldc: Int) {
+        syrk::<T, false> [fortran cblas_layout]
+            {"ssyrk": f32, "dsyrk": f64, "csyrk": C32, "zsyrk": C64};
+    }
+    Herk(uplo: Uplo, trans: TransAdjoint<T>, n: Size, k: Size, alpha: Number<Part<T>>, a: Array<T>,
+         lda: Int, beta: Number<Part<T>>, c: Array<T>, ldc: Int) {
+        herk::<T> [fortran cblas_layout] {"cherk": C32, "zherk": C64};
+    }
+    Syr2k(uplo: Uplo, trans: TransPlain<T>, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
+          lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int) {
+        syr2k::<T, false> [fortran cblas_layout]
+            {"ssyr2k": f32, "dsyr2k": f64, "csyr2k": C32, "zsyr2k": C64};
+    }
+    Her2k(uplo: Uplo, trans: TransAdjoint<T>, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
+          lda: Int, b: Array<T>, ldb: Int, beta: Number<Part<T>>, c: Array<T>, ldc: Int) {
+        her2k::<T> [fortran cblas_layout] {"cher2k": C32, "zher2k": C64};
+    }
+    Trmm(side: Side, uplo: Uplo, transa: Trans, diag: Diag, m: Size, n: Size, alpha: Number<T>,
+         a: Array<T>, lda: Int, b: Array<T>, ldb: Int) {
+        tr::<T, false> [fortran cblas_layout]
+            {"strmm": f32, "dtrmm": f64, "ctrmm": C32, "ztrmm": C64};
+        tr::<T, true> [fortran cblas_layout]
+            {"strsm": f32, "dtrsm": f64, "ctrsm": C32, "ztrsm": C64};
+    }
+}
 
 fn symmetry(hermitian: bool) -> Symmetry {
     if hermitian { Symmetry::Hermitian } else { Symmetry::Symmetric }
 }
 
-pub unsafe fn gemm<T: Blas>(
-    call: &mut Call,
-    transa: u8,
-    transb: u8,
-    m: usize,
-    n: usize,
-    k: usize,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-    beta: T,
-    c: *mut T,
-    ldc: i64,
-) -> Checked {
+unsafe fn gemm<T: Blas>(call: &mut Call, args: Gemm<T>) -> Checked {
+    let Gemm { transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc } = args;
     call.is_product = true;
     let a = call.input(a, ("lda", lda), [m, k], transa)?;
     let b = call.input(b, ("ldb", ldb), [k, n], transb)?;
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
-    let run = call.begin::<T>(operations(alpha, [2, m, n, k]), (m + n) * k + m * n)?;
+    let run = call.begin_scaled(alpha, [m, n, k])?;
     // SAFETY: the module's rule.
     unsafe { relaxed_gemm(run, alpha, a.as_ref(), b.as_ref(), beta, c.as_mut()) };
     Ok(())
@@ -47,7 +72,8 @@ pub unsafe fn gemm<T: Blas>(
 /// The usual call of a real `gemm`: valid, and with no record to write. A tiny product takes less time than the
 /// general path spends preparing for messages and records.
 #[inline(always)]
-pub unsafe fn quiet_gemm<T: Gemm>(
+#[allow(clippy::too_many_arguments, reason = "the standard's signature")]
+unsafe fn quiet_gemm<T: blas::Gemm>(
     abi: Abi,
     transa: c_int,
     transb: c_int,
@@ -105,7 +131,7 @@ pub unsafe fn quiet_gemm<T: Gemm>(
 /// A column-major product, if it has an exact kernel. Each side is a matrix, its leading dimension,
 /// whether it is transposed, and its size in C.
 #[inline(always)]
-unsafe fn repeated_gemm<T: Gemm>(
+unsafe fn repeated_gemm<T: blas::Gemm>(
     run: &Run,
     [(a, lda, transa, m), (b, ldb, transb, n)]: [(*mut T, i64, bool, i64); 2],
     k: i64,
@@ -120,27 +146,13 @@ unsafe fn repeated_gemm<T: Gemm>(
 }
 
 /// `symm` and `hemm`
-pub unsafe fn symm<T: Blas, const HERMITIAN: bool>(
-    call: &mut Call,
-    side: u8,
-    uplo: u8,
-    m: usize,
-    n: usize,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-    beta: T,
-    c: *mut T,
-    ldc: i64,
-) -> Checked {
+unsafe fn symm<T: Blas, const HERMITIAN: bool>(call: &mut Call, args: Symm<T>) -> Checked {
+    let Symm { side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc } = args;
     let (size, triangle) = (if side == b'L' { m } else { n }, triangle(uplo));
     let a = call.input(a, ("lda", lda), [size, size], b'N')?;
     let b = call.input(b, ("ldb", ldb), [m, n], b'N')?;
     let c = call.output(("c", c), ("ldc", ldc), [m, n])?;
-    let run =
-        call.begin::<T>(operations(alpha, [2, m, n, size]), size * (size + 1) / 2 + 2 * m * n)?;
+    let run = call.begin_scaled(alpha, [m, n])?;
     let (a, triangle, b, c) = match side {
         b'L' => (a, triangle, b, c),
         _ => (a.transposed(), triangle.flipped(), b.transposed(), c.transposed()),
@@ -151,53 +163,36 @@ pub unsafe fn symm<T: Blas, const HERMITIAN: bool>(
     Ok(())
 }
 
-/// `syrk`, and `herk` with real scalars.
-pub unsafe fn syrk<T: Blas, const HERMITIAN: bool>(
-    call: &mut Call,
-    uplo: u8,
-    trans: u8,
-    n: usize,
-    k: usize,
-    alpha: impl Into<T>,
-    a: *mut T,
-    lda: i64,
-    beta: impl Into<T>,
-    c: *mut T,
-    ldc: i64,
-) -> Checked {
-    let (alpha, a) = (alpha.into(), call.input(a, ("lda", lda), [n, k], trans)?);
+/// `syrk`, and `herk` once its scalars are complex.
+unsafe fn syrk<T: Blas, const HERMITIAN: bool>(call: &mut Call, args: Syrk<T>) -> Checked {
+    let Syrk { uplo, trans, n, k, alpha, a, lda, beta, c, ldc } = args;
+    let a = call.input(a, ("lda", lda), [n, k], trans)?;
     let c = call.output(("c", c), ("ldc", ldc), [n, n])?;
-    let run = call.begin::<T>(operations(alpha, [n, n + 1, k]), n * k + n * (n + 1) / 2)?;
+    let run = call.begin_scaled(alpha, [n, k])?;
     // SAFETY: the module's rule.
     let (a, c) = unsafe { (a.as_ref(), (c.as_mut(), triangle(uplo), symmetry(HERMITIAN))) };
-    blas::triangle_update(run, alpha, a, a.transposed().conj_if(HERMITIAN), beta.into(), c);
+    blas::triangle_update(run, alpha, a, a.transposed().conj_if(HERMITIAN), beta, c);
     Ok(())
 }
 
-/// `syr2k`, and `her2k` with a real beta.
-pub unsafe fn syr2k<T: Blas, const HERMITIAN: bool>(
-    call: &mut Call,
-    uplo: u8,
-    trans: u8,
-    n: usize,
-    k: usize,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-    beta: impl Into<T>,
-    c: *mut T,
-    ldc: i64,
-) -> Checked {
+unsafe fn herk<T: Blas>(call: &mut Call, args: Herk<T>) -> Checked {
+    let Herk { uplo, trans, n, k, alpha, a, lda, beta, c, ldc } = args;
+    let [alpha, beta] = [alpha, beta].map(T::from_real);
+    // SAFETY: passed on.
+    unsafe { syrk::<T, true>(call, Syrk { uplo, trans, n, k, alpha, a, lda, beta, c, ldc }) }
+}
+
+/// `syr2k`, and `her2k` once its beta is complex.
+unsafe fn syr2k<T: Blas, const HERMITIAN: bool>(call: &mut Call, args: Syr2k<T>) -> Checked {
+    let Syr2k { uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc } = args;
     let a = call.input(a, ("lda", lda), [n, k], trans)?;
     let b = call.input(b, ("ldb", ldb), [n, k], trans)?;
     let c = call.output(("c", c), ("ldc", ldc), [n, n])?;
-    let run = call.begin::<T>(operations(alpha, [2, n, n + 1, k]), 2 * n * k + n * (n + 1) / 2)?;
+    let run = call.begin_scaled(alpha, [n, k])?;
     // SAFETY: the module's rule.
     let (a, b, mut c) = unsafe { (a.as_ref(), b.as_ref(), c.as_mut()) };
     for (alpha, left, right, beta) in
-        [(alpha, a, b, beta.into()), (alpha.conj_if(HERMITIAN), b, a, T::one())]
+        [(alpha, a, b, beta), (alpha.conj_if(HERMITIAN), b, a, T::one())]
     {
         let c = (c.rb_mut(), triangle(uplo), symmetry(HERMITIAN));
         blas::triangle_update(run, alpha, left, right.transposed().conj_if(HERMITIAN), beta, c);
@@ -205,25 +200,22 @@ pub unsafe fn syr2k<T: Blas, const HERMITIAN: bool>(
     Ok(())
 }
 
+unsafe fn her2k<T: Blas>(call: &mut Call, args: Her2k<T>) -> Checked {
+    let Her2k { uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc } = args;
+    let beta = T::from_real(beta);
+    // SAFETY: passed on.
+    unsafe {
+        syr2k::<T, true>(call, Syr2k { uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc })
+    }
+}
+
 /// `trmm` and `trsm`
-pub unsafe fn tr<T: Blas, const SOLVE: bool>(
-    call: &mut Call,
-    side: u8,
-    uplo: u8,
-    transa: u8,
-    diag: u8,
-    m: usize,
-    n: usize,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-) -> Checked {
+unsafe fn tr<T: Blas, const SOLVE: bool>(call: &mut Call, args: Trmm<T>) -> Checked {
+    let Trmm { side, uplo, transa, diag, m, n, alpha, a, lda, b, ldb } = args;
     let size = if side == b'L' { m } else { n };
     let view = call.input(a, ("lda", lda), [size, size], transa)?;
     let b = call.output(("b", b), ("ldb", ldb), [m, n])?;
-    let run = call.begin::<T>(operations(alpha, [m, n, size]), size * (size + 1) / 2 + m * n)?;
+    let run = call.begin_scaled(alpha, [m, n])?;
     let triangle = if transposes(transa) { triangle(uplo).flipped() } else { triangle(uplo) };
     // SAFETY: the module's rule.
     let (matrix, b) = unsafe { (view.as_ref(), b.as_mut()) };

@@ -13,12 +13,10 @@ mod cholesky;
 mod householder;
 mod least_squares;
 mod lu;
-mod operations;
 mod qr;
 mod weights;
 
 pub use least_squares::least_squares_workspace;
-pub use operations::*;
 pub use qr::{apply_q_workspace, qr_workspace};
 use vitrum_base::{MatMut, MatRef, Run, Triangle, VecMut, VecRef, Workspace};
 use vitrum_blas::Blas;

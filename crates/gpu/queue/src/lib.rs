@@ -39,8 +39,6 @@ mod queue;
 pub use buffer::Buffer;
 pub use device::{Device, device, devices, why_absent};
 pub use element::{DataType, Element};
-#[doc(hidden)]
-pub use failure::leaving_errors_unlogged;
 pub use half::{bf16, f16};
 pub use kernel::{Arg, Grid, Kernel, Source};
 pub use matrix::Matrix;

@@ -9,7 +9,7 @@ use vitrum_routines::{Arguments, Entry, Form, Kind, Operand, usual_letter};
 
 use crate::operands::is_copied;
 
-pub(crate) const NOT_COVERED: &str = "replay covers BLAS, LU, Cholesky, QR and transforms";
+pub(crate) const NOT_COVERED: &str = "replay covers BLAS, transforms and only a part of LAPACK";
 const NO_SIZES: &str = "the log does not give it one set of sizes";
 
 /// One call to make.

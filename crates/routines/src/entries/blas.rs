@@ -113,6 +113,8 @@ pub fn level3(call: &Call) -> Option<Entry> {
     };
     Some(match call.stem {
         "gemm" => product(call.element.real_bytes)?.satisfies(PRODUCT),
+        // vitrum's Rust API logs this as a product with one column, in the layout `strided`.
+        "gemv" if call.option("layout", "S").is_some() => product(call.element.real_bytes)?,
         "gemm3m" | "gemm_batch" | "gemm_batch_strided" => product(call.element.real_bytes)?,
         "bgemm" | "gemm_bf16bf16f32" | "gemm_f16f16f32" | "gemm_s16s16s32" => product(2)?,
         "gemm_s8u8s32" => product(1)?,

@@ -2,6 +2,7 @@
 //!
 //! Nothing here can fail. A record that cannot be written is dropped, with one warning.
 
+mod failure;
 mod format;
 mod gpu;
 #[doc(hidden)]
@@ -16,6 +17,7 @@ pub mod tap;
 use std::fmt;
 use std::time::{Duration, Instant};
 
+pub use failure::{error, logged};
 pub use gpu::{Stopped, set_gpus};
 #[doc(hidden)]
 pub use operation::{Method, Operation};
@@ -24,8 +26,7 @@ pub use record::{Cache, Call, Value};
 #[cfg(unix)]
 pub(crate) use stream::without_signals;
 
-use crate::Error;
-use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, ERRORS, NESTED};
+use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, NESTED};
 
 /// Times one call, from [`start`] to [`Timer::finish`].
 #[must_use = "the call is logged by `finish`"]
@@ -87,11 +88,6 @@ pub(crate) fn kernel_created(kernel: &str, bytes: usize, time: Duration) {
 /// Logs why `implementation` was passed over for `routine`.
 pub fn passed_over(routine: &str, implementation: &str, reason: &str) {
     sink::publish(DISPATCH, &Event::Dispatch { routine, implementation, reason });
-}
-
-/// Logs that a call to `routine` was rejected or failed.
-pub fn error(routine: &str, error: &Error) {
-    sink::publish(ERRORS, &Event::Error { routine, error });
 }
 
 /// Writes `vitrum: MESSAGE` to standard error as one line, whatever the verbose setting.

@@ -139,6 +139,12 @@ pub(crate) fn wanted(event: u32) -> bool {
     asked_for(event | COLLECTED)
 }
 
+/// The same, but true as long as the settings are unread, which this leaves them.
+#[inline]
+pub(crate) fn may_be_wanted(event: u32) -> bool {
+    FLAGS.load(Relaxed) & (event | COLLECTED | UNREAD) != 0
+}
+
 /// Whether any of these flags is set.
 #[inline]
 pub(crate) fn asked_for(any: u32) -> bool {

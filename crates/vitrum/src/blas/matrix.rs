@@ -4,24 +4,22 @@ use vitrum_base::{RawMat, Run, VecMut, VecRef};
 use vitrum_blas::{self as blas, Symmetry};
 use vitrum_matmul::narrow::relaxed_gemm;
 
-use crate::call::{Routine, Work, product};
+use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar, Triangle, Triangular};
 
-/// Checks, runs and logs some form of `c = alpha * a * b + beta * c`. `share` is the fraction of a
-/// full product's operations, as its denominator.
+/// Checks, runs and logs some form of `c = alpha * a * b + beta * c`.
 #[inline(always)]
 fn multiply<T: Scalar>(
     routine: Routine<T>,
     [alpha, beta]: [T; 2],
     [a, b, c]: [RawMat<T>; 3],
-    share: usize,
     work: impl FnOnce(&Run),
 ) -> Result<Execution> {
     let (m, n, k) = (a.rows, b.cols, a.cols);
     routine.expect_size("b", b, k, n)?;
     routine.expect_size("c", c, m, n)?;
     let describe = |_: &()| {
-        let args = [
+        [
             ("layout", "strided".into()),
             ("m", m.into()),
             ("n", n.into()),
@@ -34,9 +32,7 @@ fn multiply<T: Scalar>(
             ("beta", beta.value()),
             ("rsc", c.matrix.row_stride.into()),
             ("csc", c.matrix.col_stride.into()),
-        ];
-        let operations = product([2 * usize::from(!alpha.is_zero()), m, n, k]) / share;
-        (args, Work(operations, product([m + n, k]).saturating_add(m * n / share)))
+        ]
     };
     Ok(routine.run(work, describe).1)
 }
@@ -58,7 +54,7 @@ pub fn gemm<'a, T: Scalar>(
     let (a, b, c) = (a.into().0, b.into().0, c.into().0);
     let shapes = [a.raw(), b.raw(), c.raw()];
     let work = |run: &Run| relaxed_gemm(run, alpha, a, b, beta, c);
-    multiply(Routine::new("gemm"), [alpha, beta], shapes, 1, work)
+    multiply(Routine::new("gemm"), [alpha, beta], shapes, work)
 }
 
 /// Computes `y = alpha * a * x + beta * y`.
@@ -78,7 +74,7 @@ pub fn gemv<'a, T: Scalar>(
     let (x, y) = (VecRef::new(x).into_column(), VecMut::new(y).into_column());
     let shapes = [a.raw(), x.raw(), y.raw()];
     let work = |run: &Run| blas::gemm(run, alpha, a, x, beta, y);
-    multiply(routine, [alpha, beta], shapes, 1, work)
+    multiply(routine, [alpha, beta], shapes, work)
 }
 
 /// Computes one triangle of `c = alpha * a * b + beta * c`, in half the time of the whole. The
@@ -111,7 +107,7 @@ pub fn gemmt<'a, T: Scalar>(
     routine.expect_size("c", c.raw(), c.rows(), c.rows())?;
     let half = (c, triangle.inner(), Symmetry::Symmetric);
     let work = |run: &Run| blas::triangle_update(run, alpha, a, b, beta, half);
-    multiply(routine, [alpha, beta], shapes, 2, work)
+    multiply(routine, [alpha, beta], shapes, work)
 }
 
 /// Computes `c = alpha * a * b + beta * c`, where `a` is Hermitian (symmetric, if real) and only the
@@ -133,7 +129,7 @@ pub fn hemm<'a, T: Scalar>(
         (Routine::by_type("symm", "hemm"), (a, triangle.inner(), Symmetry::Hermitian));
     routine.expect_size("a", a.raw(), a.rows(), a.rows())?;
     let work = |run: &Run| blas::symmetric_multiply(run, alpha, half, b, beta, c);
-    multiply(routine, [alpha, beta], shapes, 1, work)
+    multiply(routine, [alpha, beta], shapes, work)
 }
 
 fn triangular<T: Scalar>(
@@ -149,15 +145,14 @@ fn triangular<T: Scalar>(
     let apply = if solve { blas::triangular_solve } else { blas::triangular_multiply };
     let work = |run: &Run| apply(run, alpha, inner, b.0);
     let describe = |_: &()| {
-        let args = [
+        [
             ("layout", "strided".into()),
             ("uplo", a.triangle.letter().into()),
             ("diag", if a.unit { "U" } else { "N" }.into()),
             ("m", m.into()),
             ("n", n.into()),
             ("alpha", alpha.value()),
-        ];
-        (args, Work(product([m, m, n]), product([m, m / 2 + n])))
+        ]
     };
     Ok(routine.run(work, describe).1)
 }

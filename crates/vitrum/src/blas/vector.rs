@@ -3,13 +3,13 @@
 use vitrum_base::{Run, VecMut, VecRef};
 use vitrum_blas::level1;
 
-use crate::call::{Routine, Work};
+use crate::call::Routine;
 use crate::{Execution, Result, Scalar};
 
 fn dot_as<T: Scalar>(routine: Routine<T>, x: VecRef<T>, y: &[T]) -> Result<T> {
     routine.expect_length("y", y.len(), x.len())?;
     let work = |run: &Run| level1::dot(run, x, VecRef::new(y));
-    Ok(routine.run(work, |_| ([("n", x.len().into())], Work(2 * x.len(), 2 * x.len()))).0)
+    Ok(routine.run(work, |_| [("n", x.len().into())]).0)
 }
 
 /// The sum of `x[i] * y[i]`.
@@ -39,7 +39,7 @@ pub fn dot_conj<T: Scalar>(x: &[T], y: &[T]) -> Result<T> {
 /// ```
 pub fn norm<T: Scalar>(x: &[T]) -> T::Real {
     let work = |run: &Run| level1::norm(run, VecRef::new(x));
-    let describe = |_: &_| ([("n", x.len().into())], Work(2 * x.len() / T::PARTS, x.len()));
+    let describe = |_: &_| [("n", x.len().into())];
     Routine::<T>::new("nrm2").run(work, describe).0
 }
 
@@ -51,13 +51,13 @@ pub fn axpy<T: Scalar>(alpha: T, x: &[T], y: &mut [T]) -> Result<Execution> {
     let (routine, n) = (Routine::<T>::new("axpy"), x.len());
     routine.expect_length("y", y.len(), n)?;
     let work = |run: &Run| level1::axpby(run, alpha, VecRef::new(x), T::one(), VecMut::new(y));
-    Ok(routine.run(work, |()| ([("n", n.into()), ("alpha", alpha.value())], Work(2 * n, 2 * n))).1)
+    Ok(routine.run(work, |()| [("n", n.into()), ("alpha", alpha.value())]).1)
 }
 
 /// Computes `x *= alpha`.
 pub fn scale<T: Scalar>(alpha: T, x: &mut [T]) -> Execution {
     let n = x.len();
     let work = |run: &Run| level1::scale(run, alpha, VecMut::new(x));
-    let describe = |_: &()| ([("n", n.into()), ("alpha", alpha.value())], Work(n, n));
+    let describe = |_: &()| [("n", n.into()), ("alpha", alpha.value())];
     Routine::<T>::new("scal").run(work, describe).1
 }

@@ -4,7 +4,7 @@ use vitrum_base::Triangle;
 use vitrum_lapack as lapack;
 
 use super::{blame, info};
-use crate::call::{Routine, Work, product};
+use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
 /// The factor `A = L L^H` of a Hermitian (or real symmetric) positive definite matrix.
@@ -33,12 +33,7 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
         routine.expect_size("a", a, n, n)?;
         let (outcome, _) = routine.run(
             |run| lapack::cholesky(run, factor.0.rb_mut(), Triangle::Lower),
-            |outcome| {
-                (
-                    [("n", n.into()), info(outcome)],
-                    Work(lapack::cholesky_operations(n), n * (n + 1) / 2),
-                )
-            },
+            |outcome| [("n", n.into()), info(outcome)],
         );
         blame(outcome, "not positive: the matrix is not positive definite").map(|()| Self(factor))
     }
@@ -51,10 +46,9 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
         let (routine, b, n) = (Routine::new("potrs"), b.into().0, self.0.rows());
         let nrhs = b.cols();
         routine.expect_size("b", b.raw(), n, nrhs)?;
-        let work = Work(product([2, n, n, nrhs]), n * (n / 2 + nrhs));
         let ((), execution) = routine.run(
             |run| lapack::cholesky_solve(run, self.0.0.rb(), Triangle::Lower, b),
-            |()| ([("n", n.into()), ("nrhs", nrhs.into())], work),
+            |()| [("n", n.into()), ("nrhs", nrhs.into())],
         );
         Ok(execution)
     }

@@ -3,7 +3,7 @@
 use vitrum_lapack as lapack;
 
 use super::{blame, filled, info};
-use crate::call::{Routine, Work, product};
+use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
 /// The factors `P A = L U` of a square matrix.
@@ -36,12 +36,7 @@ impl<'a, T: Scalar> Lu<'a, T> {
         let mut pivots = filled(0i64, n)?;
         let (outcome, _) = routine.run(
             |run| lapack::lu(run, factors.0.rb_mut(), pivots.as_mut_slice().into()),
-            |outcome| {
-                (
-                    [("m", n.into()), ("n", n.into()), info(outcome)],
-                    Work(lapack::lu_operations(n, n), n * n),
-                )
-            },
+            |outcome| [("m", n.into()), ("n", n.into()), info(outcome)],
         );
         blame(outcome, "zero: the matrix is singular").map(|()| Self { factors, pivots })
     }
@@ -56,12 +51,7 @@ impl<'a, T: Scalar> Lu<'a, T> {
         routine.expect_size("b", b.raw(), n, nrhs)?;
         let ((), execution) = routine.run(
             |run| lapack::lu_solve(run, self.factors.0.rb(), pivots, false, b),
-            |()| {
-                (
-                    [("n", n.into()), ("nrhs", nrhs.into())],
-                    Work(product([2, n, n, nrhs]), n * (n + nrhs)),
-                )
-            },
+            |()| [("n", n.into()), ("nrhs", nrhs.into())],
         );
         Ok(execution)
     }

@@ -4,7 +4,7 @@ use vitrum_base::{VecMut, VecRef, Workspace};
 use vitrum_lapack as lapack;
 
 use super::{blame, filled, info};
-use crate::call::{Routine, Work};
+use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
 /// The factors `A = Q R` of any matrix. Q is square, and is kept as reflectors.
@@ -37,7 +37,7 @@ impl<'a, T: Scalar> Qr<'a, T> {
         let mut tau = filled(T::zero(), m.min(n))?;
         Routine::<T>::new("geqrf").run(
             |run| lapack::qr(run, factors.0.rb_mut(), VecMut::new(&mut tau), Workspace::default()),
-            |()| ([("m", m.into()), ("n", n.into())], Work(lapack::qr_operations(m, n), m * n)),
+            |()| [("m", m.into()), ("n", n.into())],
         );
         Ok(Self { factors, tau })
     }
@@ -63,12 +63,11 @@ impl<'a, T: Scalar> Qr<'a, T> {
         let (m, n, k) = (v.rows(), c.cols(), self.tau.len());
         routine.expect_size("c", c.0.raw(), m, n)?;
         let trans = ("trans", if adjoint { "C" } else { "N" }.into());
-        let work = || Work(lapack::apply_q_operations(m, n, k), m * (n + k));
         let ((), execution) = routine.run(
             |run| {
                 lapack::apply_q(run, v, VecRef::new(&self.tau), adjoint, c.0, Workspace::default())
             },
-            |()| ([trans, ("m", m.into()), ("n", n.into()), ("k", k.into())], work()),
+            |()| [trans, ("m", m.into()), ("n", n.into()), ("k", k.into())],
         );
         Ok(execution)
     }
@@ -105,12 +104,9 @@ pub fn least_squares<'a, T: Scalar>(
     let (m, n, nrhs) = (a.rows(), a.cols(), b.cols());
     routine.expect_size("b", b.raw(), m.max(n), nrhs)?;
     let mut tau = filled(T::zero(), m.min(n))?;
-    let work = || Work(lapack::least_squares_operations(m, n, nrhs), m * n + m.max(n) * nrhs);
     let (outcome, execution) = routine.run(
         |run| lapack::least_squares(run, a, VecMut::new(&mut tau), false, b, Workspace::default()),
-        |outcome| {
-            ([("m", m.into()), ("n", n.into()), ("nrhs", nrhs.into()), info(outcome)], work())
-        },
+        |outcome| [("m", m.into()), ("n", n.into()), ("nrhs", nrhs.into()), info(outcome)],
     );
     blame(outcome, "zero: the matrix does not have full rank").map(|()| execution)
 }

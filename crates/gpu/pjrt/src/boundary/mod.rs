@@ -76,8 +76,7 @@ pub unsafe fn enter<I, O>(
         }
         Ok(())
     };
-    let logged = || vitrum_gpu::leaving_errors_unlogged(run).inspect_err(|it| log::error(name, it));
-    match catch_unwind(AssertUnwindSafe(logged)) {
+    match catch_unwind(AssertUnwindSafe(|| log::logged(name, run))) {
         Ok(Ok(())) => std::ptr::null_mut(),
         Ok(Err(error)) => Failure::new(name, &error),
         Err(_) => Failure::new(name, &Error::new(Status::RuntimeError, "a bug in vitrum")),

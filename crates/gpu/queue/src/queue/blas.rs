@@ -1,5 +1,6 @@
 //! Products.
 
+use vitrum_routines::{Cost, Element};
 use vitrum_service::get_default_fpmath_mode;
 use vitrum_service::log::Value;
 
@@ -49,6 +50,16 @@ fn gemm_name(input: DataType, output: DataType) -> Option<&'static str> {
     })
 }
 
+impl Record {
+    /// Adds the table's cost for a routine whose name is a type's letter and a stem.
+    pub(super) fn costed(self) -> Self {
+        let (letter, stem) = self.routine.split_at(1);
+        let element = Element::of(letter.as_bytes()[0]);
+        let Cost { flops, bytes } = Cost::of_record(stem, element, &self.args);
+        Self { flops, bytes, ..self }
+    }
+}
+
 impl Gemm {
     /// The same product with a column-major `c`, and with nothing to read if `alpha` is 0.
     fn for_backend(self) -> Self {
@@ -61,12 +72,6 @@ impl Gemm {
 
     fn scalar(&self, value: f64) -> Value<'static> {
         if self.c.data_type == F64 { value.into() } else { (value as f32).into() }
-    }
-
-    fn counted(&self, record: Record) -> Record {
-        let Self { a, b, c, .. } = self;
-        let flops = [2, c.rows, c.cols, a.cols, c.batch].map(|it| it as f64).iter().product();
-        record.work(flops, a.bytes().saturating_add(b.bytes()).saturating_add(c.bytes()))
     }
 
     #[rustfmt::skip]
@@ -88,18 +93,21 @@ impl Gemm {
         } else {
             Record::new(&format!("{routine}_batch_strided"), args)
         };
-        self.counted(Record { math: (a.data_type == F32).then_some((*math_mode, F32)), ..record })
+        let flops = Cost::of_record("gemm", Element::of(b's'), &record.args).flops;
+        // The operands may have narrow types, and one matrix may serve a whole batch.
+        let bytes = Some(a.bytes().saturating_add(b.bytes()).saturating_add(c.bytes()));
+        Record { flops, bytes, math: (a.data_type == F32).then_some((*math_mode, F32)), ..record }
     }
 
     #[rustfmt::skip]
     fn describe_gemv(&self, routine: &str) -> Record {
         let Self { alpha, a, b: x, beta, c: y, .. } = self;
-        self.counted(Record::new(routine, [
+        Record::new(routine, [
             layout(a), ("trans", "N".into()), ("m", a.rows.into()), ("n", a.cols.into()),
             ("alpha", self.scalar(*alpha)), ("a", address(a)), ("lda", a.leading.into()),
             ("x", address(x)), ("incx", x.strides()[0].into()), ("beta", self.scalar(*beta)),
             ("y", address(y)), ("incy", y.strides()[0].into()),
-        ]))
+        ]).costed()
     }
 }
 

@@ -32,12 +32,7 @@ fn describe(routine: &str, shape: &Fft, in_place: bool) -> Record {
     let sizes = names.iter().copied().zip(&shape.lengths).chain([("batch", &shape.batch)]);
     let args = (words.into_iter().map(|(name, word)| (name, word.into())))
         .chain(sizes.map(|(name, &size)| (name, size.into())));
-    // The customary count, that of a radix-2 transform, whatever the algorithm.
-    let depth: f64 = shape.lengths.iter().map(|&length| (length as f64).log2()).sum();
-    let flops = if shape.is_real() { 2.5 } else { 5.0 } * shape.signal_len() as f64 * depth;
-    let bytes =
-        shape.signal_len() * shape.signal.bytes() + shape.spectrum_len() * shape.spectrum().bytes();
-    Record::new(routine, args).work(flops, bytes as u64)
+    Record::new(routine, args).costed()
 }
 
 impl Queue {

@@ -41,7 +41,7 @@ fn describe_solve(routine: &str, form: (&'static str, Value<'static>), a: &Opera
         .chain([("a", address(a)), ("lda", a.leading.into())])
         .chain(pivots.map(|it| ("ipiv", Value::Address(it.handle))))
         .chain([("b", address(b)), ("ldb", b.leading.into())]);
-    Record::new(routine, args).work(2.0 * (a.rows as f64).powi(2) * b.cols as f64, a.bytes() + b.bytes())
+    Record::new(routine, args).costed()
 }
 
 impl Queue {
@@ -132,15 +132,13 @@ impl Queue {
             let pivots = self.integers("pivots", pivots, a.rows.min(a.cols))?;
             let op = Op::Lu { a, pivots, info: self.integers("info", info, 1)? };
             self.factorize(&writes, op, || {
-                let [short, long] = [a.rows.min(a.cols), a.rows.max(a.cols)].map(|it| it as f64);
                 let sizes = [layout(&a), ("m", a.rows.into()), ("n", a.cols.into())];
                 let arrays = [
                     ("a", address(&a)),
                     ("lda", a.leading.into()),
                     ("ipiv", Value::Address(pivots.handle)),
                 ];
-                Record::new(routine, sizes.into_iter().chain(arrays))
-                    .work(short * short * (long - short / 3.0), a.bytes())
+                Record::new(routine, sizes.into_iter().chain(arrays)).costed()
             })
         })
     }
@@ -185,7 +183,7 @@ impl Queue {
                     ("a", address(&a)),
                     ("lda", a.leading.into()),
                 ];
-                Record::new(routine, args).work((a.rows as f64).powi(3) / 3.0, a.bytes())
+                Record::new(routine, args).costed()
             })
         })
     }

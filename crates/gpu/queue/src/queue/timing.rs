@@ -34,10 +34,6 @@ impl Record {
         let args = args.into_iter().map(|(name, value)| (name.into(), value)).collect();
         Self { routine: routine.to_owned(), args, flops: None, bytes: None, math: None }
     }
-
-    pub fn work(self, flops: f64, bytes: u64) -> Self {
-        Self { flops: Some(flops.round() as u64), bytes: Some(bytes), ..self }
-    }
 }
 
 struct Entry {
