@@ -32,8 +32,3 @@ fn invalid<T>(message: String) -> Result<T> {
 fn out_of_memory() -> Error {
     Error::new(Status::OutOfMemory, "working memory could not be allocated")
 }
-
-/// Logs a failure on its way to a Rust caller. The C boundary logs its own.
-fn logged<T>(result: Result<T>) -> Result<T> {
-    result.inspect_err(|error| vitrum_service::log::error(ROUTINE, error))
-}

@@ -1,15 +1,14 @@
 //! The primitive: created once, executed many times.
 
 use vitrum_base::Target;
+use vitrum_service::log::logged;
 use vitrum_service::log::{self, Cache};
 use vitrum_service::{Error, FpmathMode, Isa, Result, Status, get_default_fpmath_mode};
 
 use crate::args::{Data, Stored};
 use crate::engine::{self, Inputs, Method, Plan};
 use crate::record::Facts;
-use crate::{
-    Args, Description, Element, PackedWeights, ROUTINE, dispatch, logged, out_of_memory, packed,
-};
+use crate::{Args, Description, Element, PackedWeights, ROUTINE, dispatch, out_of_memory, packed};
 
 /// A matmul with its kernels made. It never changes, so any number of threads may use it at once.
 #[derive(Clone, Debug)]
@@ -27,7 +26,7 @@ impl Matmul {
     /// `InvalidArguments` if the description breaks a rule, and `Unimplemented` for a pair of
     /// input types that is not supported.
     pub fn new(description: &Description) -> Result<Self> {
-        logged(Self::create(description, None))
+        logged(ROUTINE, || Self::create(description, None))
     }
 
     /// Creates the implementation that is `index` places behind the best that vitrum has.
@@ -46,7 +45,7 @@ impl Matmul {
     pub fn implementations(
         description: &Description,
     ) -> Result<impl Iterator<Item = Result<Self>>> {
-        logged(description.check())?;
+        logged(ROUTINE, || description.check())?;
         Ok((0..dispatch::candidates(description).len()).map(|index| Self::nth(description, index)))
     }
 
@@ -149,7 +148,7 @@ impl Matmul {
     /// # Errors
     /// `InvalidArguments` if the slice is not as described, and `OutOfMemory`.
     pub fn pack_weights<T: Element>(&self, weights: &[T]) -> Result<PackedWeights> {
-        logged(self.pack(Data::of(weights)))
+        logged(ROUTINE, || self.pack(Data::of(weights)))
     }
 
     pub(crate) fn pack(&self, data: Data) -> Result<PackedWeights> {
@@ -171,7 +170,7 @@ impl Matmul {
     /// With the destination untouched: `InvalidArguments` if an argument is not as described, and
     /// `OutOfMemory` if there is no room to work in.
     pub fn execute(&self, args: Args<'_>) -> Result<()> {
-        logged(self.run(&args))
+        logged(ROUTINE, || self.run(&args))
     }
 
     pub(crate) fn run(&self, args: &Args) -> Result<()> {
