@@ -96,6 +96,16 @@ fn lapack_returns_info_in_the_callers_integers() {
     );
 }
 
+#[test]
+fn trtrs_finds_a_zero_on_the_diagonal_and_each_bad_argument() {
+    let finished = client("calls", "triangular_solve", &LOGGED).ok();
+    let infos: Vec<_> = calls(&finished).iter().map(|call| call["args"]["info"].clone()).collect();
+    assert_eq!(
+        (infos, records(&finished.stdout, "error").len()),
+        ([2, 2, 0, 0].map(Value::from).into(), 8)
+    );
+}
+
 macro_rules! host_cases {
     ($($case:ident $(: $why_not_emulated:literal)?,)*) => {$(
         #[test]

@@ -123,3 +123,15 @@ fn threads_are_sized_to_the_work() {
         assert_eq!(square(400).threads(), 1);
     });
 }
+
+#[test]
+fn a_singular_triangle_is_refused_and_leaves_b_alone() {
+    let (a, mut b) = ([2.0, f64::NAN, 1.0, 0.0], [4.0, 7.0]);
+    let lower = MatRef::row_major(&a, 2, 2).unwrap().triangle(vitrum::Triangle::Lower);
+    let error = lower.solve(MatMut::col_major(&mut b, 2, 1).unwrap()).unwrap_err();
+    assert_eq!(error.message(), "pivot 1 (counted from 0) is zero: the matrix is singular");
+    let error = lower.solve(MatMut::col_major(&mut b, 1, 2).unwrap()).unwrap_err();
+    assert_eq!((error.message(), b), ("b is 1x2, but must be 2x2", [4.0, 7.0]));
+    lower.unit_diagonal().solve(MatMut::col_major(&mut b, 2, 1).unwrap()).unwrap();
+    assert_eq!(b, [4.0, 3.0]);
+}

@@ -36,6 +36,7 @@ fn call_from_rust<T: Scalar>(number: fn(f32) -> T) -> vitrum::Result<()> {
     vitrum::scale(one, &mut [one; 3]);
     Lu::new(new!(3, 3))?.solve(new!(3, 2))?;
     Cholesky::new(new!(3, 3))?.solve(new!(3, 2))?;
+    MatRef::col_major(&matrix(3, 3), 3, 3)?.triangle(lower).solve(new!(3, 2))?;
     Qr::new(new!(4, 2))?.apply_q(new!(4, 3))?;
     vitrum::least_squares(new!(4, 3), new!(4, 2)).map(drop)
 }

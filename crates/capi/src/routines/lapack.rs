@@ -7,7 +7,7 @@
 use std::slice;
 
 use num_traits::NumCast;
-use vitrum_base::{Scalar, VecMut, VecRef, Workspace};
+use vitrum_base::{Scalar, Triangular, VecMut, VecRef, Workspace};
 use vitrum_lapack::{self as lapack, BadPivot, Lapack, Pivots, PivotsMut};
 use vitrum_service::log::tap;
 
@@ -33,6 +33,10 @@ routines! {
         po::<T, false> [lapack]
             {"spotrs": f32, "dpotrs": f64, "cpotrs": C32, "zpotrs": C64} -> Info;
         po::<T, true> [lapack] {"sposv": f32, "dposv": f64, "cposv": C32, "zposv": C64} -> Info;
+    }
+    Trtrs(uplo: Uplo, trans: Trans, diag: Diag, n: Size, nrhs: Size, a: Array<T>, lda: Int,
+          b: Array<T>, ldb: Int) {
+        trtrs::<T> [lapack] {"strtrs": f32, "dtrtrs": f64, "ctrtrs": C32, "ztrtrs": C64} -> Info;
     }
     Geqrf(m: Size, n: Size, a: Array<T>, lda: Int, tau: Array<T>, work: Array<T>, lwork: Int) {
         geqrf::<T> [lapack] {"sgeqrf": f32, "dgeqrf": f64, "cgeqrf": C32, "zgeqrf": C64} -> Info;
@@ -182,6 +186,18 @@ unsafe fn po<T: Lapack, const FACTOR: bool>(call: &mut Call, args: Potrs<T>) -> 
         let factored = if FACTOR { lapack::cholesky(run, a.as_mut(), triangle) } else { Ok(()) };
         info(factored.map(|()| lapack::cholesky_solve(run, a.as_ref(), triangle, b.as_mut())))
     }
+}
+
+unsafe fn trtrs<T: Lapack>(call: &mut Call, args: Trtrs<T>) -> Checked<Info> {
+    let Trtrs { uplo, trans, diag, n, nrhs, a, lda, b, ldb } = args;
+    let a = call.input(a, ("lda", lda), [n, n], trans)?;
+    let (b, unit) = (call.input(b, ("ldb", ldb), [n, nrhs], b'N')?, diag == b'U');
+    // The diagonal is searched for a zero even if there is nothing to solve.
+    let run = call.begin([n, if unit { nrhs } else { 1 }])?;
+    let triangle = if transposes(trans) { triangle(uplo).flipped() } else { triangle(uplo) };
+    // SAFETY: the module's rule.
+    let (matrix, b) = unsafe { (a.as_ref(), b.as_mut()) };
+    info(lapack::solve_triangular(run, Triangular { matrix, triangle, unit }, b))
 }
 
 unsafe fn geqrf<T: Lapack>(call: &mut Call, args: Geqrf<T>) -> Checked<Info> {

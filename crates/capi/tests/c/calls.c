@@ -92,6 +92,31 @@ static void lapack_info(void) {
     CHECK(info == -6 && b[0] == 2 && b[1] == 1);
 }
 
+// Replay's tests solve with every option and type. These are the edges.
+static void triangular_solve(void) {
+    double a[] = {2, NAN, 1, 0}, b[] = {4, 8};
+    int zero = 0, one = 1, two = 2, bad = -1, info = 9;
+    void (*trtrs)() = symbol("dtrtrs_");
+    trtrs("U", "N", "N", &two, &one, a, &two, b, &two, &info);
+    CHECK(info == 2 && b[0] == 4 && b[1] == 8);
+    trtrs("U", "N", "N", &two, &zero, a, &two, (double *)0, &two, &info);
+    CHECK(info == 2);
+    trtrs("U", "N", "N", &zero, &one, (double *)0, &one, (double *)0, &one, &info);
+    CHECK(info == 0);
+    trtrs("u", "t", "u", &two, &one, a, &two, b, &two, &info);
+    CHECK(info == 0 && b[0] == 4 && b[1] == 4);
+
+    trtrs("X", "N", "N", &two, &one, a, &two, b, &two, &info), CHECK(info == -1);
+    trtrs("U", "X", "N", &two, &one, a, &two, b, &two, &info), CHECK(info == -2);
+    trtrs("U", "N", "X", &two, &one, a, &two, b, &two, &info), CHECK(info == -3);
+    trtrs("U", "N", "N", &bad, &one, a, &two, b, &two, &info), CHECK(info == -4);
+    trtrs("U", "N", "N", &two, &bad, a, &two, b, &two, &info), CHECK(info == -5);
+    trtrs("U", "N", "N", &two, &one, (double *)0, &two, b, &two, &info), CHECK(info == -6);
+    trtrs("U", "N", "N", &two, &one, a, &one, b, &two, &info), CHECK(info == -7);
+    trtrs("U", "N", "N", &two, &one, a, &two, b, &one, &info), CHECK(info == -9);
+    CHECK(b[0] == 4 && b[1] == 4);
+}
+
 // One fault of vitrum's own finding, and one that the system's LAPACK would report.
 static void handled(void) {
     int bad = -1, one = 1, seven = 7, info;
@@ -108,6 +133,7 @@ int main(int argc, char **argv) {
     CASE(repeated);
     CASE(bad_arguments);
     CASE(lapack_info);
+    CASE(triangular_solve);
     CASE(handled);
     return 2;
 }

@@ -14,11 +14,12 @@ mod householder;
 mod least_squares;
 mod lu;
 mod qr;
+mod triangular;
 mod weights;
 
 pub use least_squares::least_squares_workspace;
 pub use qr::{apply_q_workspace, qr_workspace};
-use vitrum_base::{MatMut, MatRef, Run, Triangle, VecMut, VecRef, Workspace};
+use vitrum_base::{MatMut, MatRef, Run, Triangle, Triangular, VecMut, VecRef, Workspace};
 use vitrum_blas::Blas;
 pub use vitrum_blas::{BadPivot, Pivots, PivotsMut};
 
@@ -47,6 +48,10 @@ vitrum_base::compile_once! {
     #[doc(alias = "potrs")]
     pub fn cholesky_solve(run: &Run, factor: MatRef<T>, triangle: Triangle, b: MatMut<T>)
         = cholesky::solve;
+
+    /// Solves `A X = B` in place. If A has a zero on its diagonal, B is left as it was.
+    #[doc(alias = "trtrs")]
+    pub fn solve_triangular(run: &Run, a: Triangular<T>, b: MatMut<T>) -> Outcome = triangular::solve;
 
     /// Overwrites `a` with R and, below the diagonal, the reflectors whose factors go to `tau`. It can
     /// use [`qr_workspace`].

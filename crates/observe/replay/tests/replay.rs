@@ -62,7 +62,7 @@ fn open(path: &std::path::Path) -> Library {
 #[test]
 fn vitrums_results_pass_every_check() {
     let (library, jobs) = (open(library()), jobs(12));
-    assert!(jobs.len() > 12 * 160);
+    assert!(jobs.len() > 12 * 160 && jobs.iter().any(|it| it.to_string().starts_with("ztrtrs")));
     for job in jobs {
         assert!(
             run(&job, &library).unwrap_or_else(|error| panic!("{job:?}: {error}")).unwrap() > 0.0

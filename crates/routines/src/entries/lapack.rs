@@ -78,7 +78,11 @@ pub fn entry(call: &Call) -> Option<Entry> {
         "ppsv" | "sysv" | "hesv" | "spsv" | "hpsv" => {
             call.entry(cholesky + solve?, [half("a")?.updated(), b?])
         }
-        "trtrs" | "tptrs" => call.entry(solve? / 2, [half("a")?, b?]),
+        "trtrs" => {
+            let a = half("a")?.applied(call.trans("trans")?);
+            call.entry(solve? / 2, [a, b?]).satisfies("a B = b")
+        }
+        "tptrs" => call.entry(solve? / 2, [half("a")?, b?]),
         "pbtrf" => Entry::uncounted([half("a")?.updated()]),
         "pbtrs" => Entry::uncounted([half("a")?, b?]),
         "pbsv" => Entry::uncounted([half("a")?.updated(), b?]),

@@ -9,8 +9,40 @@ pub use lu::Lu;
 pub use qr::{Qr, least_squares};
 use vitrum_lapack::{BadPivot, Outcome};
 
-use crate::call::Arg;
-use crate::{Error, Result, Status};
+use crate::call::{Arg, Routine};
+use crate::{Error, Execution, MatMut, Result, Scalar, Status, Triangular};
+
+impl<T: Scalar> Triangular<'_, T> {
+    /// Solves `A x = b` for each column of `b`, in place. A triangle needs no factoring first.
+    /// Unlike [`trsm`](crate::trsm), this refuses a singular one.
+    ///
+    /// ```
+    /// use vitrum::{MatMut, MatRef, Triangle};
+    ///
+    /// let (a, mut b) = (MatRef::row_major(&[2.0, 1.0, 0.0, 4.0], 2, 2)?, [4.0, 8.0]);
+    /// a.triangle(Triangle::Upper).solve(MatMut::col_major(&mut b, 2, 1)?)?;
+    /// assert_eq!(b, [1.0, 2.0]);
+    /// # Ok::<(), vitrum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// With `b` untouched: `InvalidArguments` if the matrix is not square or `b` has other rows, and
+    /// `RuntimeError`, naming the pivot, if there is a zero on the diagonal.
+    #[doc(alias = "trtrs")]
+    pub fn solve<'b>(self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
+        let (routine, a, b) = (Routine::new("trtrs"), self.inner(), b.into().0);
+        let (n, nrhs) = (a.matrix.rows(), b.cols());
+        routine.expect_size("a", a.matrix.raw(), n, n)?;
+        routine.expect_size("b", b.raw(), n, nrhs)?;
+        let uplo = ("uplo", self.triangle.letter().into());
+        let diag = ("diag", if self.unit { "U" } else { "N" }.into());
+        let (outcome, execution) = routine.run(
+            |run| vitrum_lapack::solve_triangular(run, a, b),
+            |outcome| [uplo, diag, ("n", n.into()), ("nrhs", nrhs.into()), info(outcome)],
+        );
+        blame(outcome, "zero: the matrix is singular").map(|()| execution)
+    }
+}
 
 fn info(outcome: &Outcome) -> Arg {
     ("info", outcome.map_or_else(|BadPivot(index)| index + 1, |()| 0).into())
