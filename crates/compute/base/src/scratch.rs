@@ -2,7 +2,6 @@
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
-use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use bytemuck::{Pod, cast_slice_mut};
@@ -94,9 +93,9 @@ thread_local! {
     static BUFFERS: [Cell<Option<Buffer>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] };
 }
 
-/// The use of a slot's buffer, which goes back to the thread when this is dropped.
+/// The use of a slot's buffer.
 pub struct Lease {
-    buffer: ManuallyDrop<Buffer>,
+    buffer: Buffer,
     slot: Slot,
     bytes: usize,
 }
@@ -108,13 +107,13 @@ impl Lease {
         // While its thread is ending there is no kept buffer, and each call makes its own.
         let kept = BUFFERS.try_with(|buffers| buffers[slot as usize].take()).ok().flatten();
         let buffer = kept.filter(|it| it.layout.size() >= bytes).or_else(|| Buffer::new(bytes))?;
-        Some(Self { buffer: ManuallyDrop::new(buffer), slot, bytes })
+        Some(Self { buffer, slot, bytes })
     }
 
     /// The elements, which hold zeros or whatever an earlier call left.
     #[inline]
     pub fn slice<T: Pod>(&mut self) -> &mut [T] {
-        let Buffer { start, initialised, .. } = &mut *self.buffer;
+        let Buffer { start, initialised, .. } = &mut self.buffer;
         // SAFETY: the buffer has these bytes. Kernels leave only numbers in those that they write.
         unsafe {
             if *initialised < self.bytes {
@@ -132,15 +131,13 @@ impl Lease {
         // SAFETY: this is within the buffer.
         fits.then(|| unsafe { self.buffer.start.add(self.bytes) }.cast())
     }
-}
 
-impl Drop for Lease {
+    /// Keeps the buffer for the thread's next call. Merely dropping the lease frees it.
     #[inline(always)]
-    fn drop(&mut self) {
-        // SAFETY: it is not used again.
-        let buffer = unsafe { ManuallyDrop::take(&mut self.buffer) };
-        if self.bytes <= self.slot.max_kept_bytes() {
-            _ = BUFFERS.try_with(|buffers| buffers[self.slot as usize].set(Some(buffer)));
+    pub fn give_back(self) {
+        let Self { buffer, slot, bytes } = self;
+        if bytes <= slot.max_kept_bytes() {
+            _ = BUFFERS.try_with(|buffers| buffers[slot as usize].set(Some(buffer)));
         }
     }
 }
@@ -156,5 +153,6 @@ pub fn with<T, R>(slot: Slot, count: usize, work: impl FnOnce(*mut T) -> R) -> O
     let result = work(lease.buffer.start.as_ptr().cast());
     // SAFETY: as above.
     assert!(lease.canary().is_none_or(|place| unsafe { place.read() } == CANARY), "buffer overrun");
+    lease.give_back();
     Some(result)
 }

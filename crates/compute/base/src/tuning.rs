@@ -30,7 +30,8 @@ pub mod cache {
 pub mod threads {
     use std::time::Duration;
 
-    /// The work that is worth one more thread: several times the cost of handing it over. (Not recorded.)
+    /// The work that is worth one more thread: several times the cost of handing it over. (Not
+    /// recorded.)
     pub const CYCLES_EACH: u64 = 9_000;
     /// A waiting thread spins for about what a wake-up costs. (Not recorded.)
     pub const SPIN: Duration = Duration::from_micros(30);
@@ -181,7 +182,8 @@ pub mod level1 {
     /// The columns of a real rank update or symmetric product that share each load of `x`. (Zen 3, for
     /// `dger` and `dsyr2` at sizes from 8 to 2048.)
     pub const FUSED_COLS: usize = 4;
-    /// The columns that share each pivot of a row exchange, and overlap their cache misses. (Not recorded.)
+    /// The columns that share each pivot of a row exchange, and overlap their cache misses. (Not
+    /// recorded.)
     pub const EXCHANGE_COLS: usize = 4;
     /// The exchanges between turns of the prefetch. (Not recorded.)
     pub const EXCHANGE_BATCH: usize = 8;
@@ -191,9 +193,11 @@ pub mod level1 {
 pub mod level3 {
     /// Bounds the copy of a complex B whose columns are not contiguous. (A bound.)
     pub const MAX_COMPLEX_B_BYTES: usize = 768 << 10;
-    /// A symmetric block of this size is deep enough for the product to run at full speed. (Not recorded.)
+    /// A symmetric block of this size is deep enough for the product to run at full speed. (Not
+    /// recorded.)
     pub const MAX_SYMMETRIC_BLOCK: usize = 128;
-    /// The most rows of a triangle that its leaf takes. Beyond this, products are faster. (Not recorded.)
+    /// The most rows of a triangle that its leaf takes. Beyond this, products are faster. (Not
+    /// recorded.)
     pub const MAX_TRIANGLE_ROWS: usize = 128;
     /// Each thread of that leaf has a strip of memory. (A bound.)
     pub const MAX_TRIANGLE_THREADS: usize = 64;
@@ -201,8 +205,8 @@ pub mod level3 {
     /// streams. (Not recorded.)
     pub const EXPANSION_STREAMS: usize = 8;
 
-    /// Recursive algorithms cut a size at a multiple of this, so that parts are whole vectors and tiles.
-    /// (Not recorded.)
+    /// Recursive algorithms cut a size at a multiple of this, so that parts are whole vectors and
+    /// tiles. (Not recorded.)
     #[inline]
     pub fn halving_unit(size: usize) -> usize {
         match size {
@@ -240,7 +244,8 @@ pub mod lapack {
     pub const MAX_LEAF_COLS: usize = 32;
     /// The largest copy that such a leaf makes. (A bound.)
     pub const MAX_LEAF_BYTES: usize = 2 << 20;
-    /// LU's threads cut columns at multiples of this: whole strips of the triangle's leaf. (Not recorded.)
+    /// LU's threads cut columns at multiples of this: whole strips of the triangle's leaf. (Not
+    /// recorded.)
     pub const LU_UNIT: usize = 32;
     /// Fewer reflectors than this are faster one at a time. (Not recorded.)
     pub const MIN_BLOCK_REFLECTORS: usize = 5;
@@ -258,8 +263,8 @@ pub mod lapack {
         [MAX_LEAF_COLS, 16].into_iter().find(fits).unwrap_or(8)
     }
 
-    /// Each group of Cholesky's leaf reads much of the triangle, which therefore takes a quarter of the L2
-    /// cache at most. (Not recorded.)
+    /// Each group of Cholesky's leaf reads much of the triangle, which therefore takes a quarter of
+    /// the L2 cache at most. (Not recorded.)
     #[inline]
     pub fn cholesky_leaf_rows<T>(l2_bytes: usize) -> usize {
         (l2_bytes / 2 / size_of::<T>()).isqrt()
@@ -292,8 +297,8 @@ pub mod lapack {
         }
     }
 
-    /// The same for factoring. A narrow matrix goes by whole leaves, and one that the leaf has refused by
-    /// single reflectors. (Not recorded.)
+    /// The same for factoring. A narrow matrix goes by whole leaves, and one that the leaf has
+    /// refused by single reflectors. (Not recorded.)
     #[inline]
     pub fn qr_panel_cols(cols: usize, leaf_cols: usize) -> usize {
         match cols {
@@ -309,8 +314,8 @@ pub mod lapack {
         qr_block_cols(cols).max(8)
     }
 
-    /// Whether reflectors are applied as a block. Their overlaps cost as much as reflecting one column for
-    /// every eight of them. (Not recorded.)
+    /// Whether reflectors are applied as a block. Their overlaps cost as much as reflecting one
+    /// column for every eight of them. (Not recorded.)
     #[inline]
     pub fn is_worth_a_block(reflectors: usize, cols: usize) -> bool {
         reflectors >= MIN_BLOCK_REFLECTORS && cols > reflectors / 8

@@ -8,7 +8,7 @@ use std::ops::Add;
 
 use bytemuck::{Pod, cast_slice_mut};
 
-use crate::scratch::{self, Slot};
+use crate::scratch::{Lease, Slot};
 use crate::tuning::cache::LINE_BYTES;
 use crate::{MatMut, pitch};
 
@@ -58,8 +58,12 @@ impl<'a> Workspace<'a> {
     #[inline]
     pub fn grown<R>(self, size: WorkspaceSize, work: impl FnOnce(Workspace) -> R) -> R {
         let is_short = self.0.len() < size.0;
-        let mut own = is_short.then(|| scratch::Lease::new(Slot::Workspace, size.0)).flatten();
-        work(Workspace(own.as_mut().map_or(self.0, scratch::Lease::slice)))
+        let mut own = is_short.then(|| Lease::new(Slot::Workspace, size.0)).flatten();
+        let result = work(Workspace(own.as_mut().map_or(self.0, Lease::slice)));
+        if let Some(own) = own {
+            own.give_back();
+        }
+        result
     }
 
     /// Lends what is left. Arrays that are taken from the result come back when it is gone.

@@ -71,7 +71,8 @@ impl<Integer: Copy + Into<i64>> Exchanges<'_, Integer> {
                 // SAFETY: `x` is one of the steps, and the caller vouches for both rows.
                 unsafe {
                     let y = self.row(*self.rows.get_unchecked(x));
-                    // All loads come first, since one that follows a store waits if they alias in a page.
+                    // All loads come first, since one that follows a store waits if they alias in a
+                    // page.
                     let old = columns.map(|column| (column.add(x).read(), column.add(y).read()));
                     for (column, (at_x, at_y)) in columns.into_iter().zip(old) {
                         column.add(x).write(at_y);

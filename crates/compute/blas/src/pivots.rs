@@ -26,8 +26,9 @@ enum Integers<Narrow, Wide> {
 
 /// The row exchanges of some steps of a factorization.
 ///
-/// They are stored as LAPACK has them: step `i` exchanged row `i` with row `p[i] - 1`. The methods count
-/// steps and rows from 0 at the first of these steps, so that they suit the matrix that starts there.
+/// They are stored as LAPACK has them: step `i` exchanged row `i` with row `p[i] - 1`. The methods
+/// count steps and rows from 0 at the first of these steps, so that they suit the matrix that
+/// starts there.
 #[derive(Clone, Copy)]
 #[doc(alias = "ipiv")]
 pub struct Pivots<'a> {

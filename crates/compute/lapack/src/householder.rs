@@ -38,9 +38,14 @@ pub(crate) fn make<T: Blas>(run: &Run, mut x: VecMut<T>) -> T {
 
 /// `C = H C`
 #[doc(alias = "larf")]
+#[inline(always)]
 pub(crate) fn apply<T: Blas>(run: &Run, v: VecRef<T>, tau: T, c: MatMut<T>) {
+    assert!(v.len() == c.rows(), "the sizes do not match");
+    if tau.is_zero() {
+        return;
+    }
     let v = v.part(1..);
-    for [mut head, tail] in c.columns().filter(|_| !tau.is_zero()).map(|c| c.split_at(1)) {
+    for [mut head, tail] in c.columns().map(|c| c.split_at(1)) {
         let step = tau * (head[0] + dot(run, v.conj_if(true), tail.rb()));
         head[0] -= step;
         axpy(run, -step, v, tail);

@@ -1,12 +1,12 @@
 //! Internal to vitrum, with no stable API: factorizations and their solvers, with LAPACK's storage
 //! conventions.
 //!
-//! Each algorithm is one safe generic function over checked views, and panics if sizes do not match. Its
-//! entry below compiles it once for the four types. No loop depends on the data converging, so NaN and
-//! infinity end in the usual time.
+//! Each algorithm is one safe generic function over checked views, and panics if sizes do not
+//! match. Its entry below compiles it once for the four types. No loop depends on the data
+//! converging, so NaN and infinity end in the usual time.
 //!
-//! A routine that needs working memory takes a [`Workspace`], which may be empty, and has a function that
-//! says how much it can use.
+//! A routine that needs working memory takes a [`Workspace`], which may be empty, and has a
+//! function that says how much it can use.
 #![forbid(unsafe_code)]
 
 mod cholesky;

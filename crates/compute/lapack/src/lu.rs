@@ -110,8 +110,8 @@ fn by_panels<T: Blas>(run: &Run, mut a: MatMut<T>, mut pivots: PivotsMut) -> Out
 
 /// Given the factored panel of `width` that `a` begins with, updates the rest and factors the next.
 ///
-/// Factoring a panel is work for one thread. So that thread updates the next panel first and factors it,
-/// while the others update the rest.
+/// Factoring a panel is work for one thread. So that thread updates the next panel first and
+/// factors it, while the others update the rest.
 fn look_ahead<T: Blas>(run: &Run, a: MatMut<T>, width: usize, mut pivots: PivotsMut) -> Outcome {
     let ([panel, right], [done, mut later]) = (a.split_cols(width), pivots.split_at(width));
     let [l, below] = panel.rb().split_rows(width);

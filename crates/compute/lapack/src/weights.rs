@@ -30,8 +30,8 @@ pub(crate) fn workspace(rows: usize) -> WorkspaceSize {
     WorkspaceSize::slice::<Row>(rows)
 }
 
-/// Reorders and rescales the rows of `a` and `b` alike, if they are graded, so that the solution and the
-/// length of the residual stay the same. If memory is short they are left as they are.
+/// Reorders and rescales the rows of `a` and `b` alike, if they are graded, so that the solution
+/// and the length of the residual stay the same. If memory is short they are left as they are.
 pub(crate) fn even_out<T: Scalar>(run: &Run, a: MatMut<T>, b: MatMut<T>, work: Workspace) {
     // Only the first column of each is examined, which keeps the usual case cheap.
     if !a.is_empty() && (is_graded(a.rb().col(0)) || is_graded(b.rb().col(0))) {
@@ -67,7 +67,8 @@ fn reweigh<T: Scalar>(
     }
 
     rows.sort_unstable_by_key(|&[size, row]| (std::cmp::Reverse(size), row));
-    // Rows far heavier than the last that is needed are met exactly, and still are when they are lighter.
+    // Rows far heavier than the last that is needed are met exactly, and still are when they are
+    // lighter.
     let range = 2 * exponent(T::Real::epsilon()) - exponent(T::Real::min_positive_value());
     let (heaviest, bound) =
         (rows[0][0], Some(rows[unknowns - 1][0]).filter(|&it| it != BLANK)? + range / 2);

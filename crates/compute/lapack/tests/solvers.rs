@@ -1,5 +1,5 @@
-//! Each factorization solves its system, on arrays of exactly the matrices' sizes. The sizes reach every
-//! leaf and block loop, yet are small enough for `.ci/sanitize`.
+//! Each factorization solves its system, on arrays of exactly the matrices' sizes. The sizes reach
+//! every leaf and block loop, yet are small enough for `.ci/sanitize`.
 
 use vitrum_base::{Complex, Mat, MatMut, MatRef, Run, Target, Triangle, VecMut, Workspace, real};
 use vitrum_blas::gemm;

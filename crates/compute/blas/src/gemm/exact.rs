@@ -20,9 +20,9 @@ fn shape<T: Real>(
     Some(Shape { unit, precision, m, n, k, b, strides, scales, reads_c })
 }
 
-/// Multiplies, if there is a kernel. It is what [`Gemm::gemm`](crate::Gemm::gemm) would do, for a caller that cannot
-/// afford to describe the product. A and C have contiguous columns, and B columns or rows; `strides`
-/// are the other ones.
+/// Multiplies, if there is a kernel. It is what [`Gemm::gemm`](crate::Gemm::gemm) would do, for a
+/// caller that cannot afford to describe the product. A and C have contiguous columns, and B
+/// columns or rows; `strides` are the other ones.
 ///
 /// # Safety
 /// As [`Gemm::gemm`](crate::Gemm::gemm), unless a size or a stride is too large for a [`Shape`].
@@ -48,8 +48,8 @@ pub unsafe fn try_exact<T: Real>(
 /// Multiplies if there is a kernel, and otherwise counts the call towards one.
 ///
 /// # Safety
-/// As [`Gemm::gemm`](crate::Gemm::gemm). Alpha must not be zero, A and C must have contiguous columns, and B
-/// contiguous columns or rows.
+/// As [`Gemm::gemm`](crate::Gemm::gemm). Alpha must not be zero, A and C must have contiguous
+/// columns, and B contiguous columns or rows.
 #[inline(always)]
 pub(super) unsafe fn run_or_count<T: Real>(target: &Target, p: &Product<T>) -> bool {
     let b_by_rows = !p.b.has_contiguous_columns();

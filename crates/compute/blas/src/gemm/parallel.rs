@@ -83,7 +83,8 @@ unsafe fn by_depth<T: Real>(
             let whole = Product { alpha: T::one(), beta: T::zero(), c, ..p.depth(steps) };
             grid.part(&whole, index / pieces)
         };
-        // SAFETY: each part writes its own region of the buffer, which is read only once all have finished.
+        // SAFETY: each part writes its own region of the buffer, which is read only once all have
+        // finished.
         unsafe {
             if !p.kept.is_all() {
                 buffer.write_bytes(0, pieces * spacing);

@@ -17,7 +17,8 @@ use super::tiling::Tile;
 pub(super) enum Method {
     /// Vectors run down the columns of C.
     Outer,
-    /// The same for so few columns that A is not worth packing, and is read a few of its columns at a time.
+    /// The same for so few columns that A is not worth packing, and is read a few of its columns at
+    /// a time.
     Streamed,
     /// Vectors run along the depth.
     Dot,

@@ -64,7 +64,11 @@ unsafe fn oriented<T: Real>(target: &Target, p: Product<T>) -> Option<Trace> {
     }
     // SAFETY: passed on.
     unsafe {
-        if p.a.has_contiguous_columns() { Some(in_place(target, p)) } else { copied(target, p) }
+        if p.a.has_contiguous_columns() {
+            return Some(in_place(target, p));
+        }
+        // Passing `p` itself would keep it in memory, and cost the path above a call of `memcpy`.
+        copied(target, Product::new([p.m, p.n, p.k], [p.alpha, p.beta], [p.a, p.b, p.c]))
     }
 }
 

@@ -169,8 +169,8 @@ struct Update<T: Scalar, const STEPS: usize> {
     /// Added to the place of each store. A compiler that saw lanes put back as they were would make a
     /// masked store, which with AVX is microcoded on AMD's processors.
     hidden_zero: usize,
-    /// NaN. If the compiler could see that, it would know the result in those lanes, and compute on what
-    /// they held before.
+    /// NaN. If the compiler could see that, it would know the result in those lanes, and compute on
+    /// what they held before.
     hidden_nan: T::Real,
 }
 

@@ -23,8 +23,8 @@ pub(super) struct Columns<T> {
 }
 
 impl<T: Scalar> Padded<'_, T> {
-    /// Runs `work` on a copy of `a`, and copies it back. `None`, with nothing run, if memory is short or
-    /// the copy would be too large to keep.
+    /// Runs `work` on a copy of `a`, and copies it back. `None`, with nothing run, if memory is
+    /// short or the copy would be too large to keep.
     #[inline]
     pub fn with<R>(run: &Run, a: MatMut<T>, work: impl FnOnce(Padded<T>) -> R) -> Option<R> {
         let a = a.raw();

@@ -159,7 +159,8 @@ impl<T: Scalar, S: Vectors> Reflector<T, S> {
     #[inline(always)]
     unsafe fn apply<const COLS: usize>(self, tau: T, c: *mut T, stride: isize) -> usize {
         let (lanes, simd) = (self.lanes, self.lanes.simd);
-        // The real part of `conj(v) c` is the sum of `v c` over the parts, and the other that of `i v c`.
+        // The real part of `conj(v) c` is the sum of `v c` over the parts, and the other that of
+        // `i v c`.
         let mut sums = [[Lanes::<T, S>::zero(); 2]; COLS];
         let mut steps = [T::zero(); COLS];
         // SAFETY: the type's rule.

@@ -132,13 +132,25 @@ pub fn axpy<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, y: VecMut<T>) {
 }
 
 /// `y = alpha x + beta y`, where a zero factor means that its vector is not read.
+#[inline(always)]
 pub fn axpby<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, beta: T, y: VecMut<T>) {
-    match (alpha.is_zero(), beta.is_zero()) {
-        (true, _) => scale_or_clear(run, beta, y),
-        (false, true) if alpha.is_one() => copy(run, x, y),
-        (false, true) => map(run, x, y, move |x| alpha * x),
-        (false, false) if beta.is_one() => axpy(run, alpha, x, y),
-        (false, false) => combine(run, x, y, move |x, y| alpha * x + beta * y),
+    // Both are out of line, which keeps a caller small. One whose beta is always 1 skips the rest.
+    #[inline(never)]
+    fn adding<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, y: VecMut<T>) {
+        axpy(run, alpha, x, y);
+    }
+    #[inline(never)]
+    fn other<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, beta: T, y: VecMut<T>) {
+        match (alpha.is_zero(), beta.is_zero()) {
+            (true, _) => scale_or_clear(run, beta, y),
+            (false, true) if alpha.is_one() => copy(run, x, y),
+            (false, true) => map(run, x, y, move |x| alpha * x),
+            (false, false) => combine(run, x, y, move |x, y| alpha * x + beta * y),
+        }
+    }
+    match beta.is_one() && !alpha.is_zero() {
+        true => adding(run, alpha, x, y),
+        false => other(run, alpha, x, beta, y),
     }
 }
 

@@ -237,7 +237,8 @@ pub fn norm<T: Scalar>(run: &Run, x: VecRef<T>) -> T::Real {
     let largest_part =
         |x: T| if T::IS_COMPLEX { greater(x.re().abs(), x.im().abs()) } else { x.abs1() };
     let most = fold(run, x, largest_part, greater);
-    // Powers of two, so scaling is exact. Near 1 (within `near`), squares are far from both ends of the range.
+    // Powers of two, so scaling is exact. Near 1 (within `near`), squares are far from both ends of
+    // the range.
     let tiny = T::Real::min_positive_value();
     let (far, near) = (tiny.sqrt().recip(), tiny.sqrt().sqrt().recip());
     let scale = match most {

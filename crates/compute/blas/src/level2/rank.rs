@@ -60,11 +60,13 @@ fn as_stored<'a, T: Scalar>(&(alpha, x, y): &Term<'a, T>, a: &StoredMut<T>) -> T
 #[inline(always)]
 unsafe fn update_column<T: Scalar>(run: &Run, terms: &[Term<T>], a: &StoredMut<T>, col: usize) {
     let ((rows, column), terms) = (a.column(col), terms.iter().map(|term| as_stored(term, a)));
-    // SAFETY: the caller has this column to itself.
-    let mut column = unsafe { VecMut::from_raw(column.raw()) };
-    if terms.clone().any(|(_, _, y)| !y.at(col).is_zero()) {
-        for (alpha, x, y) in terms {
-            axpy(run, alpha * y.at(col), x.part(rows.clone()), column.rb_mut());
+    // SAFETY: the sizes match, and the caller has this column to itself.
+    unsafe {
+        if terms.clone().any(|(_, _, y)| !y.raw().get(col).is_zero()) {
+            for (alpha, x, y) in terms {
+                let x = VecRef::from_raw(x.raw().part(rows.clone()));
+                axpy(run, alpha * y.raw().get(col), x, VecMut::from_raw(column.raw()));
+            }
         }
     }
 }

@@ -133,12 +133,14 @@ impl<T: Scalar, B> Stored<T, B> {
     /// For a triangle: a column as its diagonal element alone, and the other rows and elements.
     #[inline(always)]
     pub(super) fn split_column(&self, col: usize) -> (VecRef<'_, T>, Range<usize>, VecRef<'_, T>) {
-        let (rows, column) = self.column(col);
-        let last = column.len() - 1;
-        if self.is_upper() {
-            (column.part(last..last + 1), rows.start..col, column.part(0..last))
-        } else {
-            (column.part(0..1), col + 1..rows.end, column.part(1..last + 1))
-        }
+        assert!(col < self.view.cols && col < self.view.rows, "column out of bounds");
+        let column = RawVec { start: self.origin(col), ..self.view.col(col) };
+        let rows = match self.is_upper() {
+            true => col.saturating_sub(self.above)..col,
+            false => col + 1..self.view.rows.min(col + 1 + self.below),
+        };
+        // SAFETY: these are stored elements of one of the columns.
+        let part = |rows| unsafe { VecRef::from_raw(column.part(rows)) };
+        (part(col..col + 1), rows.clone(), part(rows))
     }
 }

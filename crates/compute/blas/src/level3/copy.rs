@@ -10,10 +10,17 @@ fn lines<T>(a: MatMut<'_, T>) -> impl Iterator<Item = VecMut<'_, T>> {
     a.transposed_if(by_rows).columns()
 }
 
+#[inline(always)]
 pub(crate) fn scale<T: Scalar>(run: &Run, beta: T, c: MatMut<T>) {
     if !beta.is_one() && !c.is_empty() {
-        lines(c).for_each(|line| level1::scale_or_clear(run, beta, line));
+        scale_lines(run, beta, c);
     }
+}
+
+/// Out of line, since most calls have nothing to scale.
+#[inline(never)]
+fn scale_lines<T: Scalar>(run: &Run, beta: T, c: MatMut<T>) {
+    lines(c).for_each(|line| level1::scale_or_clear(run, beta, line));
 }
 
 pub(crate) fn copy<T: Scalar>(run: &Run, alpha: T, a: MatRef<T>, mut b: MatMut<T>) {

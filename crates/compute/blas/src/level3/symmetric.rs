@@ -30,6 +30,9 @@ fn with_block<T: Scalar>(size: usize, work: impl FnOnce(MatMut<T>)) -> Option<()
         _ => lease.insert(Lease::new(Slot::Diagonal, size * size * size_of::<T>())?).slice(),
     };
     work(MatMut::dense(elements, size, size));
+    if let Some(lease) = lease {
+        lease.give_back();
+    }
     Some(())
 }
 
@@ -47,14 +50,18 @@ pub(crate) fn multiply<T: Element>(
     if c.is_empty() || alpha.is_zero() {
         return scale(run, beta, c);
     }
-    let expanded = |mut dense: MatMut<T>| {
-        for col in 0..size {
-            for row in col..size {
-                dense[(row, col)] = a.at(row, col);
-                dense[(col, row)] = a.at(row, col).conj_if(hermitian);
-            }
-            if hermitian {
-                dense[(col, col)] = T::from_real(a.at(col, col).re());
+    let expanded = |dense: MatMut<T>| {
+        let (from, to) = (a.raw(), dense.raw());
+        // SAFETY: both are square and of one size. This is packing, where checks show in the time.
+        unsafe {
+            for col in 0..size {
+                for row in col..size {
+                    to.set(row, col, from.get(row, col));
+                    to.set(col, row, from.get(row, col).conj_if(hermitian));
+                }
+                if hermitian {
+                    to.set(col, col, T::from_real(from.get(col, col).re()));
+                }
             }
         }
         nested::gemm(run, alpha, dense.rb(), b, beta, c.rb_mut());

@@ -17,11 +17,14 @@ pub(crate) fn apply<T: Element, const SOLVE: bool>(
 ) {
     assert!([a.matrix.rows(), a.matrix.cols()] == [b.rows(); 2], "the sizes do not match");
     scale(run, alpha, b.rb_mut());
-    if !alpha.is_zero() && !b.is_empty() {
-        halving::<T, SOLVE>(run, a, triangle_leaf_rows(b.rows()), b);
+    match triangle_leaf_rows(b.rows()) {
+        _ if alpha.is_zero() || b.is_empty() => {}
+        leaf_rows if b.rows() <= leaf_rows => by_leaf::<T, SOLVE>(run, a, b),
+        leaf_rows => halving::<T, SOLVE>(run, a, leaf_rows, b),
     }
 }
 
+#[inline(always)]
 fn by_leaf<T: Element, const SOLVE: bool>(run: &Run, a: Triangular<T>, mut b: MatMut<T>) {
     let by_column = if SOLVE { level2::triangular_solve } else { level2::triangular_multiply };
     if b.cols() == 1 || !leaf::triangle::try_apply::<T, SOLVE>(run, a, None, b.rb_mut()) {

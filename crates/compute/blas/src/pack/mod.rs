@@ -181,7 +181,8 @@ unsafe fn copy_runs<T, const CHUNK: usize>(
         // SAFETY: each chunk ends within the run.
         unsafe {
             to.copy_from_nonoverlapping(from, CHUNK);
-            // Longer runs take the widest chunks. The clamp keeps this from becoming a call of `memcpy`.
+            // Longer runs take the widest chunks. The clamp keeps this from becoming a call of
+            // `memcpy`.
             if CHUNK == 64 {
                 for offset in (1..bytes.div_ceil(CHUNK)).map(|chunk| last.min(chunk * CHUNK)) {
                     to.add(offset).copy_from_nonoverlapping(from.add(offset), CHUNK);

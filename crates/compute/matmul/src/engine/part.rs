@@ -125,7 +125,8 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// Adds the terms at `steps` to the sums of `rows` by `near`, and finishes them if those are the last.
+    /// Adds the terms at `steps` to the sums of `rows` by `near`, and finishes them if those are
+    /// the last.
     unsafe fn block(&self, src: Matrix<u32>, [rows, cols, near, steps]: [&Range<usize>; 4]) {
         let Plan { layout, height, sums_in_dst, .. } = *self.plan;
         // SAFETY: passed on.
@@ -241,7 +242,8 @@ impl<'a> Part<'a> {
                 let (start, bytes) = (all.wrapping_add(next).addr(), 4 * near.len() * steps.len());
                 Prefetch::new(start, bytes, 1, 0, strip_steps * rows.len().div_ceil(height))
             }
-            // With nothing to fetch, stay on a mapped page: each prefetch of an unmapped one is a page walk.
+            // With nothing to fetch, stay on a mapped page: each prefetch of an unmapped one is a
+            // page walk.
             _ => Prefetch::new(panels.addr(), 0, 1, 0, 0),
         }
     }

@@ -81,8 +81,8 @@ impl Layout {
         steps.start * group..self.k.min(steps.end * group)
     }
 
-    /// Packs the panels of `cols` for one block of depth, one after the other. With `sums`, each column is
-    /// added to its total.
+    /// Packs the panels of `cols` for one block of depth, one after the other. With `sums`, each
+    /// column is added to its total.
     ///
     /// # Safety
     /// `from` must be the weights, `to` and `sums` must hold those padded columns, and `staging` must

@@ -17,7 +17,8 @@ use crate::pack::{self, Panel, Panels};
 /// `None`, with C untouched, if memory is short.
 ///
 /// # Safety
-/// As [`Gemm::gemm`](crate::Gemm::gemm), for a product that is not empty and whose C has contiguous columns.
+/// As [`Gemm::gemm`](crate::Gemm::gemm), for a product that is not empty and whose C has contiguous
+/// columns.
 pub(super) unsafe fn run<T: Real>(
     target: &Target,
     blocking: &Blocking,
@@ -160,7 +161,8 @@ impl<T: Real> Driver<'_, T> {
             None if self.target.has_32_registers() && !p.b.has_contiguous_columns() => None,
             None => walk(p.b, p.k, tile.cols, steps),
         };
-        // With nothing to fetch, stay on a mapped page: each prefetch of an unmapped one is a page walk.
+        // With nothing to fetch, stay on a mapped page: each prefetch of an unmapped one is a page
+        // walk.
         walk.unwrap_or_else(|| Prefetch::new(self.packed_a.addr(), 0, 1, 0, 0))
     }
 }
