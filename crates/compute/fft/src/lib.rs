@@ -17,6 +17,7 @@ mod record;
 mod roots;
 mod table;
 mod transform;
+mod units;
 mod vector;
 
 pub use layout::{Layout, Strides};

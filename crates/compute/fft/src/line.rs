@@ -4,7 +4,7 @@ use num_complex::Complex;
 use vitrum_service::Isa;
 
 use crate::transform::{Short, Transform};
-use crate::vector::Real;
+use crate::units::Precision;
 
 pub(crate) trait Kernel: Send + Sync + 'static {
     type In: Copy;
@@ -32,7 +32,7 @@ pub(crate) trait Kernel: Send + Sync + 'static {
     ) -> usize;
 }
 
-impl<T: Real> Kernel for Transform<T> {
+impl<T: Precision> Kernel for Transform<T> {
     type In = Complex<T>;
     type Out = Complex<T>;
 

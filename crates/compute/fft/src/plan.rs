@@ -11,7 +11,7 @@ use crate::pass::{self, Pass};
 use crate::problem::Problem;
 use crate::real::{RealForward, RealInverse, RealLine};
 use crate::transform::{Machine, Short, Transform};
-use crate::vector::Real;
+use crate::units::Precision;
 use crate::{Direction, Execution, Kind, Layout, record};
 
 /// A checked transform with its tables. It never changes, so threads may share it.
@@ -149,7 +149,7 @@ impl fmt::Debug for Plan {
 }
 
 impl Route {
-    fn new<T: Real>(problem: &Problem, direction: Direction) -> Result<Self> {
+    fn new<T: Precision>(problem: &Problem, direction: Direction) -> Result<Self> {
         let Problem { kind, rank, signal, spectrum, .. } = problem;
         let machine = Machine::current();
         let complex = |axis: usize, from: &Grid, to: &Grid| {

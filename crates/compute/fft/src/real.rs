@@ -13,7 +13,7 @@ use crate::line::Kernel;
 use crate::roots::root;
 use crate::table::Table;
 use crate::transform::{Machine, Transform};
-use crate::vector::Real;
+use crate::units::Precision;
 
 pub(crate) struct RealForward<T>(pub RealLine<T>);
 pub(crate) struct RealInverse<T>(pub RealLine<T>);
@@ -25,7 +25,7 @@ pub(crate) struct RealLine<T> {
     twiddles: Table<Complex<T>>,
 }
 
-impl<T: Real> RealLine<T> {
+impl<T: Precision> RealLine<T> {
     pub fn new(len: usize, direction: Direction, machine: &Machine) -> Result<Self> {
         let (inner_len, count) = if len % 2 == 1 { (len, 0) } else { (len / 2, len / 4) };
         let inner = Transform::new(inner_len, direction, machine)?;
@@ -60,7 +60,7 @@ impl<T: Real> RealLine<T> {
     }
 }
 
-impl<T: Real> Kernel for RealForward<T> {
+impl<T: Precision> Kernel for RealForward<T> {
     type In = T;
     type Out = Complex<T>;
 
@@ -94,7 +94,7 @@ impl<T: Real> Kernel for RealForward<T> {
     }
 }
 
-impl<T: Real> Kernel for RealInverse<T> {
+impl<T: Precision> Kernel for RealInverse<T> {
     type In = Complex<T>;
     type Out = T;
 

@@ -5,8 +5,8 @@ use std::mem::MaybeUninit;
 
 use super::butterfly::{Butterfly, MAX_RADIX, Two, Walk, unrolled};
 use super::points::{Strided, Twiddled, Whole, twiddle_row_bytes};
-use super::{Eight, Four, Merges, Routine};
-use crate::vector::{MAX_LANES, Vector};
+use super::{Eight, Four, Merges};
+use crate::vector::{MAX_LANES, Routine, Vector};
 
 /// Leaves of `B`, whose count the lanes divide, and then the one stage that the arguments describe.
 pub(super) struct InRegisters<B>(PhantomData<B>);

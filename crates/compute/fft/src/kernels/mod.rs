@@ -17,16 +17,7 @@ use vitrum_service::Isa;
 
 use crate::vector::Vector;
 
-/// A loop from one array to another.
-pub(crate) trait Routine<V> {
-    type Arguments;
-
-    /// # Safety
-    /// The processor has `V`'s ISA, and the arrays are as the arguments describe.
-    unsafe fn run(arguments: &Self::Arguments, from: *const u8, to: *mut u8);
-}
-
-/// A compiled [`Routine`].
+/// A compiled [`Routine`](crate::vector::Routine).
 pub(crate) type Entry<Arguments> = unsafe fn(&Arguments, *const u8, *mut u8);
 
 /// The kernels of one radix.

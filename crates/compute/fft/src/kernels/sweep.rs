@@ -5,10 +5,9 @@
 
 use std::marker::PhantomData;
 
-use super::Routine;
 use super::points::{Factored, Whole, opaque, twiddle_row_bytes};
 use super::radix::{Constants, Radix};
-use crate::vector::{MAX_LANES, Vector};
+use crate::vector::{MAX_LANES, Routine, Vector};
 
 /// The first stage: transforms the columns of the input, and writes each as a row.
 #[derive(Clone, Copy)]

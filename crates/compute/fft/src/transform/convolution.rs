@@ -12,7 +12,7 @@ use super::{Machine, Transform};
 use crate::kernels::{Entry, Products, Unit};
 use crate::roots::root;
 use crate::table::{Table, no_memory};
-use crate::vector::Real;
+use crate::units::Precision;
 use crate::{Direction, primes};
 
 pub(super) struct Convolution<T> {
@@ -35,7 +35,7 @@ enum Method<T> {
     Bluestein { chirp: Table<Complex<T>> },
 }
 
-impl<T: Real> Convolution<T> {
+impl<T: Precision> Convolution<T> {
     pub fn rader(inner: &Recipe, direction: Direction, machine: &Machine) -> Result<Self> {
         let (count, len) = (inner.len, inner.len + 1);
         let powers = Table::new(count, primes::generator_powers(len))?;

@@ -4,7 +4,7 @@ use vitrum_base::Target;
 use vitrum_service::Isa;
 
 use crate::kernels::Unit;
-use crate::vector::Real;
+use crate::units::Precision;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Machine {
@@ -28,7 +28,7 @@ impl Machine {
     }
 
     /// Widest first.
-    pub fn units<T: Real>(&self) -> impl Iterator<Item = &'static Unit> {
+    pub fn units<T: Precision>(&self) -> impl Iterator<Item = &'static Unit> {
         T::UNITS.iter().filter(|unit| unit.isa == Isa::Baseline || (self.allows)(unit))
     }
 }

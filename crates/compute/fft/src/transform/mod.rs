@@ -28,7 +28,7 @@ use vitrum_service::{Isa, Result, process};
 use crate::Direction;
 use crate::kernels::{Entry, Leaves};
 use crate::table::{Table, no_memory};
-use crate::vector::Real;
+use crate::units::Precision;
 
 pub(crate) struct Transform<T> {
     pub short: Option<Short>,
@@ -55,11 +55,11 @@ enum First<T> {
 }
 
 // SAFETY: the pointers in the kernels' arguments are to tables that it owns and never changes.
-unsafe impl<T: Real> Send for Transform<T> {}
+unsafe impl<T: Precision> Send for Transform<T> {}
 // SAFETY: likewise.
-unsafe impl<T: Real> Sync for Transform<T> {}
+unsafe impl<T: Precision> Sync for Transform<T> {}
 
-impl<T: Real> Transform<T> {
+impl<T: Precision> Transform<T> {
     pub fn new(len: usize, direction: Direction, machine: &Machine) -> Result<Self> {
         // The tables are at least this large, and a length that passes overflows no size below.
         let mut probe = Vec::<Complex<T>>::new();

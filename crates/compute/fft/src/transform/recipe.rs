@@ -12,7 +12,7 @@ use vitrum_base::tuning::fft::{
 use super::Machine;
 use crate::kernels::{Entry, Kernels, MAX_FIXED_PRIME, Merges, Unit};
 use crate::primes;
-use crate::vector::Real;
+use crate::units::Precision;
 
 /// A convolution's length is one of these times a power of two.
 const ODD_PARTS: [usize; 14] = [1, 3, 5, 7, 9, 15, 21, 25, 35, 45, 63, 75, 105, 125];
@@ -41,7 +41,7 @@ fn cheapest(recipes: impl Iterator<Item = Recipe>) -> Option<Recipe> {
 }
 
 impl Recipe {
-    pub fn new<T: Real>(len: usize, machine: &Machine) -> Self {
+    pub fn new<T: Precision>(len: usize, machine: &Machine) -> Self {
         // What butterflies cannot do becomes a convolution, and so may their largest prime.
         let factors = || primes::factors(len, MAX_PRIME);
         let rough = match factors().filter(|&factor| factor > MAX_PRIME).product() {
@@ -70,14 +70,14 @@ impl Recipe {
     }
 
     /// The best with butterflies alone.
-    fn direct<T: Real>(len: usize, machine: &Machine) -> Option<Self> {
+    fn direct<T: Precision>(len: usize, machine: &Machine) -> Option<Self> {
         let searches = machine.units::<T>().map(|unit| Search::new::<T>(len, unit, machine));
         cheapest(searches.filter_map(Search::best_leaf))
     }
 }
 
 /// The better of Rader's and Bluestein's algorithms, and its cycles.
-fn convolution<T: Real>(len: usize, machine: &Machine) -> (Leaf, f64) {
+fn convolution<T: Precision>(len: usize, machine: &Machine) -> (Leaf, f64) {
     let lanes = machine.units::<T>().next().map_or(1, |unit| unit.lanes) as f64;
     let cycles = |inner: &Recipe, per_point: f64| {
         let pointwise = 4.0 * inner.len as f64 / lanes + per_point * len as f64;
@@ -109,7 +109,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new<T: Real>(len: usize, unit: &'static Unit, machine: &'a Machine) -> Self {
+    fn new<T: Precision>(len: usize, unit: &'static Unit, machine: &'a Machine) -> Self {
         let odd = primes::factors(len, MAX_PRIME);
         let odd = odd.filter(|prime| (MAX_FIXED_PRIME + 1..=MAX_PRIME).contains(prime));
         let radices = unit.fixed().chain(odd.map(|prime| unit.prime(prime)));

@@ -11,7 +11,7 @@ use super::{Machine, Transform};
 use crate::Direction::{Forward, Inverse};
 use crate::kernels::{Kernels, Unit};
 use crate::roots::root;
-use crate::vector::Real;
+use crate::units::Precision;
 
 type C = Complex<f64>;
 
@@ -63,7 +63,7 @@ impl Case {
     }
 
     /// Checks both directions, and that neither placement nor alignment changes a bit.
-    fn check<T: Real>(&self, recipe: &Recipe, machine: &Machine) {
+    fn check<T: Precision>(&self, recipe: &Recipe, machine: &Machine) {
         let len = self.signal.len();
         let radices: Vec<_> = recipe.merges.iter().map(|it| it.radix).collect();
         let name =
@@ -90,7 +90,7 @@ impl Case {
     }
 
     /// Returns the spectrum and the threads. The arrays lie against the guards after or before them.
-    fn run<T: Real>(
+    fn run<T: Precision>(
         &self,
         transform: &Transform<T>,
         at_end: [bool; 2],
@@ -140,7 +140,7 @@ fn long_lengths_are_right() {
 
 #[test]
 fn every_kernel_is_right_as_a_leaf_and_as_a_merge() {
-    fn each_kernel<T: Real>() {
+    fn each_kernel<T: Precision>() {
         for unit in T::UNITS.iter().filter(|unit| present(unit)) {
             let fixed = |radix| unit.fixed().find(|it| it.radix == radix).unwrap();
             let check = |leaf: Kernels, merges: &[Kernels]| {

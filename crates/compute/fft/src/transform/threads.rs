@@ -10,7 +10,7 @@ use vitrum_service::get_num_threads;
 use super::recipe::Recipe;
 use super::{Machine, Transform, merge};
 use crate::kernels::{Entry, Leaves, Merges};
-use crate::vector::Real;
+use crate::units::Precision;
 
 pub(super) fn useful(recipe: &Recipe, work_bytes: usize, machine: &Machine) -> usize {
     // A transform that fits the L1 cache has no parts to hand out.
@@ -39,7 +39,7 @@ unsafe fn run_unchecked(threads: usize, tasks: usize, work: &dyn Fn(usize)) -> u
     pool::run(threads, tasks, &move |task| { shared }.0(task))
 }
 
-impl<T: Real> Transform<T> {
+impl<T: Precision> Transform<T> {
     pub(super) fn threads(&self) -> usize {
         if self.useful_threads > 1 { self.useful_threads.min(get_num_threads()) } else { 1 }
     }

@@ -4,41 +4,31 @@
 //! out, and halve the radix that fits in the registers.
 
 #[cfg(target_arch = "aarch64")]
-mod neon;
+pub(crate) mod neon;
 #[cfg(not(target_arch = "x86_64"))]
-mod scalar;
+pub(crate) mod scalar;
 #[cfg(target_arch = "x86_64")]
-mod x86;
+pub(crate) mod x86;
 
-#[cfg(target_arch = "aarch64")]
-use neon as native;
 use vitrum_service::Isa;
-#[cfg(target_arch = "x86_64")]
-use x86 as native;
 
-use crate::kernels::{Routine, Unit};
+/// A loop from one array to another.
+pub(crate) trait Routine<V> {
+    type Arguments;
 
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-mod native {
-    use super::{Unit, scalar::Scalar};
-
-    pub const F32_UNITS: &[Unit] = &[Unit::of::<Scalar<f32>>()];
-    pub const F64_UNITS: &[Unit] = &[Unit::of::<Scalar<f64>>()];
+    /// # Safety
+    /// The processor has `V`'s ISA, and the arrays are as the arguments describe.
+    unsafe fn run(arguments: &Self::Arguments, from: *const u8, to: *mut u8);
 }
 
 /// The most complex numbers in any vector.
 pub(crate) const MAX_LANES: usize = 8;
 
 pub(crate) trait Real: num_traits::Float + Default + Send + Sync + 'static {
-    /// Widest first. The last has one lane, and every processor can run it.
-    const UNITS: &[Unit];
-
     fn of(value: f64) -> Self;
 }
 
 impl Real for f32 {
-    const UNITS: &[Unit] = native::F32_UNITS;
-
     #[cfg_attr(optimised, inline(always))]
     fn of(value: f64) -> Self {
         value as f32
@@ -46,8 +36,6 @@ impl Real for f32 {
 }
 
 impl Real for f64 {
-    const UNITS: &[Unit] = native::F64_UNITS;
-
     #[cfg_attr(optimised, inline(always))]
     fn of(value: f64) -> Self {
         value
@@ -134,7 +122,7 @@ macro_rules! register {
     ) => {
         #[derive(Clone, Copy)]
         #[repr(transparent)]
-        struct $name($raw);
+        pub(crate) struct $name($raw);
 
         #[allow(unused_unsafe, reason = "some instructions are in the baseline")]
         impl Arithmetic for $name {

@@ -4,13 +4,7 @@ use std::arch::aarch64::*;
 
 use vitrum_service::Isa;
 
-use super::scalar::Scalar;
-use super::{Arithmetic, Vector, register};
-use crate::kernels::{Routine, Unit};
-
-pub(super) const F32_UNITS: &[Unit] =
-    &[Unit::of::<Quad32>(), Unit::of::<Double32>(), Unit::of::<Scalar<f32>>()];
-pub(super) const F64_UNITS: &[Unit] = &[Unit::of::<Quad64>(), Unit::of::<Scalar<f64>>()];
+use super::{Arithmetic, Routine, Vector, register};
 
 register! {
     Quad64(float64x2_t) of f64, Neon, "neon", 32,

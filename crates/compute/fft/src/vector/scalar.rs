@@ -3,8 +3,7 @@
 use num_complex::Complex;
 use vitrum_service::Isa;
 
-use super::{Arithmetic, Real, Vector};
-use crate::kernels::Routine;
+use super::{Arithmetic, Real, Routine, Vector};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]

@@ -4,13 +4,7 @@ use std::arch::x86_64::*;
 
 use vitrum_service::Isa;
 
-use super::{Arithmetic, Vector, register};
-use crate::kernels::{Routine, Unit};
-
-pub(super) const F32_UNITS: &[Unit] =
-    &[Unit::of::<Zmm32>(), Unit::of::<Ymm32>(), Unit::of::<Xmm32>(), Unit::of::<HalfXmm32>()];
-pub(super) const F64_UNITS: &[Unit] =
-    &[Unit::of::<Zmm64>(), Unit::of::<Ymm64>(), Unit::of::<FmaXmm64>(), Unit::of::<Xmm64>()];
+use super::{Arithmetic, Routine, Vector, register};
 
 register! {
     Zmm64(__m512d) of f64, Avx512Core, "avx512f", 32,
