@@ -1,6 +1,9 @@
 //! A call's arguments, as a log has them.
 
-use vitrum_routines::Arguments;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use vitrum_routines::{Arguments, mix};
 
 use crate::read::{cut, words};
 
@@ -126,6 +129,13 @@ impl<'a> Args<'a> {
     /// How many problems the call holds, unless the log does not show that.
     pub fn batch(&self) -> Option<u64> {
         self.batch.or_else(|| self.get(Arg::Batch).map_or(Some(1), |count| count.parse().ok()))
+    }
+
+    /// A number that stands for `seed` and all the arguments.
+    pub(crate) fn fingerprint(&self, seed: u64) -> u64 {
+        let text = |sum, text: &str| text.bytes().fold(sum, |sum, byte| mix(sum, byte.into()));
+        let start = FixedState::with_seed(seed).hash_one((self.places, self.batch));
+        self.values.iter().fold(start, |sum, (name, value)| mix(text(text(sum, name), value), 0))
     }
 
     /// Every argument that is there, with its name.

@@ -3,6 +3,7 @@
 mod args;
 mod shape;
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 pub(crate) use args::scalar_class;
@@ -85,8 +86,18 @@ impl Standard {
 
     /// A call's operations and bytes, with zero for what is not known.
     pub(crate) fn work(&self, args: &Args) -> Option<(f64, f64)> {
+        // An entry adds a tenth to the time for a line, and most calls have an earlier one's sizes.
+        const MAX_KNOWN: usize = 1 << 14;
+        thread_local!(static KNOWN: RefCell<HashMap<u64, Cost>> = RefCell::default());
         args.batch()?;
-        let Cost { flops, bytes } = Cost::of(self.routine.stem, self.routine.element(), args);
+        let Cost { flops, bytes } = KNOWN.with_borrow_mut(|known| {
+            if known.len() == MAX_KNOWN {
+                known.clear();
+            }
+            let key = args.fingerprint(std::ptr::from_ref(self).addr() as u64);
+            let cost = || Cost::of(self.routine.stem, self.routine.element(), args);
+            *known.entry(key).or_insert_with(cost)
+        });
         Some((flops.unwrap_or(0) as f64, bytes? as f64))
     }
 }
