@@ -23,9 +23,9 @@ pub struct Cpu {
     pub isas: Vec<Isa>,
     /// Data cache sizes.
     pub caches: Caches,
-    /// Whether it is AMD's.
+    /// Whether it has AVX512-VBMI2, which no [`Isa`] stands for.
     #[doc(hidden)]
-    pub is_amd: bool,
+    pub has_vbmi2: bool,
 }
 
 /// Bytes in one instance of each data cache, where the machine tells.

@@ -7,5 +7,5 @@ pub(super) fn cpu() -> Cpu {
     if cfg!(all(target_arch = "aarch64", target_feature = "neon")) {
         isas.push(Isa::Neon);
     }
-    Cpu { name: std::env::consts::ARCH.to_owned(), isas, caches: sysfs::caches(), is_amd: false }
+    Cpu { name: std::env::consts::ARCH.to_owned(), isas, caches: sysfs::caches(), has_vbmi2: false }
 }

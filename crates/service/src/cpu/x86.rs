@@ -107,7 +107,7 @@ pub(super) fn cpu() -> Cpu {
         name: brand.as_ref().map_or("x86_64", |brand| brand.as_str().trim()).to_owned(),
         isas: features.isas(),
         caches: features.caches(Caches::from_levels(levels)),
-        is_amd: cpuid.get_vendor_info().is_some_and(|it| it.as_str() == "AuthenticAMD"),
+        has_vbmi2: has(features.leaf7_ecx, &[6]),
     }
 }
 

@@ -1,8 +1,8 @@
 //! What the bf16 kernels gain over the f32 ones on this processor.
 //!
 //! The instruction does twice the work of a multiply-add, and takes once, twice or four times as long.
-//! No CPU feature tells which, so the family decides. Timing it could give another answer in each run,
-//! and so other bits.
+//! No feature says which, so it is inferred from the features that came with each design. Timing it could
+//! give another answer in each run, and so other bits.
 
 use vitrum_base::Target;
 use vitrum_service::{Isa, cpu, isa_allowed};
@@ -32,16 +32,27 @@ pub fn bf16_gain() -> Gain {
     let host = cpu::host();
     match best_for_bf16(Target::current()) {
         None => Gain::Loss,
-        Some(_) => of_family(host.is_amd, host.isas.contains(&Isa::Avx10_1_512)),
+        Some(_) => of_features(host.isas.contains(&Isa::Avx10_1_512), host.has_vbmi2),
     }
 }
 
-fn of_family(is_amd: bool, has_fp16: bool) -> Gain {
-    match (is_amd, has_fp16) {
-        (true, _) => Gain::Clear,
-        // Cooper Lake
+fn of_features(has_fp16: bool, has_vbmi2: bool) -> Gain {
+    match (has_fp16, has_vbmi2) {
+        // Such cores leave bf16 to AMX, even where a hypervisor hides that.
+        (true, _) => Gain::Loss,
+        (false, true) => Gain::Clear,
         (false, false) => Gain::Level,
-        // Sapphire Rapids and later, which leave bf16 to AMX
-        (false, true) => Gain::Loss,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_designs_with_a_fast_instruction_round_f32() {
+        let [cooper_lake, zen_4, sapphire_rapids] = [(false, false), (false, true), (true, true)]
+            .map(|(has_fp16, has_vbmi2)| of_features(has_fp16, has_vbmi2));
+        assert_eq!([cooper_lake, zen_4, sapphire_rapids], [Gain::Level, Gain::Clear, Gain::Loss]);
     }
 }
