@@ -86,6 +86,31 @@ def test_oclgrind_does_report_a_planted_race(oclgrind):
     assert done.returncode == 0 and "data race" in done.stderr, done.stderr
 
 
+@pytest.mark.parametrize("traced", [False, True], ids=["verbose", "trace"])
+def test_a_crash_loses_no_record_that_waited_for_events(tmp_path, traced):
+    program, log = tmp_path / "crash", tmp_path / "log.jsonl"
+    library = [RELEASE / "libvitrum.so", f"-Wl,-rpath,{RELEASE}"]
+    build(
+        "cc",
+        CUDA.parent / "gpu_crash.c",
+        f"-I{CUDA.parent.parent}/include",
+        *library,
+        "-o",
+        program,
+    )
+    pocl = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "POCL_DEVICES": "pthread"}
+    if traced:
+        report = run(RELEASE / "vitrum", "trace", "--log", log, "--", program, **pocl).stderr
+        assert "Unfinished: endless" in report
+    else:
+        logging = {"VITRUM_VERBOSE_FORMAT": "json", "VITRUM_VERBOSE_OUTPUT": str(log)}
+        run(program, VITRUM_VERBOSE="1", **logging, **pocl)
+    records = [json.loads(line) for line in log.read_text().splitlines()]
+    found = [(it["event"], it["routine"]) for it in records if "timing" in it]
+    ended = [("call", "zeros"), ("call", "brief"), ("call", "brief")]
+    assert sorted(found) == sorted(ended + [("unfinished", "endless")] * traced)
+
+
 def test_a_driver_that_is_too_old_is_a_reason(tmp_path):
     (tmp_path / "old.c").write_text("int cuInit(unsigned flags) { return 0; }")
     build("cc", "-shared", tmp_path / "old.c", "-o", tmp_path / "libcuda.so")

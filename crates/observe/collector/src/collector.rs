@@ -105,6 +105,7 @@ impl Collector {
             let lost = ledger.lost + lanes.damaged + hub.lost() + unopened;
             requests.into_iter().for_each(|request| request.answer(ledger.journal.so_far(), lost));
             if is_closed {
+                ledger.close();
                 let (saw_a_call, error) = (ledger.saw_a_call, ledger.journal.error.take());
                 return Outcome { summary: ledger.finish(), saw_a_call, lost, error };
             }

@@ -6,6 +6,7 @@ use vitrum_report::{Calls, Live, Summary};
 
 use crate::backlog::Batch;
 use crate::journal::{Form, Journal};
+use crate::queued::Queued;
 use crate::transcript::{Catalog, Context, Transcript};
 
 /// With more sums than this, all are handed to the summary.
@@ -19,6 +20,7 @@ pub struct Ledger<'a> {
     transcripts: HashMap<u64, Transcript>,
     catalog: Catalog,
     sums: HashMap<Key, Sum>,
+    queued: Queued,
     live: Live,
 }
 
@@ -37,8 +39,8 @@ struct Sum {
 
 impl<'a> Ledger<'a> {
     pub fn new(journal: Journal<'a>) -> Self {
-        let (transcripts, catalog, sums, live) = Default::default();
-        Self { journal, saw_a_call: false, lost: 0, transcripts, catalog, sums, live }
+        let (transcripts, catalog, sums, queued, live) = Default::default();
+        Self { journal, saw_a_call: false, lost: 0, transcripts, catalog, sums, queued, live }
     }
 
     pub fn read(&mut self, batch: &Batch) {
@@ -50,6 +52,15 @@ impl<'a> Ledger<'a> {
         self.lost += u64::from(!words.is_empty());
         if !batch.is_last {
             self.transcripts.insert(batch.lane, transcript);
+        }
+        self.journal.flush();
+    }
+
+    /// Gives up on the GPUs' calls that are still queued.
+    pub fn close(&mut self) {
+        for line in self.queued.unfinished() {
+            self.saw_a_call = true;
+            self.add_line(&line);
         }
         self.journal.flush();
     }
@@ -68,7 +79,7 @@ impl<'a> Ledger<'a> {
             Kind::Line => {
                 let (line, is_call) = crate::journal::amended(message, transcript.thread)?;
                 self.saw_a_call |= is_call;
-                self.add_line(&line);
+                self.queued.pass(line).inspect(|line| self.add_line(line));
                 Some(())
             }
             Kind::Nonfinite => {

@@ -13,6 +13,7 @@ mod folder;
 mod journal;
 mod lanes;
 mod ledger;
+mod queued;
 mod regions;
 mod transcript;
 

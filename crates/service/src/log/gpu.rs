@@ -1,7 +1,7 @@
 //! What calls on a GPU add to the log: a line for each device, and records that are written late.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::record::{Call, Event};
 use super::{Timer, sink};
@@ -62,7 +62,9 @@ impl<'a> Call<'a> {
 #[must_use = "the call is logged by `finish`"]
 #[derive(Clone, Copy, Debug)]
 pub struct Stopped {
-    pub(super) began: Instant,
+    /// When it began. Both of a call's records have this, which is how the tap's command pairs them.
+    pub(super) since_epoch: Duration,
+    pub(super) is_unfinished: bool,
     pub(super) tid: u32,
     /// The verbose setting at the call, which may have been switched off since.
     pub(super) flags: u32,
@@ -73,11 +75,24 @@ impl Timer {
     /// Stops the clock, and leaves the logging for later.
     pub fn stop(self) -> Stopped {
         let (time, tid) = (self.began.elapsed(), process::thread_id());
-        Stopped { began: self.began, tid, flags: verbose::flags(), time }
+        let since_epoch = sink::now().saturating_sub(time);
+        Stopped { since_epoch, is_unfinished: false, tid, flags: verbose::flags(), time }
     }
 }
 
 impl Stopped {
+    /// Whether `vitrum run` or `vitrum trace` is watching, and so wants [`Self::announce`].
+    pub fn is_collected(&self) -> bool {
+        self.flags & verbose::COLLECTED != 0
+    }
+
+    /// Tells that command of a call with event timing. It logs the call as unfinished unless
+    /// [`Self::finish`] follows, so that a crash loses nothing.
+    pub fn announce(self, call: Call<'_>) {
+        let stopped = Some(Self { is_unfinished: true, ..self });
+        sink::collect(&Event::Call(Call { stopped, ..call }, self.time));
+    }
+
     /// Logs the call, from any thread, with the start, thread and verbose setting that it had.
     pub fn finish(self, call: Call<'_>) {
         sink::publish(CALLS, &Event::Call(Call { stopped: Some(self), ..call }, self.time));

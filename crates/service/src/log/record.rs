@@ -188,10 +188,9 @@ impl Event<'_> {
         if let Self::Call(call, _) = self { call.stopped } else { None }
     }
 
-    /// How long ago the event began.
+    /// How long ago the event began, unless it is being logged late.
     pub fn age(&self) -> Duration {
         match *self {
-            Self::Call(Call { stopped: Some(stopped), .. }, _) => stopped.began.elapsed(),
             Self::Call(_, time) | Self::Kernel { time, .. } | Self::Created { time, .. } => time,
             _ => Duration::ZERO,
         }

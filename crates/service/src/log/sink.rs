@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::record::{Call, Event, Origin};
 use super::stream::Stream;
@@ -40,8 +40,16 @@ pub(super) fn publish(kind: u32, event: &Event) {
             greet_tap();
             tap::count(call, *time);
         }
-        _ => COLLECTING.write(Format::Json, Some(event)),
+        _ => collect(event),
     }
+}
+
+pub(super) fn collect(event: &Event) {
+    COLLECTING.write(Format::Json, Some(event));
+}
+
+pub(super) fn now() -> Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
 /// Gives the tap this process's header, unless it has that.
@@ -158,9 +166,10 @@ pub(super) fn with_buffer(work: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> 
 }
 
 fn write_line(stream: &Stream, format: Format, event: &Event) -> io::Result<()> {
-    let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    let began =
+        || event.stopped().map_or_else(|| now().saturating_sub(event.age()), |it| it.since_epoch);
     let stamped = matches!(stream, Stream::Tap) || TIMESTAMP.value;
-    let since_epoch = stamped.then(|| now().saturating_sub(event.age()));
+    let since_epoch = stamped.then(began);
     let tid = event.stopped().map_or_else(process::thread_id, |stopped| stopped.tid);
     let origin = Origin { pid: process::id(), tid, since_epoch };
     with_buffer(|line| {

@@ -6,6 +6,7 @@
 
 mod affinity;
 mod cancellation;
+mod signals;
 
 use std::cell::Cell;
 use std::ops::Deref;
@@ -17,6 +18,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 pub use affinity::{available_cpus, on_all_cpus};
 #[doc(hidden)]
 pub use cancellation::{deferring_cancellation, nap, uncancellable};
+#[doc(hidden)]
+pub use signals::with_signals_blocked;
 
 #[cfg(target_os = "linux")]
 use crate::linux::thread_id as new_thread_id;

@@ -95,7 +95,8 @@ impl Worker {
             let mailbox = Arc::new(Mailbox(AtomicPtr::new(null_mut())));
             let own = Arc::clone(&mailbox);
             let serve = move || own.serve(first_task);
-            let thread = with_signals_blocked(|| builder.stack_size(STACK_BYTES).spawn(serve));
+            let thread =
+                process::with_signals_blocked(|| builder.stack_size(STACK_BYTES).spawn(serve));
             Some(Self {
                 mailbox,
                 thread: thread.ok()?.thread().clone(),
@@ -129,27 +130,4 @@ impl Worker {
 
 fn address(job: &Job) -> *mut () {
     ptr::from_ref(job).cast_mut().cast()
-}
-
-/// A new thread inherits the mask, and so never takes a signal that is meant for the program.
-/// Faults and the profiling timer stay open, for the program's crash handler and profiler.
-#[cfg(unix)]
-fn with_signals_blocked<R>(spawn: impl FnOnce() -> R) -> R {
-    // SAFETY: both sets are valid locals, and the caller's mask is put back.
-    unsafe {
-        let [mut blocked, mut before]: [libc::sigset_t; 2] = std::mem::zeroed();
-        libc::sigfillset(&mut blocked);
-        for open in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGPROF] {
-            libc::sigdelset(&mut blocked, open);
-        }
-        libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut before);
-        let result = spawn();
-        libc::pthread_sigmask(libc::SIG_SETMASK, &before, null_mut());
-        result
-    }
-}
-
-#[cfg(not(unix))]
-fn with_signals_blocked<R>(spawn: impl FnOnce() -> R) -> R {
-    spawn()
 }

@@ -1,5 +1,6 @@
 //! Queues. Each operation checks its arguments in a file of its own, and goes through `submit`.
 
+mod backlog;
 mod blas;
 mod fft;
 mod lapack;
@@ -10,9 +11,10 @@ mod transfer;
 use std::fmt;
 use std::sync::Arc;
 
+use backlog::Backlog;
 pub use fft::Direction;
 pub use lapack::Triangle;
-use timing::{Backlog, Record};
+use timing::Record;
 
 use crate::backend::{Lane, Op, Started};
 use crate::failure::logged;

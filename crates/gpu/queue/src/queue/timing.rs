@@ -1,8 +1,6 @@
 //! Times calls in one of three ways, and logs them.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, Weak};
 use std::task::Poll;
 use std::time::Duration;
 
@@ -12,7 +10,7 @@ use vitrum_service::{GpuTiming, Isa, get_gpu_timing};
 use super::Queue;
 use super::transfer::STAGED;
 use crate::backend::Started;
-use crate::{DataType, Device, FpmathMode, Platform, Result, lock};
+use crate::{DataType, Device, FpmathMode, Platform, Result};
 
 pub(super) type Argument = (Cow<'static, str>, Value<'static>);
 
@@ -36,7 +34,7 @@ impl Record {
     }
 }
 
-struct Entry {
+pub(super) struct Entry {
     record: Record,
     clock: Stopped,
     timing: GpuTiming,
@@ -44,11 +42,15 @@ struct Entry {
 }
 
 impl Entry {
-    fn poll(&self) -> Poll<Option<Duration>> {
+    pub fn poll(&self) -> Poll<Option<Duration>> {
         self.started.span.as_ref().map_or(Poll::Ready(None), |span| span.poll())
     }
 
-    fn publish(&self, device: &Device, device_time: Option<Duration>) {
+    pub fn publish(&self, device: &Device, device_time: Option<Duration>) {
+        self.tell(device, device_time, Stopped::finish);
+    }
+
+    fn tell(&self, device: &Device, device_time: Option<Duration>, how: fn(Stopped, Call)) {
         let Record { routine, args, flops, bytes, math } = &self.record;
         let args: Vec<_> = args.iter().map(|(name, value)| (&**name, *value)).collect();
         let mut call = Call::new(routine, &args, self.started.implementation, Isa::Baseline);
@@ -60,52 +62,7 @@ impl Entry {
         if device.description().platform != Platform::Cpu {
             call = call.on_gpu(device.description(), self.timing, device_time);
         }
-        self.clock.finish(call);
-    }
-}
-
-/// A queue's calls that have not been logged yet, in order.
-pub(super) struct Backlog {
-    device: &'static Device,
-    entries: Mutex<VecDeque<Entry>>,
-}
-
-static BACKLOGS: Mutex<Vec<Weak<Backlog>>> = Mutex::new(Vec::new());
-
-impl Backlog {
-    pub fn new(device: &'static Device) -> Arc<Self> {
-        let backlog = Arc::new(Self { device, entries: Mutex::default() });
-        if device.description().platform != Platform::Cpu {
-            let mut all = lock(&BACKLOGS);
-            if all.is_empty() {
-                // SAFETY: the handler lives as long as the process. Coming after the driver's own
-                // handlers, it runs before them.
-                unsafe { libc::atexit(publish_at_exit) };
-            }
-            all.retain(|it| it.strong_count() > 0);
-            all.push(Arc::downgrade(&backlog));
-        }
-        backlog
-    }
-
-    pub fn publish_ready(&self) {
-        let mut entries = lock(&self.entries);
-        while let Some(Poll::Ready(time)) = entries.front().map(Entry::poll) {
-            entries.pop_front().inspect(|entry| entry.publish(self.device, time));
-        }
-    }
-}
-
-/// Logs the calls of queues that were never finished or dropped, without waiting for them.
-extern "C" fn publish_at_exit() {
-    // A lock may be held by a thread that will never run again.
-    let Ok(all) = BACKLOGS.try_lock() else { return };
-    for backlog in all.iter().filter_map(Weak::upgrade).filter(|it| it.device.is_reachable()) {
-        let Ok(mut entries) = backlog.entries.try_lock() else { continue };
-        for entry in entries.drain(..) {
-            let time = if let Poll::Ready(time) = entry.poll() { time } else { None };
-            entry.publish(backlog.device, time);
-        }
+        how(self.clock, call);
     }
 }
 
@@ -139,8 +96,10 @@ impl Queue {
                 // With no lock, since this queue works on after a fork.
                 entry.publish(self.device, None);
             } else {
-                lock(&self.backlog.entries).push_back(entry);
-                self.backlog.publish_ready();
+                if timing == GpuTiming::Events && clock.is_collected() {
+                    entry.tell(self.device, None, Stopped::announce);
+                }
+                self.backlog.push(entry);
             }
         }
         Ok(())

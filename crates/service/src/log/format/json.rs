@@ -12,10 +12,15 @@ fn ns(time: Duration) -> u64 {
     time.as_nanos() as u64
 }
 
+fn is_unfinished(call: &Call) -> bool {
+    call.stopped.is_some_and(|it| it.is_unfinished)
+}
+
 pub(super) fn write(line: &mut Vec<u8>, event: &Event, origin: &Origin) {
     let name = match event {
         Event::Header => "header",
         Event::Device(_) => "device",
+        Event::Call(call, _) if is_unfinished(call) => "unfinished",
         Event::Call(..) => "call",
         Event::Kernel { .. } | Event::Created { .. } => "create",
         Event::Dispatch { .. } => "dispatch",
@@ -76,7 +81,10 @@ fn call(record: &mut Object, call: &Call, time: Duration) {
     let operation = &call.operation();
     record.problem(operation).method(operation);
     record.put("device", call.gpu.map_or("cpu", |gpu| &gpu.device.name));
-    record.put("threads", call.threads).count("ns", ns(time));
+    record.put("threads", call.threads);
+    if !is_unfinished(call) {
+        record.count("ns", ns(time));
+    }
     if let Some(gpu) = call.gpu {
         record.put("timing", gpu.timing.name());
         gpu.device_time.map(|time| record.count("device_ns", ns(time)));
