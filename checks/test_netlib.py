@@ -71,6 +71,21 @@ def test_lapack(on_vitrum, letter):
     assert sum(map(int, re.findall(r"(\d+) tests run\)", output))) > 400_000
 
 
+@pytest.mark.parametrize(
+    ("cap", "letter"),
+    [*product(["default"], "dc"), ("avx2", "s"), ("sse41", "z")],
+    indirect=["cap"],
+)
+def test_eigenvalues_and_the_svd(on_vitrum, letter):
+    # The testers keep their matrices on the stack.
+    tester = ["sh", "-c", f"ulimit -s unlimited; exec {SYSTEM}/lapack/xeigtst{letter}"]
+    for name in ("sep", "svd", f"{letter}sg"):
+        output = on_vitrum(*tester, text=(SYSTEM / f"lapack/{name}.in").read_text())
+        assert "End of tests" in output, output
+        assert not re.search("failed|recorded|returned INFO|Error code", output), output
+        assert sum(map(int, re.findall(r"(\d+) tests run\)", output))) > 10_000
+
+
 @pytest.mark.parametrize("cap", ["default"], indirect=True)
 @pytest.mark.parametrize(
     ("program", "settings"), [("xdlu", "LU.dat"), ("xdllt", "LLT.dat"), ("xdqr", "QR.dat")]

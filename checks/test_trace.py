@@ -75,7 +75,10 @@ def test_numpy_and_scipy(start, python):
         assert Counter(logged) == Counter(expected)
         assert not traced.records("nonfinite")
         forwarded = {call["routine"] for call in calls if call["isa"] == "unknown"}
-        assert "dgesdd" in forwarded and ("dgemm" in forwarded) == (command == "trace")
+        assert "dgees" in forwarded
+        assert all(
+            (it in forwarded) == (command == "trace") for it in ("dgemm", "dgesdd", "zheevr")
+        )
         if command == "trace":
             assert traced.output == start("", *program).output
             assert all(re.match("lib.*(blas|lapack)", call["impl"]) for call in calls)

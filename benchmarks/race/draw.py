@@ -51,6 +51,16 @@ def shapes(draw: random.Random) -> Iterator[Shape]:
             smooth *= draw.choice([2, 2, 3, 5, 7])
         yield "fft", "zfft", "NN", smooth, 1, 1
         yield "fft", "zfft", "NN", size(50, 50000), 1, 1
+    for few, many in [(2, 8), (8, 30), (30, 120), (120, 400), (400, 900)]:
+        other = draw.choice([("dsyevd", "NN"), ("dsyevr", "VV"), ("zheevd", "VV")])
+        for routine, job in [("dsyevd", "VV"), other]:
+            side = size(few, many)
+            yield "eigh", routine, job, side, side, side
+        for routine, job in [("dgesdd", "VV"), (draw.choice(["dgesdd", "dgelsd"]), "NN")]:
+            side = size(few, many)
+            long = side * size(1, 4)
+            is_wide = routine == "dgesdd" and draw.random() < 0.3
+            yield "svd", routine, job, *((side, long) if is_wide else (long, side)), side
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ use crate::{Args, Arguments, Element, Entry, Interface, Value};
 /// The work in a call, where that is defined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
-    /// Real floating-point operations. An iteration, as for eigenvalues, has no such count.
+    /// Real floating-point operations. Some iterations have no such count.
     pub flops: Option<u64>,
     /// The size of the operands.
     pub bytes: Option<u64>,

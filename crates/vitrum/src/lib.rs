@@ -18,7 +18,8 @@
 //! | Matrices | [`MatRef`] and [`MatMut`], over slices or, with the feature `ndarray`, from its views |
 //! | Products | [`gemm`], [`gemv`], [`gemmt`], [`hemm`], [`trmm`] |
 //! | Model layers: narrow types, batches, packed weights, fused operations | [`matmul`] |
-//! | Equations | [`Lu`], [`Cholesky`], [`Qr`], [`least_squares`], [`trsm`] |
+//! | Equations | [`Lu`], [`Cholesky`], [`Qr`], [`least_squares`], [`min_norm`], [`trsm`] |
+//! | Eigenvalues and singular values | [`eigh`], [`eigh_subset`], [`eigh_generalized`], [`svd`] |
 //! | Fourier transforms | [`fft`] |
 //! | Vectors | [`dot`], [`dot_conj`], [`norm`], [`axpy`], [`scale`] |
 //!
@@ -36,7 +37,9 @@ mod view;
 pub use blas::matrix::{gemm, gemmt, gemv, hemm, trmm, trsm};
 pub use blas::vector::{axpy, dot, dot_conj, norm, scale};
 pub use execution::Execution;
-pub use factor::{Cholesky, Lu, Qr, least_squares};
+pub use factor::{
+    Cholesky, Lu, Qr, eigh, eigh_generalized, eigh_subset, least_squares, min_norm, svd,
+};
 pub use num_complex::Complex;
 pub use scalar::Scalar;
 pub use view::{MatMut, MatRef, Triangle, Triangular};

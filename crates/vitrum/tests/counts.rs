@@ -38,6 +38,11 @@ fn call_from_rust<T: Scalar>(number: fn(f32) -> T) -> vitrum::Result<()> {
     Cholesky::new(new!(3, 3))?.solve(new!(3, 2))?;
     MatRef::col_major(&matrix(3, 3), 3, 3)?.triangle(lower).solve(new!(3, 2))?;
     Qr::new(new!(4, 2))?.apply_q(new!(4, 3))?;
+    let mut values = [num_traits::zero(); 3];
+    vitrum::eigh(lower, new!(3, 3), &mut values, None)?;
+    vitrum::eigh_generalized(lower, new!(3, 3), new!(3, 3), 0, &mut values, None)?;
+    vitrum::svd(new!(4, 3), &mut values, None)?;
+    vitrum::min_norm(new!(4, 3), new!(4, 2), num_traits::zero(), &mut values)?;
     vitrum::least_squares(new!(4, 3), new!(4, 2)).map(drop)
 }
 

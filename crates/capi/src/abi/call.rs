@@ -201,6 +201,20 @@ impl Call {
         }
     }
 
+    /// Stores in such an array.
+    ///
+    /// # Safety
+    /// As [`Self::integer`].
+    pub unsafe fn set_integer(&self, array: *mut (), index: usize, value: usize) {
+        // SAFETY: passed on.
+        unsafe {
+            match self.abi.wide {
+                true => array.cast::<i64>().add(index).write(value as i64),
+                false => array.cast::<i32>().add(index).write(value.min(i32::MAX as usize) as i32),
+            }
+        }
+    }
+
     /// Tells the tap how the call was done, if it asked.
     #[inline(always)]
     pub fn sign(&self, watch: Watch) {

@@ -19,6 +19,8 @@ pub enum Rule {
     AtLeast(usize),
     Between(usize, usize),
     NotZero,
+    /// Any other rule, in words that complete "must be".
+    Other(&'static str),
     NotNull,
     /// CBLAS numbers the letters of `all` from `first`.
     OneOf {
@@ -36,6 +38,7 @@ impl Fault {
             Rule::AtLeast(least) => (value, format!("at least {least}")),
             Rule::Between(least, most) => (value, format!("from {least} to {most}")),
             Rule::NotZero => (value, "other than 0".into()),
+            Rule::Other(words) => ("not valid".into(), words.into()),
             Rule::NotNull => ("null".into(), "an array".into()),
             Rule::OneOf { valid, all, first } => {
                 let numbered = (first..).zip(all.chars()).filter(|&(_, it)| valid.contains(it));

@@ -169,6 +169,10 @@ choices! {
     Uplo: "UL" 121;
     Diag: "NU" 131;
     Side: "LR" 141;
+    /// LAPACK's own options have no numbers.
+    EigenJob: "NV" 0;
+    Range: "AVI" 0;
+    SvdJob: "ASON" 0;
 }
 
 impl<C: Choice> Argument for C {
@@ -240,6 +244,39 @@ numbers! {
     f64: f64, std::convert::identity;
     Complex<f32>: *const Complex<f32>, std::ptr::read;
     Complex<f64>: *const Complex<f64>, std::ptr::read;
+}
+
+/// A scalar that only some options read, so that C programs may pass null for it. It then counts as zero.
+pub struct Optional<K>(PhantomData<K>);
+
+impl<K: Argument> Argument for Optional<K> {
+    type Checked = K::Checked;
+}
+
+impl<K: Kind<Plain: Default>> Kind for Optional<K> {
+    type Fortran<I: Integer> = *const ();
+    type Cblas<I: Integer> = K::Cblas<I>;
+    type Plain = K::Plain;
+
+    #[inline(always)]
+    unsafe fn from_fortran<I: Integer>(raw: *const ()) -> K::Plain {
+        if raw.is_null() {
+            K::Plain::default()
+        } else {
+            // SAFETY: the trait's rule. Fortran passes every kind as an address.
+            unsafe { K::from_fortran::<I>(std::mem::transmute_copy(&raw)) }
+        }
+    }
+    unsafe fn from_cblas<I: Integer>(raw: K::Cblas<I>) -> K::Plain {
+        // SAFETY: passed on.
+        unsafe { K::from_cblas::<I>(raw) }
+    }
+    fn check(call: &mut Call, name: &'static str, plain: K::Plain) -> Checked<K::Checked> {
+        K::check(call, name, plain)
+    }
+    fn logged(abi: Abi, plain: K::Plain) -> Value<'static> {
+        K::logged(abi, plain)
+    }
 }
 
 /// The address of elements. `Array<()>` is for integers or options, whose type depends on the name.

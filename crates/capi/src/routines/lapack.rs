@@ -1,19 +1,14 @@
 //! LAPACK's factorizations and solvers.
-//!
-//! The caller's workspace is used if it is large enough, and otherwise the thread's own, so only the least
-//! that LAPACK allows is needed. But programs reuse a query's answer for other routines, so that is as
-//! large as the reference's.
 
 use std::slice;
 
-use num_traits::NumCast;
-use vitrum_base::{Scalar, Triangular, VecMut, VecRef, Workspace};
+use vitrum_base::{Triangular, VecMut, VecRef, Workspace};
 use vitrum_lapack::{self as lapack, BadPivot, Lapack, Pivots, PivotsMut};
-use vitrum_service::log::tap;
 
+use super::workspace::{BLOCK, FACTOR, array, between, with_workspace, workspace_size};
 use super::{triangle, vector};
 use crate::abi::kinds::*;
-use crate::abi::{Call, Checked, Fault, Rule};
+use crate::abi::{Call, Checked};
 
 routines! {
     Getrf(m: Size, n: Size, a: Array<T>, lda: Int, ipiv: Array<()>) {
@@ -59,12 +54,6 @@ fn info(outcome: Result<(), BadPivot>) -> Checked<Info> {
     Ok(Info(outcome.map_or_else(|BadPivot(index)| index as i64 + 1, |()| 0)))
 }
 
-/// An array, which may be null if it is empty.
-unsafe fn array<'a, T>(start: *mut T, len: usize) -> &'a mut [T] {
-    // SAFETY: the module's rule.
-    if len == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut(start, len) } }
-}
-
 unsafe fn pivots_mut<'a>(call: &Call, ipiv: *mut (), len: usize) -> PivotsMut<'a> {
     // SAFETY: passed on.
     unsafe {
@@ -85,50 +74,6 @@ unsafe fn pivots<'a>(call: &Call, ipiv: *mut (), len: usize) -> Pivots<'a> {
             false => slice::from_raw_parts(ipiv.cast::<i32>(), len).into(),
         }
     }
-}
-
-fn between(name: &'static str, value: i64, least: usize, most: usize) -> Checked<usize> {
-    let within = usize::try_from(value).ok().filter(|value| (least..=most).contains(value));
-    within.ok_or(Fault { name, value, rule: Rule::Between(least, most) })
-}
-
-/// The reference LAPACK's block size for QR, which its workspaces are multiples of.
-const BLOCK: usize = 32;
-/// What its `ormqr` asks for besides, for a triangular factor.
-const FACTOR: usize = 65 * 64;
-
-/// The answer to a query: `best`, if that fits any caller's integers, and at least `needed`.
-fn workspace_size<T: Scalar>(needed: usize, best: usize) -> T {
-    let size = best.min(2_000_000_000).max(needed).max(1);
-    // Rounded up beyond 2^24, so that single precision cannot make it too small.
-    T::from_real(<T::Real as NumCast>::from(size + (size >> 23)).unwrap_or(num_traits::one()))
-}
-
-/// Runs `compute` on `work` unless this is a query, and leaves the best size in `work`.
-unsafe fn with_workspace<T: Scalar>(
-    work: *mut T,
-    lwork: i64,
-    [needed, best]: [usize; 2],
-    compute: impl FnOnce(&mut [T]) -> Checked<Info>,
-) -> Checked<Info> {
-    let needed = needed.max(1);
-    if work.is_null() {
-        return Err(Fault { name: "work", value: 0, rule: Rule::NotNull });
-    }
-    let info = match lwork {
-        // The program may use the answer for another routine, so it gets its own library's. That is
-        // never too little for vitrum.
-        -1 if !tap::is_rerouted() => Info(0),
-        _ => {
-            // A program that passes a huge length only means that there is plenty.
-            let len = at_least("lwork", lwork, needed)?.min(isize::MAX as usize / size_of::<T>());
-            // SAFETY: the module's rule.
-            compute(unsafe { array(work, len) })?
-        }
-    };
-    // SAFETY: the module's rule.
-    unsafe { work.write(workspace_size(needed, best)) };
-    Ok(info)
 }
 
 unsafe fn getrf<T: Lapack>(call: &mut Call, args: Getrf<T>) -> Checked<Info> {

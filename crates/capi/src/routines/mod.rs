@@ -4,11 +4,14 @@
 //! Each body is unsafe in the same way: if its sizes are valid, its arrays must be as large as they say, and
 //! its outputs must overlap nothing. An array that the standard says is not read may be null.
 
+mod eigen;
 mod extensions;
 mod lapack;
 mod level1;
 mod level2;
 mod level3;
+mod svd;
+mod workspace;
 
 use vitrum_base::{RawVec, Scalar, Triangle, Vector};
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use bytemuck::{Zeroable, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
 use crate::simd::Vectors;
 use crate::{Real, Scalar};
@@ -162,6 +162,74 @@ impl<T: Scalar, S: Vectors> Lanes<T, S> {
             return sum;
         }
         self.simd.multiply_add::<T::Real>(self.times_i(x), self.splat(factor.im()), sum)
+    }
+}
+
+/// Safe work on slices. Each is taken as its whole vectors, and any elements left over are ignored.
+impl<T: Scalar, S: Vectors> Lanes<T, S> {
+    #[inline(always)]
+    pub fn vectors(self, x: &[T]) -> &[Register<T, S>] {
+        cast_slice(&x[..x.len() / Self::COUNT * Self::COUNT])
+    }
+
+    #[inline(always)]
+    pub fn vectors_mut(self, x: &mut [T]) -> &mut [Register<T, S>] {
+        let whole = x.len() / Self::COUNT * Self::COUNT;
+        cast_slice_mut(&mut x[..whole])
+    }
+
+    /// Clears the first `count` elements, by whole vectors so that the next load need not wait.
+    #[inline(always)]
+    pub fn clear_first(self, x: &mut [T], count: usize) {
+        for (at, vector) in
+            self.vectors_mut(x)[..count.div_ceil(Self::COUNT)].iter_mut().enumerate()
+        {
+            *vector = self.join(count - at * Self::COUNT, [Self::zero(), *vector]);
+        }
+    }
+
+    /// `y += factor x`
+    #[inline(always)]
+    pub fn add_scaled(self, factor: T, x: &[T], y: &mut [T]) {
+        let x = self.vectors(x);
+        for (at, y) in self.vectors_mut(y)[..x.len()].iter_mut().enumerate() {
+            *y = self.multiply_add(x[at], factor, *y);
+        }
+    }
+
+    /// Adds `conj(x) y` to the sums of a dot product's real and imaginary parts.
+    #[inline(always)]
+    pub fn add_to_dot(
+        self,
+        x: Register<T, S>,
+        y: Register<T, S>,
+        [re, im]: [Register<T, S>; 2],
+    ) -> [Register<T, S>; 2] {
+        let re = self.simd.multiply_add::<T::Real>(x, y, re);
+        [
+            re,
+            if T::IS_COMPLEX {
+                self.simd.multiply_add::<T::Real>(self.times_i(x), y, im)
+            } else {
+                im
+            },
+        ]
+    }
+
+    /// The dot product that has these sums.
+    #[inline(always)]
+    pub fn total(self, [re, im]: [Register<T, S>; 2]) -> T {
+        T::from_parts(T::Real::sum_of_lanes(self.simd, re), T::Real::sum_of_lanes(self.simd, im))
+    }
+
+    /// `x^H y`
+    #[inline(always)]
+    pub fn dot(self, x: &[T], y: &[T]) -> T {
+        let (mut sums, y) = ([Self::zero(); 2], self.vectors(&y[..x.len()]));
+        for (at, &x) in self.vectors(x).iter().enumerate() {
+            sums = self.add_to_dot(x, y[at], sums);
+        }
+        self.total(sums)
     }
 }
 

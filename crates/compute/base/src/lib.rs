@@ -17,6 +17,7 @@ mod target;
 pub mod tuning;
 mod unit;
 mod view;
+mod wide;
 mod workspace;
 
 pub use blocks::{Cuts, blocks, even_block, half, pitch};
@@ -25,7 +26,7 @@ pub use num_complex::Complex;
 pub use peak::measure_peak_gflops;
 pub use real::Real;
 pub use run::Run;
-pub use scalar::{Scalar, real, safe_scale};
+pub use scalar::{Scalar, real, safe_scale, unit_scale};
 pub use target::Target;
 pub use unit::Unit;
 pub use view::*;

@@ -12,6 +12,8 @@ pub trait Real: Scalar<Real = Self> + num_traits::Float {
     fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
     fn vector_add<S: Simd>(simd: S, x: Self::Vector<S>, y: Self::Vector<S>) -> Self::Vector<S>;
     fn vector_mul<S: Simd>(simd: S, x: Self::Vector<S>, y: Self::Vector<S>) -> Self::Vector<S>;
+    fn vector_sub<S: Simd>(simd: S, x: Self::Vector<S>, y: Self::Vector<S>) -> Self::Vector<S>;
+    fn vector_div<S: Simd>(simd: S, x: Self::Vector<S>, y: Self::Vector<S>) -> Self::Vector<S>;
     fn vector_fma<S: Simd>(simd: S, x_y_sum: [Self::Vector<S>; 3]) -> Self::Vector<S>;
     fn vector_negate<S: Simd>(simd: S, x: Self::Vector<S>) -> Self::Vector<S>;
     fn vector_abs<S: Simd>(simd: S, x: Self::Vector<S>) -> Self::Vector<S>;
@@ -27,7 +29,7 @@ pub trait Real: Scalar<Real = Self> + num_traits::Float {
 
 macro_rules! real {
     ($type:ty, $vector:ident:
-     $splat:ident $add:ident $mul:ident $fma:ident $negate:ident $abs:ident $greater:ident
+     $splat:ident $add:ident $mul:ident $sub:ident $div:ident $fma:ident $negate:ident $abs:ident $greater:ident
      $select:ident $sum:ident $largest:ident $load:ident $swap:ident) => {
         impl Real for $type {
             type Vector<S: Simd> = S::$vector;
@@ -43,6 +45,14 @@ macro_rules! real {
             #[inline(always)]
             fn vector_mul<S: Simd>(simd: S, x: S::$vector, y: S::$vector) -> S::$vector {
                 simd.$mul(x, y)
+            }
+            #[inline(always)]
+            fn vector_sub<S: Simd>(simd: S, x: S::$vector, y: S::$vector) -> S::$vector {
+                simd.$sub(x, y)
+            }
+            #[inline(always)]
+            fn vector_div<S: Simd>(simd: S, x: S::$vector, y: S::$vector) -> S::$vector {
+                simd.$div(x, y)
             }
             #[inline(always)]
             fn vector_fma<S: Simd>(simd: S, [x, y, sum]: [S::$vector; 3]) -> S::$vector {
@@ -82,7 +92,7 @@ macro_rules! real {
         }
     };
 }
-real!(f32, f32s: splat_f32s add_f32s mul_f32s mul_add_f32s neg_f32s abs_f32s greater_than_f32s
-    select_f32s reduce_sum_f32s reduce_max_f32s partial_load_f32s swap_re_im_c32s);
-real!(f64, f64s: splat_f64s add_f64s mul_f64s mul_add_f64s neg_f64s abs_f64s greater_than_f64s
-    select_f64s reduce_sum_f64s reduce_max_f64s partial_load_f64s swap_re_im_c64s);
+real!(f32, f32s: splat_f32s add_f32s mul_f32s sub_f32s div_f32s mul_add_f32s neg_f32s abs_f32s
+    greater_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s partial_load_f32s swap_re_im_c32s);
+real!(f64, f64s: splat_f64s add_f64s mul_f64s sub_f64s div_f64s mul_add_f64s neg_f64s abs_f64s
+    greater_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s partial_load_f64s swap_re_im_c64s);

@@ -2,15 +2,15 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 
 use vitrum_service::FpmathMode;
 use vitrum_service::log::{Call, Value, tap};
 
 use crate::execution::Trace;
-use crate::simd::VectorTask;
+use crate::simd::{Kernel, VectorTask};
 use crate::{Cuts, Execution, Target, pool};
 
 /// A call's target, and the account of what has run so far.
@@ -82,6 +82,40 @@ impl<'a> Run<'a> {
         self.note(Trace::VECTOR, 1);
         // SAFETY: passed on.
         unsafe { self.target.level().run(task) }
+    }
+
+    /// Runs safe code with the target's vector instructions.
+    #[inline(always)]
+    pub fn kernel<K: Kernel>(&self, kernel: K) -> K::Output {
+        let level = self.target.level();
+        if level.has_kernels() {
+            self.note(Trace::VECTOR, 1);
+        }
+        level.run_kernel(kernel)
+    }
+
+    /// Gives each of at most [`pool::MAX_SHARES`] items to a task, on one of `threads` threads. Calls with
+    /// the same count give an item to the same thread, if that is free.
+    #[inline]
+    pub fn share<Item: Send>(
+        &self,
+        threads: usize,
+        items: impl Iterator<Item = Item>,
+        task: impl Fn(&Run, Item) + Sync,
+    ) {
+        if threads <= 1 {
+            return items.for_each(|item| task(self, item));
+        }
+        // Only one task takes each lock, so none waits.
+        let mut slots = [const { Mutex::new(None) }; pool::MAX_SHARES];
+        let count = items.enumerate().map(|(at, item)| slots[at] = Mutex::new(Some(item))).count();
+        self.tasks(threads.min(count).max(1), count, &|run, index| {
+            slots[index]
+                .lock()
+                .iter_mut()
+                .flat_map(|it| it.take())
+                .for_each(|item| task(run, item));
+        });
     }
 
     /// Covers `0..count` with one range for each thread that `cycles` of work is worth. Ranges start

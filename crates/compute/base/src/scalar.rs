@@ -127,6 +127,14 @@ pub fn safe_scale<R: Real>(size: R) -> R {
     }
 }
 
+/// The power of two that takes a finite `size` into `[1, 2)`, or as near as a normal number can.
+#[inline]
+pub fn unit_scale<R: Real>(size: R) -> R {
+    let size = size.max(R::min_positive_value()).min(R::min_positive_value().recip());
+    let exponent = num_traits::cast(size).map_or(0, f64::to_bits) & f64::INFINITY.to_bits();
+    real(f64::from_bits(exponent).recip())
+}
+
 macro_rules! scalars {
     ($($real:ty: $prefix:literal $value:ident, $complex_prefix:literal $complex_value:ident;)*) => {$(
         impl Scalar for $real {

@@ -6,6 +6,7 @@ use pulp::Simd;
 use vitrum_service::Isa;
 
 use crate::Real;
+pub use crate::wide::Wide;
 
 /// A pulp token, with what pulp does not say about it.
 pub trait Vectors: Simd {
@@ -49,8 +50,32 @@ impl Vectors for pulp::x86::V4 {}
 #[cfg(target_arch = "aarch64")]
 impl Vectors for pulp::aarch64::Neon {}
 
+/// A copy of `run` for each level. As methods, they are compiled with their type's module, and so beside
+/// those of other types. As functions here, they would all wait for one thread of the compiler.
+macro_rules! entry_points {
+    () => {
+        entry_points! {
+            with_baseline;
+            with_sse41 "sse4.1";
+            with_avx "avx";
+            with_avx2 "avx2,fma,bmi1,bmi2,lzcnt";
+            with_avx512 "avx512f,avx512cd,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt";
+        }
+    };
+    ($($name:ident $($features:literal)?;)*) => {$(
+        #[doc(hidden)]
+        #[inline(never)]
+        $(#[cfg(target_arch = "x86_64")] #[target_feature(enable = $features)])?
+        #[allow(unused_unsafe, reason = "a kernel's `run` is safe")]
+        unsafe fn $name(self, simd: impl Vectors) -> Self::Output {
+            // SAFETY: the caller answers for the task.
+            unsafe { self.run(simd) }
+        }
+    )*};
+}
+
 /// Work that is compiled once for each level.
-pub trait VectorTask {
+pub trait VectorTask: Sized {
     type Output;
 
     /// Implementations, and all that they call, must be `#[inline(always)]` to get the level's
@@ -59,6 +84,17 @@ pub trait VectorTask {
     /// # Safety
     /// Each task says what it needs.
     unsafe fn run<S: Vectors>(self, simd: S) -> Self::Output;
+
+    entry_points!();
+}
+
+/// A [`VectorTask`] in safe code, for [`Run::kernel`](crate::Run::kernel). The same rule on inlining holds.
+pub trait Kernel: Sized {
+    type Output;
+
+    fn run<S: Vectors>(self, simd: S) -> Self::Output;
+
+    entry_points!();
 }
 
 /// An ISA that Rust code is compiled for. A value exists only if the CPU has the ISA.
@@ -94,6 +130,28 @@ impl Level {
         if matches!(self.0, Isa::Avx512Core | Isa::Neon) { 32 } else { 16 }
     }
 
+    /// Whether kernels are compiled for it. They are many, so older x86 levels share the baseline's.
+    #[inline]
+    pub(crate) fn has_kernels(self) -> bool {
+        !matches!(self.0, Isa::Avx | Isa::Sse41)
+    }
+
+    #[inline]
+    pub(crate) fn run_kernel<K: Kernel>(self, kernel: K) -> K::Output {
+        // SAFETY: the CPU has the level's features, and a kernel asks nothing of its caller.
+        unsafe {
+            match self.0 {
+                #[cfg(target_arch = "x86_64")]
+                Isa::Avx512Core => kernel.with_avx512(pulp::x86::V4::new_unchecked()),
+                #[cfg(target_arch = "x86_64")]
+                Isa::Avx2 => kernel.with_avx2(pulp::x86::V3::new_unchecked()),
+                #[cfg(target_arch = "aarch64")]
+                Isa::Neon => kernel.with_baseline(pulp::aarch64::Neon::new_unchecked()),
+                _ => kernel.with_baseline(pulp::Scalar128b),
+            }
+        }
+    }
+
     /// # Safety
     /// As the task's `run`.
     #[inline]
@@ -102,43 +160,17 @@ impl Level {
         unsafe {
             match self.0 {
                 #[cfg(target_arch = "x86_64")]
-                Isa::Avx512Core => with_avx512(task, pulp::x86::V4::new_unchecked()),
+                Isa::Avx512Core => task.with_avx512(pulp::x86::V4::new_unchecked()),
                 #[cfg(target_arch = "x86_64")]
-                Isa::Avx2 => with_avx2(task, pulp::x86::V3::new_unchecked()),
+                Isa::Avx2 => task.with_avx2(pulp::x86::V3::new_unchecked()),
                 #[cfg(target_arch = "x86_64")]
-                Isa::Avx => with_avx(task, pulp::Scalar256b),
+                Isa::Avx => task.with_avx(pulp::Scalar256b),
                 #[cfg(target_arch = "x86_64")]
-                Isa::Sse41 => with_sse41(task, pulp::Scalar128b),
+                Isa::Sse41 => task.with_sse41(pulp::Scalar128b),
                 #[cfg(target_arch = "aarch64")]
-                Isa::Neon => with_baseline(task, pulp::aarch64::Neon::new_unchecked()),
-                _ => with_baseline(task, pulp::Scalar128b),
+                Isa::Neon => task.with_baseline(pulp::aarch64::Neon::new_unchecked()),
+                _ => task.with_baseline(pulp::Scalar128b),
             }
         }
     }
-}
-
-macro_rules! entry_points {
-    ($($(#[$attribute:meta])* $name:ident;)*) => {$(
-        $(#[$attribute])*
-        #[inline(never)]
-        unsafe fn $name<Task: VectorTask>(task: Task, simd: impl Vectors) -> Task::Output {
-            // SAFETY: the caller answers for the task.
-            unsafe { task.run(simd) }
-        }
-    )*};
-}
-entry_points! {
-    with_baseline;
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "sse4.1")]
-    with_sse41;
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx")]
-    with_avx;
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt")]
-    with_avx2;
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx512f,avx512cd,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt")]
-    with_avx512;
 }

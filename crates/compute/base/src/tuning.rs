@@ -427,3 +427,56 @@ pub mod jit {
     /// which one is not recorded.)
     pub const ROW_LEAD_BYTES: usize = 128;
 }
+
+/// Eigenvalues and singular values.
+pub mod spectral {
+    /// The largest problem that iteration solves whole. (The reference LAPACK's, whose signs depend on it.)
+    pub const MAX_LEAF: usize = 25;
+    /// Without vectors a merge is cheap, so leaves are smaller. (Estimated for Skylake-SP.)
+    pub const MAX_VALUES_LEAF: usize = 16;
+    /// The diagonals that the first of two stages leaves. More make its products faster, and the second
+    /// stage longer. (Estimated for Skylake-SP.)
+    pub const BAND: usize = 32;
+    /// Up to this many real rows, a strip of vectors stays in the L1 cache, and reflectors are fastest one
+    /// at a time. (Estimated for Skylake-SP.)
+    pub const MAX_UNBLOCKED_ROWS: usize = 160;
+    /// The width of such a strip: four of the widest vectors. (A bound.)
+    pub const STRIP_BYTES: usize = 256;
+
+    /// The parts of a reduction's pass over this many real numbers. Each must be worth a thread, and costs
+    /// one more vector to add. (Estimated for Skylake-SP.)
+    #[inline]
+    pub fn pass_parts(numbers: usize) -> usize {
+        1 << ((numbers / 8192).max(1).ilog2().div_ceil(2)).min(4)
+    }
+
+    /// Whether values alone are found through a band, given the matrix's sides or their like for a triangle.
+    /// One stage is faster for as long as the L2 cache holds most of it. (Estimated for Skylake-SP.)
+    #[inline]
+    pub fn has_two_stages<T>(rows: usize, cols: usize) -> bool {
+        rows.saturating_mul(cols).saturating_mul(size_of::<T>()) > 2 << 20
+    }
+
+    /// Whether finding this many values one by one beats finding all `n`. (An estimate.)
+    #[inline]
+    pub fn are_few(wanted: usize, n: usize) -> bool {
+        wanted <= n / 8
+    }
+
+    /// The vectors that a merge of `n` columns multiplies by at once. Half of them keeps its memory within
+    /// that of LAPACK's. (A bound.)
+    #[inline]
+    pub fn secular_strip(n: usize, has_vectors: bool) -> usize {
+        match n {
+            _ if !has_vectors => 32,
+            ..=128 => n,
+            _ => n.div_ceil(2).min(384),
+        }
+    }
+
+    /// The least work in solving a condensed problem. (Estimated for Skylake-SP.)
+    #[inline]
+    pub fn subtree_cycles(n: usize) -> usize {
+        800 * n
+    }
+}

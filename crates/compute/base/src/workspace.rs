@@ -24,6 +24,12 @@ impl WorkspaceSize {
         Self(len.saturating_mul(size_of::<T>()).div_ceil(LINE_BYTES).saturating_mul(LINE_BYTES))
     }
 
+    /// For [`Workspace::matrix`].
+    #[inline]
+    pub fn matrix<T>(rows: usize, cols: usize) -> Self {
+        Self::slice::<T>(pitch::<T>(rows).saturating_mul(cols))
+    }
+
     #[inline]
     pub fn bytes(self) -> usize {
         self.0
@@ -64,6 +70,36 @@ impl<'a> Workspace<'a> {
             own.give_back();
         }
         result
+    }
+
+    /// As [`Self::grown`], but `None`, with nothing run, if `size` cannot be had. `work` can then count on
+    /// its arrays, and use [`Self::take`].
+    #[inline]
+    pub fn if_grown<R>(self, size: WorkspaceSize, work: impl FnOnce(Workspace) -> R) -> Option<R> {
+        self.grown(size, |grown| (grown.0.len() >= size.0).then(|| work(grown)))
+    }
+
+    /// Takes `len` elements that the size function has counted.
+    #[inline]
+    #[track_caller]
+    pub fn take<T: Pod>(&mut self, len: usize) -> &'a mut [T] {
+        self.slice(len).expect("the workspace's size counts every array")
+    }
+
+    /// The same, cleared.
+    #[inline]
+    #[track_caller]
+    pub fn zeros<T: Pod>(&mut self, len: usize) -> &'a mut [T] {
+        let elements = self.take(len);
+        bytemuck::fill_zeroes(elements);
+        elements
+    }
+
+    /// The same for a matrix.
+    #[inline]
+    #[track_caller]
+    pub fn take_matrix<T: Pod>(&mut self, rows: usize, cols: usize) -> MatMut<'a, T> {
+        self.matrix(rows, cols).expect("the workspace's size counts every array")
     }
 
     /// Lends what is left. Arrays that are taken from the result come back when it is gone.

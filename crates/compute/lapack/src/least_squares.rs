@@ -3,9 +3,9 @@
 use num_traits::{Float, One, Zero};
 
 use vitrum_base::{MatMut, Run, VecMut, Workspace, WorkspaceSize};
-use vitrum_blas::level1::{largest, scale_real};
 use vitrum_blas::{Blas, scale};
 
+use crate::range::{largest, rescale};
 use crate::{Outcome, qr, weights};
 
 /// The workspace for an `m` by `n` matrix and `columns` right-hand sides. The part for each row is used
@@ -52,36 +52,24 @@ pub(crate) fn solve<T: Blas>(
 
     // The rows below X hold the residual, which has B's scale alone.
     let [x, residual] = b.split_rows(unknowns);
-    rescale(run, a_scale / b_scale, x);
-    rescale(run, b_scale.recip(), residual);
+    rescale(run, a_scale / b_scale, x, None);
+    rescale(run, b_scale.recip(), residual, None);
     Ok(())
 }
 
 /// Scales a matrix that is close to overflow or underflow by a power of two, and returns that
 /// factor. `None` if every element is zero.
 fn bring_into_range<T: Blas>(run: &Run, a: MatMut<T>) -> Option<T::Real> {
-    let mut most = T::Real::zero();
-    for line in a.rb().transposed_if(a.prefers_rows()).columns().filter(|line| !line.is_empty()) {
-        let size = line.at(largest(run, line)).abs1();
-        // `largest` passes over NaN, which must not be taken for zero.
-        if !size.is_zero() || line.iter().any(|it| !it.is_zero()) {
-            most = most.max(size).max(T::Real::min_positive_value());
-        }
-    }
+    let most = largest(run, a.rb(), None);
     let margin = T::Real::epsilon() * T::Real::epsilon();
     let least = T::Real::min_positive_value() / T::Real::epsilon();
     let factor = match most {
+        most if !most.is_finite() => T::Real::one(),
         most if most.is_zero() => return None,
         most if most < least => margin.recip(),
         most if most > least.recip() => margin,
         _ => T::Real::one(),
     };
-    rescale(run, factor, a);
+    rescale(run, factor, a, None);
     Some(factor)
-}
-
-fn rescale<T: Blas>(run: &Run, factor: T::Real, a: MatMut<T>) {
-    if !factor.is_one() {
-        a.columns().for_each(|column| scale_real(run, factor, column));
-    }
 }

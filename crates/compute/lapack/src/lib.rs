@@ -9,17 +9,27 @@
 //! function that says how much it can use.
 #![forbid(unsafe_code)]
 
+mod back_transform;
 mod cholesky;
+mod condensed;
+mod drivers;
 mod householder;
 mod least_squares;
 mod lu;
 mod qr;
+mod range;
+mod reduction;
 mod triangular;
 mod weights;
 
+pub use drivers::eigen::{Spectrum, Subset};
+pub use drivers::generalized::Pencil;
+pub use drivers::min_norm::Truncation;
+pub use drivers::svd::{Signs, Singular};
+pub use drivers::{Failure, Output, Work};
 pub use least_squares::least_squares_workspace;
 pub use qr::{apply_q_workspace, qr_workspace};
-use vitrum_base::{MatMut, MatRef, Run, Triangle, Triangular, VecMut, VecRef, Workspace};
+use vitrum_base::{MatMut, MatRef, Run, Scalar, Triangle, Triangular, VecMut, VecRef, Workspace};
 use vitrum_blas::Blas;
 pub use vitrum_blas::{BadPivot, Pivots, PivotsMut};
 
@@ -56,14 +66,14 @@ vitrum_base::compile_once! {
     /// Overwrites `a` with R and, below the diagonal, the reflectors whose factors go to `tau`. It can
     /// use [`qr_workspace`].
     #[doc(alias = "geqrf")]
-    pub fn qr(run: &Run, a: MatMut<T>, tau: VecMut<T>, work: Workspace) = qr::factor;
+    pub fn qr(run: &Run, a: MatMut<T>, tau: VecMut<T>, work: Workspace) = qr::factor_at_any_scale;
 
     /// `C = Q C`, or with `adjoint` `C = Q^H C`, for the Q of the first `tau.len()` reflectors in `v`.
     /// Conjugating both `v` and `tau` conjugates Q. It can use [`apply_q_workspace`].
     #[doc(alias = "ormqr", alias = "unmqr")]
     pub fn apply_q(
         run: &Run, v: MatRef<T>, tau: VecRef<T>, adjoint: bool, c: MatMut<T>, work: Workspace,
-    ) = qr::apply_q;
+    ) = qr::apply_q_at_any_scale;
 
     /// Overwrites `a`, whose first `tau.len()` columns hold reflectors, with the first columns of their
     /// Q. It can use [`qr_workspace`].
@@ -80,4 +90,28 @@ vitrum_base::compile_once! {
     pub fn least_squares(
         run: &Run, a: MatMut<T>, tau: VecMut<T>, adjoint: bool, b: MatMut<T>, work: Workspace,
     ) -> Outcome = least_squares::solve;
+
+    /// Finds eigenvalues of the Hermitian matrix in one triangle of `a`, and returns how many. That
+    /// triangle is destroyed. Vectors that replace `a` must be all of them.
+    #[doc(alias = "syevd", alias = "syevr", alias = "syev", alias = "syevx", alias = "heevd")]
+    pub fn eigen(run: &Run, a: MatMut<T>, triangle: Triangle, spectrum: Spectrum<T>, work: Work<T>)
+        -> Result<usize, Failure> = drivers::eigen::solve;
+
+    /// The same for A with a positive definite B, which is left with its Cholesky factor.
+    #[doc(alias = "sygvd", alias = "sygv", alias = "sygvx", alias = "hegvd")]
+    pub fn generalized_eigen(
+        run: &Run, pencil: Pencil, a_and_b: [MatMut<T>; 2], triangle: Triangle, spectrum: Spectrum<T>,
+        work: Work<T>,
+    ) -> Result<usize, Failure> = drivers::generalized::solve;
+
+    /// Finds `A = U S V^H`, and destroys `a`.
+    #[doc(alias = "gesdd", alias = "gesvd")]
+    pub fn svd(run: &Run, a: MatMut<T>, parts: Singular<T>, signs: Signs, work: Work<T>)
+        -> Result<(), Failure> = drivers::svd::solve;
+
+    /// Finds the shortest X that minimises `|A X - B|`, returns A's rank, and destroys `a`. `b` is as for
+    /// [`least_squares()`].
+    #[doc(alias = "gelsd", alias = "gelss")]
+    pub fn min_norm(run: &Run, a: MatMut<T>, b: MatMut<T>, truncation: Truncation<<T as Scalar>::Real>, work: Work<T>)
+        -> Result<usize, Failure> = drivers::min_norm::solve;
 }

@@ -11,6 +11,7 @@ use vitrum_blas::{BadPivot, Blas, level1, scale, triangular_solve};
 
 use crate::Outcome;
 use crate::householder::{self, apply_block, block_workspace};
+use crate::range::below_overflow;
 
 /// The workspace for factoring an `m` by `n` matrix, or for forming that much of a Q.
 pub fn qr_workspace<T>(m: usize, n: usize) -> WorkspaceSize {
@@ -23,14 +24,36 @@ pub fn apply_q_workspace<T>(m: usize, n: usize, k: usize) -> WorkspaceSize {
     block_workspace::<T>(m, apply_q_block_cols(n).min(k), n)
 }
 
+pub(crate) fn factor_at_any_scale<T: Blas>(
+    run: &Run,
+    mut a: MatMut<T>,
+    mut tau: VecMut<T>,
+    work: Workspace,
+) {
+    // The leaf looks at the sizes itself, which spares a small matrix a pass.
+    if !try_leaf(run, a.rb_mut(), tau.rb_mut()) {
+        below_overflow(run, a, Some(Triangle::Upper), |a| factor(run, a, tau, work));
+    }
+}
+
+pub(crate) fn apply_q_at_any_scale<T: Blas>(
+    run: &Run,
+    v: MatRef<T>,
+    tau: VecRef<T>,
+    adjoint: bool,
+    c: MatMut<T>,
+    work: Workspace,
+) {
+    below_overflow(run, c, None, |c| apply_q(run, v, tau, adjoint, c, work));
+}
+
+/// No element may be near overflow.
 pub(crate) fn factor<T: Blas>(run: &Run, mut a: MatMut<T>, mut tau: VecMut<T>, work: Workspace) {
     let (m, n) = (a.rows(), a.cols());
-    assert!(tau.len() == m.min(n), "there must be one of tau for each reflector");
-    let leaf_cols = leaf_cols::<T>(run.target.l1_bytes, m);
-    if a.is_empty() || (n <= leaf_cols && try_leaf(run, a.rb_mut(), tau.rb_mut())) {
+    if try_leaf(run, a.rb_mut(), tau.rb_mut()) {
         return;
     }
-    let width = qr_panel_cols(n, leaf_cols);
+    let width = qr_panel_cols(n, leaf_cols::<T>(run.target.l1_bytes, m));
     work.grown(qr_workspace::<T>(m, n), |mut work| {
         for steps in blocks(tau.len(), width) {
             let active = a.rb_mut().part(steps.start.., steps.start..);
@@ -45,8 +68,12 @@ pub(crate) fn factor<T: Blas>(run: &Run, mut a: MatMut<T>, mut tau: VecMut<T>, w
     });
 }
 
-/// False, with `a` unchanged, if it cannot be copied or has a huge or tiny column.
+/// False, with `a` unchanged, if it is too wide, cannot be copied, or has a huge or tiny column.
 fn try_leaf<T: Blas>(run: &Run, a: MatMut<T>, mut tau: VecMut<T>) -> bool {
+    assert!(tau.len() == a.rows().min(a.cols()), "there must be one of tau for each reflector");
+    if a.is_empty() || a.cols() > leaf_cols::<T>(run.target.l1_bytes, a.rows()) {
+        return a.is_empty();
+    }
     let factor = |mut copy: Padded<T>| {
         if !copy.is_moderate() {
             return false;

@@ -99,6 +99,9 @@ impl Operands<'_> {
             }
             Check::Lu => self.check_lu(),
             Check::Qr => self.check_qr(),
+            Check::Squares => self.check_squares(),
+            Check::Quotients => self.check_quotients(),
+            Check::LeastSquares => self.check_squares().and_then(|()| self.check_least_squares()),
         }
     }
 
@@ -106,7 +109,7 @@ impl Operands<'_> {
         self.element().is_double()
     }
 
-    fn both(&self, name: &str) -> Result<[Matrix<'_>; 2]> {
+    pub(crate) fn both(&self, name: &str) -> Result<[Matrix<'_>; 2]> {
         self.matrices(name).with_context(|| format!("its entry has no operand {name}"))
     }
 

@@ -7,7 +7,7 @@ use crate::Operands;
 use crate::check::{SAMPLES, Sum, sample};
 use crate::matrix::Matrix;
 
-/// A scalar times a product of matrices.
+/// A scalar times a product of matrices, or else times the identity.
 struct Term<'a> {
     scale: Complex64,
     factors: Vec<Matrix<'a>>,
@@ -16,8 +16,12 @@ struct Term<'a> {
 /// Adds one element of a product to `sum`, term by term.
 fn element(scale: Complex64, factors: &[Matrix], row: usize, col: usize, sum: Sum) -> Sum {
     match factors {
-        [] => sum.and([scale]),
+        [] => sum.and([if row == col { scale } else { Complex64::ZERO }]),
         [only] => sum.and([scale * only.at(row, col)]),
+        [rest @ .., last] if last.is_diagonal => match col < last.size()[0] {
+            true => element(scale * last.at(col, col), rest, row, col, sum),
+            false => sum,
+        },
         [first, rest @ ..] => sum.and((0..first.size()[1]).map(|step| {
             scale
                 * first.at(row, step)
@@ -54,6 +58,7 @@ impl Operands<'_> {
             match (word, self.factor(word)) {
                 ("+", _) => terms.push(Term { scale: Complex64::ONE, factors: Vec::new() }),
                 ("-", _) => terms.push(Term { scale: -Complex64::ONE, factors: Vec::new() }),
+                ("I", _) => {}
                 ("result", _) => terms[last].scale *= self.result.get(0),
                 (_, Some(matrix)) => terms[last].factors.push(matrix),
                 _ if self.job.standard().routine.has(word) => {
@@ -68,6 +73,9 @@ impl Operands<'_> {
     fn factor(&self, word: &str) -> Option<Matrix<'_>> {
         if let Some((word, trans)) = word.split_once('^') {
             return Some(self.factor(word)?.applied(if trans == "H" { b'C' } else { b'T' }));
+        }
+        if let Some(word) = word.strip_prefix("diag(") {
+            return Some(self.factor(word.strip_suffix(')')?)?.diagonal());
         }
         if let Some(word) = word.strip_prefix("tri(") {
             return Some(self.factor(word.strip_suffix(')')?)?.stored());

@@ -112,7 +112,12 @@ impl Job {
     /// replay needs, or zero if there is no work.
     fn settle_operands(&mut self) -> Result<u128, &'static str> {
         let entry = self.entry().ok_or("an option or a size is not valid")?;
-        for operand in entry.operands.iter().filter(|it| it.form != Form::Packed) {
+        entry.check.ok_or(NOT_COVERED)?;
+        // An array that is described twice takes the leading dimension of its taller part.
+        let mut strided: Vec<_> =
+            entry.operands.iter().filter(|it| it.form != Form::Packed).collect();
+        strided.sort_by_key(|it| std::cmp::Reverse(it.least_leading()));
+        for operand in strided {
             let (stride, least) = (self.stride(operand), operand.least_leading() as i64);
             let is_valid = if operand.form == Form::Vector { stride != 0 } else { stride >= least };
             if !is_valid || i32::try_from(stride).is_err() {
@@ -184,9 +189,12 @@ impl Job {
 /// Whether there is a check of the routine's result, and one known size for each of its arrays.
 fn is_covered(Standard { routine, .. }: &Standard) -> bool {
     let Some(entry) = routine.sample_entry() else { return routine.stem == "fft" };
-    let is_sized = |name| {
-        let descriptions = entry.operands.iter().filter(|operand| operand.name == name);
-        matches!(name, "ipiv" | "work") || descriptions.count() == 1
+    // Vectors are operands only if they are asked for, and `routine.rs` makes the other arrays.
+    let others = ["ipiv", "z", "u", "vt", "m", "rank", "isuppz", "ifail"];
+    let is_sized = |name: &str| {
+        name.ends_with("work")
+            || others.contains(&name)
+            || entry.operands.iter().any(|it| it.name == name)
     };
     entry.check.is_some()
         && routine.parameters().all(|(name, kind)| kind != Kind::Opaque || is_sized(name))
@@ -212,7 +220,8 @@ fn logged_value(
             Some(b'R') if name.starts_with("trans") => b'N',
             letter => letter.unwrap_or_else(|| usual_letter(name)),
         })),
-        (Kind::Integer, "lwork") => None,
+        (Kind::Integer, "lwork" | "lrwork" | "liwork" | "il" | "iu") => None,
+        (Kind::Integer, "itype") => Some(size(args, name, Some(1))?),
         (Kind::Integer, _) if name.starts_with("ld") || name.starts_with("inc") => {
             Arguments::integer(args, name)
         }

@@ -14,6 +14,7 @@ mod memory;
 mod operands;
 mod plan;
 mod routine;
+mod spectrum;
 mod transform;
 
 use std::time::Duration;

@@ -20,12 +20,13 @@ pub(crate) struct Matrix<'a> {
     stride: i64,
     transposed: bool,
     conjugated: bool,
+    pub is_diagonal: bool,
 }
 
 impl<'a> Matrix<'a> {
     /// With the transposition that the call applies to it.
     pub fn new(buffer: &'a Buffer, operand: Operand, stride: i64) -> Self {
-        Self { buffer, operand, stride, transposed: false, conjugated: false }
+        Self { buffer, operand, stride, transposed: false, conjugated: false, is_diagonal: false }
             .applied(operand.trans)
     }
 
@@ -42,6 +43,11 @@ impl<'a> Matrix<'a> {
         self
     }
 
+    /// A vector as the diagonal of a matrix, which has zeros for as far as it is asked.
+    pub fn diagonal(self) -> Self {
+        Self { is_diagonal: true, ..self }
+    }
+
     /// What LU and QR leave in one array: a lower triangle with ones on its diagonal, and an upper.
     pub fn factors(self) -> [Self; 2] {
         let [mut lower, mut upper] = [self; 2];
@@ -52,6 +58,7 @@ impl<'a> Matrix<'a> {
 
     pub fn size(&self) -> [usize; 2] {
         let [rows, cols] = self.operand.size;
+        let cols = if self.is_diagonal { rows } else { cols };
         if self.transposed { [cols, rows] } else { [rows, cols] }
     }
 
@@ -62,6 +69,10 @@ impl<'a> Matrix<'a> {
     }
 
     pub fn at(&self, row: usize, col: usize) -> Complex64 {
+        if self.is_diagonal {
+            let vector = Self { is_diagonal: false, ..*self };
+            return if row == col { vector.at(row, 0) } else { Complex64::ZERO };
+        }
         let (row, col) = if self.transposed { (col, row) } else { (row, col) };
         let stored =
             |row, col| index(&self.operand, self.stride, row, col).map(|at| self.buffer.get(at));

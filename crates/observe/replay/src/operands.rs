@@ -21,6 +21,8 @@ pub struct Operands<'a> {
 
 struct Array {
     operand: Operand,
+    /// The same, unless the call leaves a result of another shape in it.
+    after: Operand,
     buffer: Buffer,
     /// What it held at first, if it is ever overwritten.
     original: Option<Buffer>,
@@ -34,9 +36,11 @@ impl<'a> Operands<'a> {
     pub fn new(job: &'a Job) -> Result<Self> {
         let entry = job.entry().context("it has no operands")?;
         let (mut random, mut arrays) = (fastrand::Rng::with_seed(1), Vec::new());
-        for &operand in &entry.operands {
+        for parts in entry.operands.chunk_by(|one, next| one.name == next.name) {
+            let (operand, after) = (parts[0], parts[parts.len() - 1]);
             let (stride, order) = (job.stride(&operand), operand.size[0]);
-            let mut buffer = Buffer::zeros(operand.element, job.span(&operand) as usize)?;
+            let mut buffer =
+                Buffer::zeros(operand.element, job.span(&operand).max(job.span(&after)) as usize)?;
             // What is solved with gets one large element in each column, so that errors stay small.
             // For LU those lie off the diagonal, so that rows are swapped as they usually are.
             let is_solved = operand.needs != Needs::Nothing;
@@ -47,7 +51,7 @@ impl<'a> Operands<'a> {
                 (0..order).filter_map(large).for_each(|at| buffer.set_real(at, 1.0 + random.f64()));
             }
             let original = is_copied(&entry, &operand).then(|| buffer.try_clone()).transpose()?;
-            arrays.push(Array { operand, buffer, original });
+            arrays.push(Array { operand, after, buffer, original });
         }
         let routine = &job.standard().routine;
         let pivots = vec![0; if routine.has("ipiv") { job.size("n") } else { 0 }];
@@ -79,14 +83,14 @@ impl<'a> Operands<'a> {
     pub(crate) fn matrices(&self, name: &str) -> Option<[Matrix<'_>; 2]> {
         let is_it =
             |it: &&Array| matches!(it.operand.name.strip_prefix(name), Some("" | "p" | "b"));
-        let Array { operand, buffer, original } = self.arrays.iter().find(is_it)?;
-        let buffers = [original.as_ref().unwrap_or(buffer), buffer];
-        Some(buffers.map(|it| Matrix::new(it, *operand, self.job.stride(operand))))
+        let Array { operand, after, buffer, original } = self.arrays.iter().find(is_it)?;
+        let stages = [(original.as_ref().unwrap_or(buffer), operand), (buffer, after)];
+        Some(stages.map(|(buffer, it)| Matrix::new(buffer, *it, self.job.stride(it))))
     }
 
     /// Puts back what the call has overwritten.
     pub(crate) fn restore(&mut self) {
-        for Array { operand, buffer, original } in &mut self.arrays {
+        for Array { operand, buffer, original, .. } in &mut self.arrays {
             if let Some(original) = original.as_ref().filter(|_| is_overwritten(operand)) {
                 buffer.copy_from(original);
             }

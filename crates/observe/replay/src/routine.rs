@@ -38,6 +38,19 @@ struct Call {
     scalars: Vec<(String, Buffer)>,
 }
 
+/// Enough for an array that is neither an operand nor `work`. Not every driver answers a query for these,
+/// so they are more than any asks for. The pages that it leaves alone cost nothing.
+fn spare_length(job: &Job, name: &str) -> usize {
+    let (m, n) = (job.value("m").unwrap_or(job.size("n") as i64) as usize, job.size("n"));
+    let (short, long) = (m.min(n), m.max(n) + 128);
+    match name {
+        "rwork" => short * (3 * short + 2 * long) + (256 + job.size("nrhs")) * long,
+        // An integer may be twice the size of the routine's numbers.
+        "iwork" | "isuppz" | "ifail" => 256 * long,
+        _ => 1,
+    }
+}
+
 impl Call {
     /// A `lwork` of -1 asks how much workspace the routine wants.
     fn new(function: &Function, operands: &mut Operands, lwork: i64) -> Result<Self> {
@@ -49,7 +62,8 @@ impl Call {
                 call.frame.set(argument, memory);
                 continue;
             }
-            let length = if name == "work" { lwork.max(1) as usize } else { 1 };
+            let length =
+                if name == "work" { lwork.max(1) as usize } else { spare_length(job, name) };
             let is_real = argument.kind == Kind::Real;
             let element = Element { is_complex: element.is_complex && !is_real, ..element };
             let mut place = Buffer::zeros(element, length)?;
@@ -59,6 +73,9 @@ impl Call {
                     place.as_mut()[0] = call.frame.option(name, job.option(name));
                 }
                 Kind::Integer if name == "lwork" => place.as_mut()[0] = lwork,
+                Kind::Integer if name.ends_with("work") => {
+                    place.as_mut()[0] = spare_length(job, &name[1..]).min(i32::MAX as usize) as i64;
+                }
                 // A solver has no `m`, but the routine that factors its square matrix may.
                 Kind::Integer => {
                     place.as_mut()[0] = job.value(name).unwrap_or(job.size("n") as i64)

@@ -37,6 +37,9 @@ fn jobs(each: usize) -> Vec<Job> {
                 "trans" | "transa" | "transb" => &["N", "T", "C"],
                 "side" => &["L", "R"],
                 "uplo" => &["U", "L"],
+                "jobz" if stem == "gesdd" => &["N", "S", "A"],
+                "jobu" | "jobvt" => &["N", "S", "A"],
+                "jobz" => &["N", "V"],
                 "diag" => &["U", "N"],
                 "direction" => &["forward", "inverse"],
                 "placement" if routine.element().is_complex => &["in", "out"],
@@ -63,6 +66,11 @@ fn open(path: &std::path::Path) -> Library {
 fn vitrums_results_pass_every_check() {
     let (library, jobs) = (open(library()), jobs(12));
     assert!(jobs.len() > 12 * 160 && jobs.iter().any(|it| it.to_string().starts_with("ztrtrs")));
+    assert!(
+        ["zhegvx", "sgesdd", "cgelss"]
+            .iter()
+            .all(|name| jobs.iter().any(|it| it.to_string().starts_with(name)))
+    );
     for job in jobs {
         assert!(
             run(&job, &library).unwrap_or_else(|error| panic!("{job:?}: {error}")).unwrap() > 0.0
@@ -189,7 +197,7 @@ fn the_gain_is_weighted_by_count_and_the_rest_is_listed() {
         mkl("DDOT(0,0x1,1,0x1,1)", 2),
         mkl("DPOTRF(L,9,0x1,8,0)", 3),
         mkl("DGEQRF(9,9,0x1,9,0x1,0x1,-1,0)", 4),
-        mkl("DSYEV(V,U,9,0x1,9,0x1,0x1,99,0)", 5),
+        mkl("DSYTRD(U,9,0x1,9,0x1,0x1,0x1,0x1,99,0)", 5),
         mkl("ZPOTRF(L,2000000000,0x1,2000000000,0)", 6),
         mkl("FFT(dcfo2000000000x2000000000x2000000000*2000000000,tLim:1)", 7),
     ];
@@ -208,7 +216,7 @@ fn the_gain_is_weighted_by_count_and_the_rest_is_listed() {
         "matmul 1 20.0ms it is not in f32 or f64",
         "FFT 1 7.0ms it needs",
         "ZPOTRF 1 6.0ms it needs",
-        "DSYEV 1 5.0ms replay covers BLAS",
+        "DSYTRD 1 5.0ms replay covers BLAS",
         "DGEQRF 1 4.0ms it was a workspace query",
         "DPOTRF 1 3.0ms a leading dimension",
         "DDOT 1 2.0ms it has nothing to compute",

@@ -2,7 +2,7 @@
 
 use super::{Call, Check, Entry};
 use crate::operand::ALL;
-use crate::{Form, Operand, Structure};
+use crate::{Form, Needs, Operand, Structure};
 
 pub fn entry(call: &Call) -> Option<Entry> {
     // A variant, such as `sytrf_rook`, has the operands and the count of the plain routine.
@@ -109,24 +109,22 @@ pub fn entry(call: &Call) -> Option<Entry> {
             let solve = apply_q(long, nrhs?, short) + short * short * nrhs?;
             call.entry(2 * lu(m, n) + solve, least_squares()?)
         }
-        "gelsd" | "gelss" | "gelsy" => Entry::uncounted(least_squares()?),
+        "gelsd" | "gelss" => {
+            let [a, given, found] = least_squares()?;
+            let solve = apply_q(long, nrhs?, short) + short * short * nrhs?;
+            let operands = [a, given.spoiled(), found, values("s", short)];
+            call.entry(bidiagonal(long, short) + solve, operands).checked(Check::LeastSquares)
+        }
+        "gelsy" => Entry::uncounted(least_squares()?),
 
         // Eigenvalues and singular values
         "sytrd" | "hetrd" => call.entry(4 * cholesky, [half("a")?.updated()]),
         "gehrd" => call.entry(10 * cholesky, [a.updated()]),
         "gebrd" => call.entry(4 * lu(m, n), [a.updated()]),
-        "syev" | "syevd" | "heev" | "heevd" => {
-            Entry::uncounted([half("a")?.spoiled(), values("w", n)])
+        "syev" | "syevd" | "syevr" | "syevx" | "sygv" | "sygvd" | "sygvx" | "heev" | "heevd"
+        | "heevr" | "heevx" | "hegv" | "hegvd" | "hegvx" => {
+            eigen(call, stem, n)?.replayed_if(call.stem == stem)
         }
-        "syevr" | "syevx" | "heevr" | "heevx" => {
-            // For any other range, the number of values is a result.
-            let known = if call.option("range", "A").is_some() { n } else { 0 };
-            Entry::uncounted([half("a")?.spoiled(), values("w", known)])
-        }
-        "sygv" | "sygvd" | "hegv" | "hegvd" => {
-            Entry::uncounted([half("a")?.spoiled(), half("b")?.spoiled(), values("w", n)])
-        }
-        "sygvx" | "hegvx" => Entry::uncounted([half("a")?.spoiled(), half("b")?.spoiled()]),
         "geev" | "geevx" | "gees" | "geesx" if call.element.is_complex => {
             Entry::uncounted([a.spoiled(), call.vector("w", n).output().uncounted()])
         }
@@ -136,12 +134,81 @@ pub fn entry(call: &Call) -> Option<Entry> {
         "ggev" | "ggev3" | "gges" | "gges3" => {
             Entry::uncounted([a.spoiled(), call.dense("b", [n, n]).spoiled()])
         }
-        "gesvd" | "gesdd" => Entry::uncounted([a.spoiled(), values("s", short)]),
+        "gesvd" | "gesdd" => svd(call, stem, [m, n])?,
         "gesvdx" | "gesvj" | "gejsv" => Entry::uncounted([a.opaque().spoiled()]),
 
         "lacpy" | "gemr2d" => call.entry(0, [a.opaque(), call.dense("b", [m, n]).opaque()]),
         _ => return None,
     })
+}
+
+/// The count is that of reduction, divide and conquer with nothing deflated, and going back.
+fn eigen(call: &Call, stem: &str, n: i128) -> Option<Entry> {
+    let (has_vectors, is_generalized) = (call.option("jobz", "NV")? == b'V', stem.contains("gv"));
+    // The number of values in an interval is a result, so their vectors cannot be counted.
+    let known = match call.option("range", "AVI")? {
+        b'A' => n,
+        b'I' => call
+            .size("iu")
+            .zip(call.size("il"))
+            .map_or(0, |(last, first)| (last - first + 1).clamp(0, n)),
+        _ => 0,
+    };
+    let (cube, columns) = (third(4 * n * n * n), if has_vectors { known } else { 0 });
+    let count = (cube + columns * n * n) * (1 + i128::from(is_generalized)) + columns * n * n;
+    let values = call.vector("w", known).real().output().uncounted();
+    let mut entry = call.entry(count, [call.half("a", n)?.spoiled()]);
+    // Divide and conquer is in real arithmetic, whatever the type.
+    entry.flops = entry.flops.map(|flops| flops + if columns == n { cube } else { 0 });
+    let is_apart = stem.ends_with(['r', 'x']);
+    let vectors = call.dense(if is_apart { "z" } else { "a" }, [n, columns]).output();
+    let b =
+        Operand { structure: Structure::Hermitian, needs: Needs::Definite, ..call.half("b", n)? };
+    entry.operands.extend((columns > 0).then_some(vectors));
+    entry.operands.extend(is_generalized.then_some(b.spoiled()).into_iter().chain([values]));
+    let check = match (has_vectors, is_generalized, is_apart) {
+        (false, false, _) => Check::Squares,
+        (false, true, _) => Check::Quotients,
+        (true, false, false) => Check::Equations("a A = A diag(W); A^H A = I"),
+        (true, false, true) => Check::Equations("a Z = Z diag(W); Z^H Z = I"),
+        (true, true, false) => Check::Equations("a A = b A diag(W); A^H b A = I"),
+        (true, true, true) => Check::Equations("a Z = b Z diag(W); Z^H b Z = I"),
+    };
+    Some(
+        entry.checked(check).replayed_if(known == n && call.size("itype").is_none_or(|it| it == 1)),
+    )
+}
+
+/// Counted as [`eigen`] is. Vectors that replace the matrix are not described.
+fn svd(call: &Call, stem: &str, [m, n]: [i128; 2]) -> Option<Entry> {
+    let (short, long) = (m.min(n), m.max(n));
+    // `V` is ScaLAPACK's `S`.
+    let job = |name| call.option(if stem == "gesdd" { "jobz" } else { name }, "NASOV");
+    let (jobs, mut count) = ([job("jobu")?, job("jobvt")?], bidiagonal(long, short));
+    let mut sides = [None; 2];
+    for (at, (name, length)) in
+        [("u", m), ("vt", n)].into_iter().enumerate().filter(|it| jobs[it.0] != b'N')
+    {
+        let vectors = if jobs[at] == b'A' { length } else { short };
+        count += apply_q(length, vectors, short);
+        let size = if at == 0 { [m, vectors] } else { [vectors, n] };
+        sides[at] = (jobs[at] != b'O').then(|| call.dense(name, size).output());
+    }
+    let values = call.vector("s", short).real().output().uncounted();
+    let mut entry = call.entry(count, [call.dense("a", [m, n]).spoiled(), values]);
+    entry.flops =
+        entry.flops.map(|flops| flops + if jobs == *b"NN" { 0 } else { third(8 * short.pow(3)) });
+    entry.operands.extend(sides.into_iter().flatten());
+    let check = match sides {
+        [Some(_), Some(_)] => Check::Equations("a VT^H = U diag(S); VT VT^H = I"),
+        _ => Check::Squares,
+    };
+    Some(entry.checked(check).replayed_if(!jobs.contains(&b'O')))
+}
+
+/// The operations of a reduction to bidiagonal form, with QR first if that takes fewer.
+fn bidiagonal(m: i128, n: i128) -> i128 {
+    (4 * lu(m, n)).min(2 * lu(m, n) + 4 * lu(n, n))
 }
 
 /// Rounds up, so that no work counts as none.

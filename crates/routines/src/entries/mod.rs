@@ -19,7 +19,7 @@ const MAX_OPERANDS: usize = 5;
 pub struct Entry {
     /// An array appears twice if the part that is read differs from the part that is written.
     pub operands: ArrayVec<Operand, MAX_OPERANDS>,
-    /// Real operations, to leading order. An iteration, as for eigenvalues, has no such count.
+    /// Real operations, to leading order. Some iterations have no such count.
     pub(crate) flops: Option<i128>,
     /// A routine that has a check can be replayed.
     pub check: Option<Check>,
@@ -38,6 +38,7 @@ pub enum Check {
     /// | `A` | The same after the call |
     /// | `a^T`, `a^H` | Its transpose, and its conjugate transpose |
     /// | `tri(A)` | Its stored triangle, with zeros elsewhere |
+    /// | `diag(W)`, `I` | A vector as a diagonal matrix, and the identity |
     /// | `alpha` | A scalar argument, which is taken to be real |
     /// | `result` | A function's value |
     Equations(&'static str),
@@ -49,6 +50,12 @@ pub enum Check {
     Lu,
     /// `a` and `tau` hold the QR factors of what `a` held.
     Qr,
+    /// The values in `w` or `s` are in order, and their squares add up to those of `a`.
+    Squares,
+    /// The values in `w` are in order, and reach around each quotient of the diagonals of `a` and `b`.
+    Quotients,
+    /// The residual of `b` is at right angles to the columns of `a`, and `s` is as for [`Self::Squares`].
+    LeastSquares,
 }
 
 impl Entry {

@@ -53,6 +53,8 @@ impl<'a> Args<'a> {
         let is_distributed = self.signature.routine.interface == Interface::Scalapack;
         let mut operands = self.entry()?.operands;
         operands.retain(|it| !(is_distributed && it.name == "tau"));
+        // ScaLAPACK leaves eigenvectors in `z` even where LAPACK leaves them in `a`.
+        operands.retain(|it| it.is_read || it.name != "a" || !self.signature.routine.has("z"));
         let mut arrays = Vec::new();
         for operand in operands {
             // SAFETY: passed on.

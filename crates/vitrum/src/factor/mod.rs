@@ -3,10 +3,12 @@
 mod cholesky;
 mod lu;
 mod qr;
+mod spectral;
 
 pub use cholesky::Cholesky;
 pub use lu::Lu;
 pub use qr::{Qr, least_squares};
+pub use spectral::{eigh, eigh_generalized, eigh_subset, min_norm, svd};
 use vitrum_lapack::{BadPivot, Outcome};
 
 use crate::call::{Arg, Routine};

@@ -15,7 +15,7 @@ fn a_forwarded_call_is_logged_once_with_its_library_caller_and_time() {
             .outline("call", "routine impl isa device threads flops bytes query depth rank caller"),
         [
             "dsyev libown.so unknown cpu 1 0 0 true - - {module:calls,symbol:call_dsyev}",
-            "dsyev libown.so unknown cpu 1 - 8 - - - {module:calls,symbol:call_dsyev}",
+            "dsyev libown.so unknown cpu 1 6 8 - - - {module:calls,symbol:call_dsyev}",
             "ddot libown.so unknown cpu 1 2 16 - - - {module:calls,symbol:nest}",
         ]
     );

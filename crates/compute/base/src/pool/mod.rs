@@ -15,6 +15,9 @@ use std::sync::{Mutex, MutexGuard};
 use vitrum_service::process;
 use worker::Worker;
 
+/// The most items that [`Run::share`](crate::Run::share) takes.
+pub const MAX_SHARES: usize = 16;
+
 /// One call's tasks. Thread `i` starts with task `i`, so that a repeated call finds its data in
 /// the same core's cache; the rest go to whoever is free.
 struct Job<'a> {

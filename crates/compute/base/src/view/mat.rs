@@ -121,6 +121,15 @@ impl<T, B> Mat<T, B> {
         Self(self.0.part(within(rows, self.rows()), within(cols, self.cols())), PhantomData)
     }
 
+    /// The same rows, with the last first.
+    #[inline(always)]
+    pub fn upside_down(mut self) -> Self {
+        let matrix = &mut self.0.matrix;
+        matrix.start = matrix.at(self.0.rows.saturating_sub(1), 0);
+        matrix.row_stride = matrix.row_stride.wrapping_neg();
+        self
+    }
+
     /// The rows before `at`, and the rest.
     #[inline(always)]
     #[track_caller]
@@ -197,6 +206,17 @@ impl<T> MatMut<'_, T> {
     pub fn two_rows(&mut self, first: usize, second: usize) -> [VecMut<'_, T>; 2] {
         assert!(first != second, "a row cannot be borrowed twice");
         [Mat(self.0, PhantomData).row(first), self.rb_mut().row(second)]
+    }
+}
+
+impl<'a, T: Scalar> MatMut<'a, T> {
+    /// The real part of each element, which comes first in it.
+    pub fn real_parts(self) -> MatMut<'a, T::Real> {
+        let Matrix { start, row_stride, col_stride } = self.0.matrix;
+        let [row_stride, col_stride] =
+            [row_stride, col_stride].map(|it| it.wrapping_mul(T::PARTS as isize));
+        let matrix = Matrix { start: start.cast(), row_stride, col_stride };
+        Mat(RawMat::new(matrix, self.rows(), self.cols()), PhantomData)
     }
 }
 

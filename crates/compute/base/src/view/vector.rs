@@ -110,6 +110,43 @@ impl<T: Scalar> VecMut<'_, T> {
     }
 }
 
+impl<'a, T: Scalar> VecRef<'a, T> {
+    /// The elements as they are stored, if they are neighbours.
+    #[inline(always)]
+    pub fn into_slice(self) -> Option<&'a [T]> {
+        match self.0 {
+            RawVec { len: 0, .. } => Some(&[]),
+            RawVec { start, len, stride: 1, .. } => {
+                // SAFETY: the slice has just the view's elements, under its borrow.
+                Some(unsafe { std::slice::from_raw_parts(start, len) })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl<'a, T: Scalar> VecMut<'a, T> {
+    /// The elements, if they are neighbours.
+    #[inline(always)]
+    pub fn into_slice(self) -> Option<&'a mut [T]> {
+        match self.0 {
+            RawVec { len: 0, .. } => Some(&mut []),
+            RawVec { start, len, stride: 1, .. } => {
+                // SAFETY: the slice has just the view's elements, under its borrow.
+                Some(unsafe { std::slice::from_raw_parts_mut(start, len) })
+            }
+            _ => None,
+        }
+    }
+
+    /// For the short vectors inside a kernel, where a call would cost more than the copy.
+    #[inline(always)]
+    pub fn copy_from(mut self, from: &[T]) {
+        assert!(from.len() == self.len(), "the sizes do not match");
+        from.iter().enumerate().for_each(|(at, &element)| self[at] = element);
+    }
+}
+
 impl<T: Scalar> Index<usize> for VecMut<'_, T> {
     type Output = T;
 

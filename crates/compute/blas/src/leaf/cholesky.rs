@@ -18,8 +18,10 @@ pub fn pivot<T: Scalar>(reduced: T) -> (T, Option<T::Real>) {
     if square.is_nan() || square <= T::Real::zero() {
         return (T::from_real(square), None);
     }
-    // The root of any positive number has a reciprocal in range.
-    (T::from_real(square.sqrt()), Some(square.sqrt().recip()))
+    // The root of any positive number has a reciprocal in range. It is hidden from the compiler, which might
+    // otherwise take it before the test and raise a flag.
+    let root = std::hint::black_box(square).sqrt();
+    (T::from_real(root), Some(root.recip()))
 }
 
 /// Factors the lower triangle. `None`, with nothing done, if memory is short.

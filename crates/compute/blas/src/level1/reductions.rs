@@ -203,8 +203,19 @@ pub fn largest<T: Scalar>(run: &Run, x: VecRef<T>) -> usize {
     if x.at(0).abs1().is_nan() {
         return 0;
     }
+    let size = fold(run, x, T::abs1, greater);
+    if T::IS_COMPLEX && size.is_infinite() {
+        return largest_by_halves(x);
+    }
     // SAFETY: the task only reads the vector.
-    unsafe { run.vectorized(Find(x.raw(), fold(run, x, T::abs1, greater))) }
+    unsafe { run.vectorized(Find(x.raw(), size)) }
+}
+
+/// The sums of finite parts may have overflowed, which those of their halves cannot.
+#[cold]
+fn largest_by_halves<T: Scalar>(x: VecRef<T>) -> usize {
+    let size = |at: usize| x.at(at).times_real(vitrum_base::real(0.5)).abs1();
+    (1..x.len()).fold(0, |best, at| if size(at) > size(best) { at } else { best })
 }
 
 /// The first index whose element has this size.

@@ -45,18 +45,21 @@ pub unsafe fn modified_givens_matrix<R: Real>(parameters: *const R) -> Option<[[
 /// and updates `d` and `x`. Returns `rotm`'s parameters, less those that the flag implies.
 pub fn modified_givens<R: Real>(d: &mut [R; 2], x: &mut R, y: R) -> [Option<R>; 5] {
     let (zero, one) = (R::zero(), R::one());
-    let (weighted_x, weighted_y) = (d[0] * *x, d[1] * y);
-    if d[0] >= zero && weighted_y.is_zero() {
+    // Only their ratio matters, and below 1 neither can make a weight overflow.
+    let scale = vitrum_base::unit_scale(x.abs().max(y.abs())) * real(0.25);
+    let (unit_x, unit_y) = (*x * scale, y * scale);
+    let (weighted_x, weighted_y) = (d[0] * unit_x, d[1] * unit_y);
+    if d[0] >= zero && (d[1].is_zero() || y.is_zero()) {
         return [Some(real(-2.0)), None, None, None, None];
     }
-    let x_leads = (weighted_x * *x).abs() > (weighted_y * y).abs();
+    let x_leads = (weighted_x * unit_x).abs() > (weighted_y * unit_y).abs() || weighted_y.is_zero();
     let (mut flag, mut h) = if x_leads {
         (zero, [[one, weighted_y.over(weighted_x)], [-y.over(*x), one]])
     } else {
         (one, [[weighted_x.over(weighted_y), one], [-one, x.over(y)]])
     };
     let determinant = h[0][0] * h[1][1] - h[0][1] * h[1][0];
-    if d[0] < zero || if x_leads { determinant <= zero } else { weighted_y * y < zero } {
+    if d[0] < zero || if x_leads { determinant <= zero } else { d[1] < zero } {
         (*d, *x) = ([zero; 2], zero);
         return [-one, zero, zero, zero, zero].map(Some);
     }

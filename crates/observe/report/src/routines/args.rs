@@ -32,7 +32,7 @@ macro_rules! args {
 args! {
     M "m" N "n" K "k" Nrhs "nrhs" Kl "kl" Ku "ku" Batch "batch"
     Layout "layout" Side "side" Uplo "uplo" Trans "trans" Transa "transa" Transb "transb" Diag "diag"
-    Jobz "jobz" Jobu "jobu" Jobvt "jobvt" Jobvl "jobvl" Jobvr "jobvr"
+    Jobz "jobz" Jobu "jobu" Jobvt "jobvt" Jobvl "jobvl" Jobvr "jobvr" Range "range" Itype "itype"
     Alpha "alpha" Beta "beta" Lda "lda" Ldb "ldb" Ldc "ldc" Incx "incx" Incy "incy"
     Rsa "rsa" Rsb "rsb" Rsc "rsc" Direction "direction" Placement "placement" Kind "kind"
     Dimensions "dimensions"

@@ -66,7 +66,11 @@ fn onemkls_arguments_are_named_by_position() {
     check("DGEQRF(30,3,0x1,200,0x1,0x1,99,0)", "30x3 col", Some(522));
     check("DGEQRF(30,3,0x1,200,0x1,0x1,-1,0)", "30x3 col", None);
     check("DGETRF(100,100,0x1,5,0x1,-4)", "100x100 col", None);
-    check("DGESDD(N,120,50,0x1,120,0x1,(nil),1,(nil),1,0x1,1750,0x1,0)", "120x50 N col", None);
+    check(
+        "DGESDD(N,120,50,0x1,120,0x1,(nil),1,(nil),1,0x1,1750,0x1,0)",
+        "120x50 N col",
+        Some(850_004),
+    );
     check("ILAENV(9,D, ,0,0,0,0)", "9,D,,0,0,0,0", None);
     check("DDOT(8,000000B5A12FF6C0,1,000000B5A12FF700,1)", "8", Some(16));
     check(

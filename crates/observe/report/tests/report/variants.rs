@@ -142,5 +142,5 @@ fn every_routine_with_an_entry_is_read_by_position() {
         "MKL_VERBOSE DSYEVR(V,A,L,9,0x1,9,0x1,0x1,0,0,0x1,9,0x1,0x1,9,0x1,0x1,297,0x1,90,0) 2.00us CNR:OFF",
         "MKL_VERBOSE ZDOTC(0x1,5,0x1,1,0x1,1) 1.00us CNR:OFF",
     ];
-    assert_eq!(rows(&lines), ["DGELS, 9x3x2 N col, 342", "DSYEVR, 9 VL col, 0", "ZDOTC, 5, 40"]);
+    assert_eq!(rows(&lines), ["DGELS, 9x3x2 N col, 342", "DSYEVR, 9 VL col, 3402", "ZDOTC, 5, 40"]);
 }

@@ -1,0 +1,134 @@
+//! LAPACK's working arrays, and the queries for their sizes.
+//!
+//! The caller's workspace is used if it is large enough, and otherwise the thread's own, so only the least
+//! that LAPACK allows is needed. But programs reuse a query's answer for other routines, so that is as
+//! large as the reference's.
+
+use std::ptr::null_mut;
+use std::slice;
+
+use num_traits::NumCast;
+use vitrum_base::Scalar;
+use vitrum_lapack::Work;
+use vitrum_service::log::tap;
+
+use crate::abi::kinds::{Info, at_least};
+use crate::abi::{Call, Checked, Fault, Rule};
+
+/// An array, which may be null if it is empty.
+pub unsafe fn array<'a, T>(start: *mut T, len: usize) -> &'a mut [T] {
+    // SAFETY: the module's rule.
+    if len == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut(start, len) } }
+}
+
+pub fn between(name: &'static str, value: i64, least: usize, most: usize) -> Checked<usize> {
+    let within = usize::try_from(value).ok().filter(|value| (least..=most).contains(value));
+    within.ok_or(Fault { name, value, rule: Rule::Between(least, most) })
+}
+
+/// The reference LAPACK's block size for QR, which its workspaces are multiples of.
+pub const BLOCK: usize = 32;
+/// What its `ormqr` asks for besides, for a triangular factor.
+pub const FACTOR: usize = 65 * 64;
+
+/// The answer to a query: `best`, if that fits any caller's integers, and at least `needed`.
+pub fn workspace_size<T: Scalar>(needed: usize, best: usize) -> T {
+    let size = best.min(2_000_000_000).max(needed).max(1);
+    // Rounded up beyond 2^24, so that single precision cannot make it too small.
+    T::from_real(<T::Real as NumCast>::from(size + (size >> 23)).unwrap_or(num_traits::one()))
+}
+
+/// Runs `compute` on `work` unless this is a query, and leaves the best size in `work`.
+pub unsafe fn with_workspace<T: Scalar>(
+    work: *mut T,
+    lwork: i64,
+    [needed, best]: [usize; 2],
+    compute: impl FnOnce(&mut [T]) -> Checked<Info>,
+) -> Checked<Info> {
+    let needed = needed.max(1);
+    if work.is_null() {
+        return Err(Fault { name: "work", value: 0, rule: Rule::NotNull });
+    }
+    let info = match lwork {
+        // The program may use the answer for another routine, so it gets its own library's. That is
+        // never too little for vitrum.
+        -1 if !tap::is_rerouted() => Info(0),
+        _ => {
+            // A program that passes a huge length only means that there is plenty.
+            let len = at_least("lwork", lwork, needed)?.min(isize::MAX as usize / size_of::<T>());
+            // SAFETY: the module's rule.
+            compute(unsafe { array(work, len) })?
+        }
+    };
+    // SAFETY: the module's rule.
+    unsafe { work.write(workspace_size(needed, best)) };
+    Ok(info)
+}
+
+/// A driver's working arrays. Those after `work` have a length only in some routines.
+pub struct Arrays<T: Scalar> {
+    pub work: (*mut T, i64),
+    pub rwork: (*mut T::Real, Option<i64>),
+    pub iwork: (*mut (), Option<i64>),
+}
+
+impl<T: Scalar> Arrays<T> {
+    pub fn new(work: *mut T, lwork: i64) -> Self {
+        Self { work: (work, lwork), rwork: (null_mut(), None), iwork: (null_mut(), None) }
+    }
+
+    pub fn reals(self, rwork: *mut T::Real, lrwork: impl Into<Option<i64>>) -> Self {
+        Self { rwork: (rwork, lrwork.into()), ..self }
+    }
+
+    pub fn integers(self, iwork: *mut (), liwork: impl Into<Option<i64>>) -> Self {
+        Self { iwork: (iwork, liwork.into()), ..self }
+    }
+
+    /// As [`with_workspace`], given the least length of each array and the best of `work`.
+    pub unsafe fn lend(
+        &self,
+        call: &Call,
+        [scalars, reals, integers]: [usize; 3],
+        best: usize,
+        compute: impl FnOnce(Work<T>) -> Checked<Info>,
+    ) -> Checked<Info> {
+        let Self { work: (work, lwork), rwork: (rwork, lrwork), iwork: (iwork, liwork) } = *self;
+        let others = [("lrwork", lrwork, reals.max(1)), ("liwork", liwork, integers.max(1))];
+        let is_query = others.iter().any(|it| it.1 == Some(-1));
+        // SAFETY: the module's rule.
+        unsafe {
+            let lwork = if is_query { -1 } else { lwork };
+            let info = with_workspace(work, lwork, [scalars, best], |scalars| {
+                for (name, length, least) in others {
+                    length.map(|length| at_least(name, length, least)).transpose()?;
+                }
+                // For the smallest matrices LAPACK asks for less than it takes to do without other memory.
+                let mut spare = [T::zero(); 8];
+                let scalars = if scalars.len() < spare.len() { &mut spare } else { scalars };
+                compute(Work {
+                    scalars,
+                    reals: array(rwork, if rwork.is_null() { 0 } else { reals }),
+                })
+            })?;
+            if lrwork.is_some() && !rwork.is_null() {
+                rwork.write(workspace_size(reals, 0));
+            }
+            if liwork.is_some() && !iwork.is_null() {
+                call.set_integer(iwork, 0, integers.max(1));
+            }
+            Ok(info)
+        }
+    }
+}
+
+/// Refuses a null among the arrays that a call uses, unless its `size` is zero.
+pub fn require_arrays(
+    size: usize,
+    arrays: impl IntoIterator<Item = (&'static str, Option<*mut ()>)>,
+) -> Checked {
+    match arrays.into_iter().find(|it| size > 0 && it.1.is_some_and(<*mut ()>::is_null)) {
+        Some((name, _)) => Err(Fault { name, value: 0, rule: Rule::NotNull }),
+        None => Ok(()),
+    }
+}
