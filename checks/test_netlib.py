@@ -79,7 +79,7 @@ def test_lapack(on_vitrum, letter):
 def test_eigenvalues_and_the_svd(on_vitrum, letter):
     # The testers keep their matrices on the stack.
     tester = ["sh", "-c", f"ulimit -s unlimited; exec {SYSTEM}/lapack/xeigtst{letter}"]
-    for name in ("sep", "svd", f"{letter}sg"):
+    for name in ("sep", "svd", f"{letter}sg", f"{letter}ed", f"{letter}ec"):
         output = on_vitrum(*tester, text=(SYSTEM / f"lapack/{name}.in").read_text())
         assert "End of tests" in output, output
         assert not re.search("failed|recorded|returned INFO|Error code", output), output

@@ -98,6 +98,18 @@ impl<'a> Sample<'a> {
             (Kind::Integer | Kind::Info, _) => Small.integer(name).unwrap_or(1) as u64,
             (_, "ipiv") if self.wide => return (vec![1, 2, 3, 4], Content::Integers),
             (_, "ipiv") => return (vec![1 | 2 << 32, 3 | 4 << 32, 0, 0], Content::Integers),
+            (_, "jpvt") => return (vec![0; 4], Content::Integers),
+            // A Schur form has zeros below its diagonal.
+            (_, "a" | "b") if self.signature.routine.stem == "trsyl" => {
+                let (mut matrix, bytes) =
+                    (self.reals(seed, None), self.signature.routine.element().bytes());
+                for byte in (0..8 * matrix.len())
+                    .filter(|byte| byte / bytes % LEADING > byte / bytes / LEADING)
+                {
+                    matrix[byte / 8] &= !(0xff << (8 * (byte % 8)));
+                }
+                return (matrix, Content::Reals);
+            }
             _ if name.ends_with("work") => return (vec![0; 2 * WORKSPACE], Content::Unspecified),
             // The flag that says that all four elements follow.
             (_, "param") => return (self.reals(seed, Some(-1.0)), Content::Reals),

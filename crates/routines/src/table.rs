@@ -130,9 +130,12 @@ impl Routine {
         self.marked().any(|(known, _)| known == name)
     }
 
-    /// Its value, if it is one of BLAS's functions.
+    /// Its value, if it is one of BLAS's functions or a norm.
     pub fn returns(&self) -> Returns {
         match self.stem {
+            "lange" | "lansy" | "lanhe" | "lantr" if self.interface == Interface::Lapack => {
+                if self.element().is_double() { Returns::Double } else { Returns::Single }
+            }
             _ if self.interface != Interface::Blas => Returns::Nothing,
             "amax" => Returns::Index,
             "dotu" | "dotc" => Returns::Complex,

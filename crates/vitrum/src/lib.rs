@@ -38,7 +38,8 @@ pub use blas::matrix::{gemm, gemmt, gemv, hemm, trmm, trsm};
 pub use blas::vector::{axpy, dot, dot_conj, norm, scale};
 pub use execution::Execution;
 pub use factor::{
-    Cholesky, Lu, Qr, eigh, eigh_generalized, eigh_subset, least_squares, min_norm, svd,
+    Cholesky, Ldl, Lu, Norm, Qr, eig, eigh, eigh_generalized, eigh_subset, least_squares, min_norm,
+    schur, svd, sylvester,
 };
 pub use num_complex::Complex;
 pub use scalar::Scalar;

@@ -11,9 +11,9 @@ use vitrum_service::log::{self, Stopped, Value};
 use vitrum_service::process;
 
 use super::kinds::{Choice, Layout, Returned, at_least, conjugates, transposes};
-use super::{Abi, Checked, Fault, Rule, fault, leniency};
+use super::{Abi, Checked, Fault, Rule, fault, leniency, nan_check};
 
-type Arg = (&'static str, Value<'static>);
+pub(super) type Arg = (&'static str, Value<'static>);
 
 pub struct Routine {
     /// The standard name.
@@ -32,15 +32,19 @@ impl Routine {
         Self { name, args, line: OnceLock::new() }
     }
 
-    fn cost(&self, args: &[Arg]) -> Cost {
+    pub(super) fn line(&self) -> Option<vitrum_routines::Routine> {
         // Under this lock, no `fork` can find the cell half filled.
         let find = || {
             process::exclusive(|| {
                 self.line.get_or_init(|| vitrum_routines::Routine::find(self.name))
             })
         };
-        let line = self.line.get().unwrap_or_else(find);
-        line.map_or_else(Cost::default, |line| Cost::of_record(line.stem, line.element(), args))
+        *self.line.get().unwrap_or_else(find)
+    }
+
+    fn cost(&self, args: &[Arg]) -> Cost {
+        self.line()
+            .map_or_else(Cost::default, |line| Cost::of_record(line.stem, line.element(), args))
     }
 }
 
@@ -70,10 +74,16 @@ pub fn enter<Output: Returned, const ARGS: usize>(
     routine: &Routine,
     abi: Abi,
     body: impl FnOnce(&mut Call) -> Checked<Output>,
-    args: impl FnOnce() -> [Arg; ARGS],
+    args: impl Fn() -> [Arg; ARGS],
 ) -> Output {
     let outcome = shielded(|| {
         let mut call = Call::new(abi)?;
+        if Output::IS_LAPACK && abi.is_high_level {
+            // SAFETY: the caller follows the standard.
+            if let Some(position) = unsafe { nan_check::find(routine, call.row_major, &args()) } {
+                return Ok(Output::refused(position));
+            }
+        }
         let watch = tap::watch();
         let timer = watch.needs_record.then(log::start).flatten();
         call.is_logged = timer.is_some();

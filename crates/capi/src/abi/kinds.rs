@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int};
 use std::marker::PhantomData;
 
-use vitrum_base::{Complex, Scalar};
+use vitrum_base::{Complex, Real, Scalar, real};
 use vitrum_service::log::Value;
 
 use super::{Abi, Call, Checked, Fault, Rule, leniency};
@@ -173,6 +173,14 @@ choices! {
     EigenJob: "NV" 0;
     Range: "AVI" 0;
     SvdJob: "ASON" 0;
+    Balancing: "NPSB" 0;
+    Sense: "NEVB" 0;
+    Sort: "NS" 0;
+    /// `1` and `O` are one norm.
+    ConditionNorm: "1OI" 0;
+    AnyNorm: "1OIMFE" 0;
+    /// For a matrix in Schur form.
+    TransSchur<T>: "NTC" 0, VALID: &'static str = if T::IS_COMPLEX { "NC" } else { "NTC" };
 }
 
 impl<C: Choice> Argument for C {
@@ -201,6 +209,18 @@ impl<C: Choice> Kind for C {
         // Only calls that were accepted are logged, so any other letter is OpenBLAS's.
         let at = C::letter(abi.cblas, raw).and_then(|letter| C::LETTERS.find(char::from(letter)));
         at.map_or("R", |at| &C::LETTERS[at..=at]).into()
+    }
+}
+
+/// An option that the reference does not check, since any letter but these two means a third thing.
+pub struct UploOrOther;
+
+impl Choice for UploOrOther {
+    const LETTERS: &'static str = "ULA";
+    const FIRST_NUMBER: c_int = 0;
+
+    fn letter(cblas: bool, raw: c_int) -> Option<u8> {
+        Uplo::letter(cblas, raw).or(Some(b'A'))
     }
 }
 
@@ -308,14 +328,55 @@ impl<T> Kind for Array<T> {
         Ok(start)
     }
     fn logged(_: Abi, start: *mut T) -> Value<'static> {
+        Value::Address(start.expose_provenance())
+    }
+}
+
+/// A working array that vitrum has no use for. It may be null.
+pub struct Unused;
+
+impl Argument for Unused {
+    type Checked = ();
+}
+
+impl Kind for Unused {
+    type Fortran<I: Integer> = *mut ();
+    type Cblas<I: Integer> = *mut ();
+    type Plain = *mut ();
+
+    unsafe fn from_fortran<I: Integer>(raw: *mut ()) -> *mut () {
+        raw
+    }
+    unsafe fn from_cblas<I: Integer>(raw: *mut ()) -> *mut () {
+        raw
+    }
+    fn check(_: &mut Call, _: &'static str, _: *mut ()) -> Checked {
+        Ok(())
+    }
+    fn logged(_: Abi, start: *mut ()) -> Value<'static> {
         Value::Address(start.addr())
     }
+}
+
+/// What stands for a working array, or its length, that LAPACKE's caller does not pass.
+pub trait Absent {
+    const VALUE: Self;
+}
+
+impl Absent for i64 {
+    const VALUE: Self = 0;
+}
+
+impl<T> Absent for *mut T {
+    const VALUE: Self = std::ptr::dangling_mut();
 }
 
 /// What a routine gives back.
 pub trait Returned: Copy {
     type Fortran<I: Integer>;
     type Cblas;
+    /// Whether it has LAPACKE's names too.
+    const IS_LAPACK: bool = false;
 
     fn to_fortran<I: Integer>(self) -> Self::Fortran<I>;
     fn to_cblas(self) -> Self::Cblas;
@@ -370,6 +431,7 @@ pub struct Info(pub i64);
 impl Returned for Info {
     type Fortran<I: Integer> = I;
     type Cblas = ();
+    const IS_LAPACK: bool = true;
 
     fn to_fortran<I: Integer>(self) -> I {
         I::narrow(self.0)
@@ -380,5 +442,70 @@ impl Returned for Info {
     }
     fn info(self) -> Option<i64> {
         Some(self.0)
+    }
+}
+
+/// What a routine's LAPACKE names return.
+pub trait Lapacke {
+    type Value<I: Integer>;
+
+    fn value<I: Integer>(self) -> Self::Value<I>;
+}
+
+impl Lapacke for Info {
+    type Value<I: Integer> = I;
+
+    fn value<I: Integer>(self) -> I {
+        I::narrow(self.0)
+    }
+}
+
+/// The `info` of a routine that has one only in LAPACKE.
+#[derive(Clone, Copy)]
+pub struct Unreported(pub Info);
+
+impl Returned for Unreported {
+    type Fortran<I: Integer> = ();
+    type Cblas = ();
+    const IS_LAPACK: bool = true;
+
+    fn to_fortran<I: Integer>(self) {}
+    fn to_cblas(self) {}
+    fn refused(position: usize) -> Self {
+        Self(Info::refused(position))
+    }
+}
+
+impl Lapacke for Unreported {
+    type Value<I: Integer> = I;
+
+    fn value<I: Integer>(self) -> I {
+        self.0.value()
+    }
+}
+
+/// A norm. As in LAPACKE, a refused call gives the argument's negated position.
+#[derive(Clone, Copy)]
+pub struct Measured<R>(pub R);
+
+impl<R: Real> Returned for Measured<R> {
+    type Fortran<I: Integer> = R;
+    type Cblas = ();
+    const IS_LAPACK: bool = true;
+
+    fn to_fortran<I: Integer>(self) -> R {
+        self.0
+    }
+    fn to_cblas(self) {}
+    fn refused(position: usize) -> Self {
+        Self(real(-(position as f64)))
+    }
+}
+
+impl<R: Real> Lapacke for Measured<R> {
+    type Value<I: Integer> = R;
+
+    fn value<I: Integer>(self) -> R {
+        self.0
     }
 }

@@ -7,6 +7,7 @@ mod call;
 mod fault;
 pub mod kinds;
 pub mod leniency;
+mod nan_check;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub mod width;
 mod xerbla;
@@ -22,6 +23,8 @@ pub struct Abi {
     pub cblas: bool,
     /// Whether integers have 64 bits.
     pub wide: bool,
+    /// Whether it is a name of LAPACKE that takes no working arrays, and looks for NaN first.
+    pub is_high_level: bool,
     has_layout: bool,
     layout: c_int,
 }
@@ -32,12 +35,18 @@ impl Abi {
         Self {
             cblas,
             wide: size_of::<I>() == 8,
+            is_high_level: false,
             has_layout: layout.is_some(),
             layout: layout.unwrap_or(0),
         }
     }
 
-    /// CBLAS's first argument, in routines that have it.
+    #[inline(always)]
+    pub fn high_level(self, is_high_level: bool) -> Self {
+        Self { is_high_level, ..self }
+    }
+
+    /// The first argument of LAPACKE, and of the CBLAS routines that have it.
     #[inline(always)]
     pub fn layout(self) -> Option<c_int> {
         self.has_layout.then_some(self.layout)

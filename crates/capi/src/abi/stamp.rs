@@ -74,7 +74,14 @@ macro_rules! routines {
 /// One way to call a routine, under each of its names.
 macro_rules! face {
     (fortran $name:literal $args:tt) => { face!(@fortran returning, $name $args); };
-    (lapack $name:literal $args:tt) => { face!(@fortran storing, $name $args); };
+    (lapack $name:literal $args:tt) => {
+        face!(@fortran storing, $name $args);
+        face!(lapacke $name $args);
+    };
+    (lapacke $name:literal ($($arg:ident: $kind:ty),*)) => {
+        export!(lapacke returning, plain, concat!("LAPACKE_", $name, "_work"), false [$($arg: $kind,)*] [] [$($arg)*]);
+        high_level!([$name $($arg)*] [] [] $($arg $arg: $kind,)*);
+    };
     (cblas $name:literal $args:tt) => { face!(@cblas returning, $name, () $args); };
     (cblas_layout $name:literal $args:tt) => { face!(@cblas returning, $name, (layout) $args); };
     // C could not return a complex number when CBLAS was defined.
@@ -94,6 +101,26 @@ macro_rules! face {
         export!(cblas $how, i64, concat!("cblas_", $name, "64_"), $layout $args);
         export!(cblas $how, i64, concat!("cblas_", $name, "_64"), $layout $args);
         export!(cblas $how, i64, concat!("scipy_cblas_", $name, "64_"), $layout $args);
+    };
+}
+
+/// Sorts a routine's arguments into those that LAPACKE's plain name takes, and its working arrays.
+macro_rules! high_level {
+    ([$name:literal $($all:ident)*] $kept:tt $spare:tt) => {
+        export!(lapacke returning, plain, concat!("LAPACKE_", $name), true $kept $spare [$($all)*]);
+    };
+    ($head:tt $kept:tt $spare:tt work $($rest:tt)*) => { high_level!($head $kept $spare @ $($rest)*); };
+    ($head:tt $kept:tt $spare:tt rwork $($rest:tt)*) => { high_level!($head $kept $spare @ $($rest)*); };
+    ($head:tt $kept:tt $spare:tt iwork $($rest:tt)*) => { high_level!($head $kept $spare @ $($rest)*); };
+    ($head:tt $kept:tt $spare:tt bwork $($rest:tt)*) => { high_level!($head $kept $spare @ $($rest)*); };
+    ($head:tt $kept:tt $spare:tt lwork $($rest:tt)*) => { high_level!($head $kept $spare @ $($rest)*); };
+    ($head:tt $kept:tt $spare:tt lrwork $($rest:tt)*) => { high_level!($head $kept $spare @ $($rest)*); };
+    ($head:tt $kept:tt $spare:tt liwork $($rest:tt)*) => { high_level!($head $kept $spare @ $($rest)*); };
+    ($head:tt $kept:tt [$($spare:ident)*] @ $arg:ident: $kind:ty, $($rest:tt)*) => {
+        high_level!($head $kept [$($spare)* $arg] $($rest)*);
+    };
+    ($head:tt [$($kept:tt)*] $spare:tt $_:ident $arg:ident: $kind:ty, $($rest:tt)*) => {
+        high_level!($head [$($kept)* $arg: $kind,] $spare $($rest)*);
     };
 }
 
@@ -151,6 +178,27 @@ macro_rules! export {
             ) -> <Output as Returned>::Cblas {
                 let layout = None$(.or(Some($layout)))?;
                 call_entry!(from_cblas, $int, $is_narrowed, (true, layout), $($arg: $kind),*).to_cblas()
+            }
+        };
+    };
+    // Its scalars come by value as CBLAS's do, but its options are Fortran's letters.
+    (@lapacke returning, $int:ty, $is_narrowed:expr, $symbol:expr,
+     $is_high_level:literal [$($arg:ident: $kind:ty,)*] [$($spare:ident)*] [$($all:ident)*]) => {
+        const _: () = {
+            #[unsafe(export_name = $symbol)]
+            unsafe extern "C-unwind" fn export(
+                layout: std::ffi::c_int,
+                $($arg: <$kind as Kind>::Cblas<$int>),*
+            ) -> <Output as Lapacke>::Value<$int> {
+                $(let $spare = Absent::VALUE;)*
+                // SAFETY: that of the exported function.
+                unsafe {
+                    let (abi, $($arg,)*) = match $is_narrowed {
+                        true => (Abi::new::<i32>(false, Some(layout)), $(<$kind>::from_cblas::<i32>(crate::abi::narrowed($arg)),)*),
+                        false => (Abi::new::<$int>(false, Some(layout)), $(<$kind>::from_cblas::<$int>($arg),)*),
+                    };
+                    entry(abi.high_level($is_high_level), $($all),*).value::<$int>()
+                }
             }
         };
     };

@@ -4,7 +4,7 @@ use vitrum_base::Scalar;
 use vitrum_lapack::{self as lapack, BadPivot, Failure, Lapack, Output, Pencil, Spectrum, Subset};
 
 use super::triangle;
-use super::workspace::{Arrays, BLOCK, array, between, require_arrays};
+use super::workspace::{Arrays, BLOCK, array, between, failed, require_arrays};
 use crate::abi::kinds::*;
 use crate::abi::{Call, Checked, Fault, Rule};
 
@@ -303,7 +303,11 @@ unsafe fn solve<T: Lapack>(
         (square("lda", a)?, pencil.map(|(_, b, ldb)| square("ldb", (b, ldb))).transpose()?);
     let subset = chosen.as_ref().map_or(Ok(Subset::All), |it| it.subset(n))?;
     let z = match &chosen {
-        Some(chosen) if has_vectors => Some(square("ldz", chosen.z)?),
+        // A row of `z` need only be as long as the vectors are many.
+        Some(chosen) if has_vectors => {
+            let cols = if let Subset::Places(places) = &subset { places.len() } else { n };
+            Some(call.input(chosen.z.0, ("ldz", chosen.z.1), [n, cols], b'N')?)
+        }
         Some(chosen) => at_least("ldz", chosen.z.1, 1).map(|_| None)?,
         None => None,
     };
@@ -333,12 +337,13 @@ unsafe fn solve<T: Lapack>(
                 ),
                 None => lapack::eigen(&call.run, a.as_mut(), triangle, spectrum, work),
             };
+            chosen.iter().for_each(|it| call.set_integer(it.m, 0, 0));
             let (count, info) = match found {
                 Ok(count) => (count, 0),
                 Err(Failure::Indefinite(BadPivot(at))) => (0, n + at + 1),
                 // The reference has nothing to iterate on at these sizes, and returns NaN with no complaint.
                 Err(Failure::Nan | Failure::Infinite) => (known_count, usize::from(n > 2)),
-                Err(_) => (0, 1),
+                Err(failure) => return Ok(failed(call, failure, 1)),
             };
             if let Some(Chosen { m, notes, .. }) = chosen {
                 call.set_integer(m, 0, count);

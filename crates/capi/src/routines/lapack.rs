@@ -1,12 +1,10 @@
-//! LAPACK's factorizations and solvers.
+//! LAPACK's LU and Cholesky factorizations, and the solvers and inverses that go with triangles.
 
-use std::slice;
+use vitrum_base::Triangular;
+use vitrum_lapack::{self as lapack, BadPivot, Lapack, Pivots, Work};
 
-use vitrum_base::{Triangular, VecMut, VecRef, Workspace};
-use vitrum_lapack::{self as lapack, BadPivot, Lapack, Pivots, PivotsMut};
-
-use super::workspace::{BLOCK, FACTOR, array, between, with_workspace, workspace_size};
-use super::{triangle, vector};
+use super::triangle;
+use super::workspace::{BLOCK, between, integers, integers_mut, with_workspace};
 use crate::abi::kinds::*;
 use crate::abi::{Call, Checked};
 
@@ -23,57 +21,37 @@ routines! {
     }
     Potrf(uplo: Uplo, n: Size, a: Array<T>, lda: Int) {
         potrf::<T> [lapack] {"spotrf": f32, "dpotrf": f64, "cpotrf": C32, "zpotrf": C64} -> Info;
+        potri::<T> [lapack] {"spotri": f32, "dpotri": f64, "cpotri": C32, "zpotri": C64} -> Info;
+        lauum::<T> [lapack] {"slauum": f32, "dlauum": f64, "clauum": C32, "zlauum": C64} -> Info;
     }
     Potrs(uplo: Uplo, n: Size, nrhs: Size, a: Array<T>, lda: Int, b: Array<T>, ldb: Int) {
         po::<T, false> [lapack]
             {"spotrs": f32, "dpotrs": f64, "cpotrs": C32, "zpotrs": C64} -> Info;
         po::<T, true> [lapack] {"sposv": f32, "dposv": f64, "cposv": C32, "zposv": C64} -> Info;
     }
+    Getri(n: Size, a: Array<T>, lda: Int, ipiv: Array<()>, work: Array<T>, lwork: Int) {
+        getri::<T> [lapack] {"sgetri": f32, "dgetri": f64, "cgetri": C32, "zgetri": C64} -> Info;
+    }
+    Trtri(uplo: Uplo, diag: Diag, n: Size, a: Array<T>, lda: Int) {
+        trtri::<T> [lapack] {"strtri": f32, "dtrtri": f64, "ctrtri": C32, "ztrtri": C64} -> Info;
+    }
     Trtrs(uplo: Uplo, trans: Trans, diag: Diag, n: Size, nrhs: Size, a: Array<T>, lda: Int,
           b: Array<T>, ldb: Int) {
         trtrs::<T> [lapack] {"strtrs": f32, "dtrtrs": f64, "ctrtrs": C32, "ztrtrs": C64} -> Info;
     }
-    Geqrf(m: Size, n: Size, a: Array<T>, lda: Int, tau: Array<T>, work: Array<T>, lwork: Int) {
-        geqrf::<T> [lapack] {"sgeqrf": f32, "dgeqrf": f64, "cgeqrf": C32, "zgeqrf": C64} -> Info;
-    }
-    Orgqr(m: Size, n: Int, k: Int, a: Array<T>, lda: Int, tau: Array<T>, work: Array<T>,
-          lwork: Int) {
-        orgqr::<T> [lapack] {"sorgqr": f32, "dorgqr": f64, "cungqr": C32, "zungqr": C64} -> Info;
-    }
-    Ormqr(side: Side, trans: TransAdjoint<T>, m: Size, n: Size, k: Int, a: Array<T>, lda: Int,
-          tau: Array<T>, c: Array<T>, ldc: Int, work: Array<T>, lwork: Int) {
-        ormqr::<T> [lapack] {"sormqr": f32, "dormqr": f64, "cunmqr": C32, "zunmqr": C64} -> Info;
-    }
-    Gels(trans: TransAdjoint<T>, m: Size, n: Size, nrhs: Size, a: Array<T>, lda: Int, b: Array<T>,
-         ldb: Int, work: Array<T>, lwork: Int) {
-        gels::<T> [lapack] {"sgels": f32, "dgels": f64, "cgels": C32, "zgels": C64} -> Info;
-    }
 }
 
-fn info(outcome: Result<(), BadPivot>) -> Checked<Info> {
+pub(super) fn info(outcome: Result<(), BadPivot>) -> Checked<Info> {
     Ok(Info(outcome.map_or_else(|BadPivot(index)| index as i64 + 1, |()| 0)))
 }
 
-unsafe fn pivots_mut<'a>(call: &Call, ipiv: *mut (), len: usize) -> PivotsMut<'a> {
+/// The pivots of an LU factorization, each of which must be a row.
+pub(super) unsafe fn pivots<'a>(call: &Call, ipiv: *mut (), n: usize) -> Checked<Pivots<'a>> {
     // SAFETY: passed on.
-    unsafe {
-        if call.abi.wide {
-            array::<i64>(ipiv.cast(), len).into()
-        } else {
-            array::<i32>(ipiv.cast(), len).into()
-        }
-    }
-}
-
-/// Pivots that other threads may be reading too. There must be at least one.
-unsafe fn pivots<'a>(call: &Call, ipiv: *mut (), len: usize) -> Pivots<'a> {
-    // SAFETY: the module's rule.
-    unsafe {
-        match call.abi.wide {
-            true => slice::from_raw_parts(ipiv.cast::<i64>(), len).into(),
-            false => slice::from_raw_parts(ipiv.cast::<i32>(), len).into(),
-        }
-    }
+    let pivots = unsafe { integers(call, ipiv, n) };
+    (0..n)
+        .try_for_each(|step| between("ipiv", pivots.stored(step), 1, n).map(drop))
+        .map(|()| pivots)
 }
 
 unsafe fn getrf<T: Lapack>(call: &mut Call, args: Getrf<T>) -> Checked<Info> {
@@ -81,7 +59,7 @@ unsafe fn getrf<T: Lapack>(call: &mut Call, args: Getrf<T>) -> Checked<Info> {
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
     call.begin([m, n])?;
     // SAFETY: the module's rule.
-    info(unsafe { lapack::lu(&call.run, a.as_mut(), pivots_mut(call, ipiv, m.min(n))) })
+    info(unsafe { lapack::lu(&call.run, a.as_mut(), integers_mut(call, ipiv, m.min(n))) })
 }
 
 unsafe fn getrs<T: Lapack>(call: &mut Call, args: Getrs<T>) -> Checked<Info> {
@@ -92,9 +70,7 @@ unsafe fn getrs<T: Lapack>(call: &mut Call, args: Getrs<T>) -> Checked<Info> {
     // SAFETY: the module's rule, and the pivots are rows of B.
     unsafe {
         if !b.is_empty() {
-            (0..n)
-                .try_for_each(|step| between("ipiv", call.integer(ipiv, step), 1, n).map(drop))?;
-            let pivots = pivots(call, ipiv, n);
+            let pivots = pivots(call, ipiv, n)?;
             lapack::lu_solve(&call.run, a.as_ref(), pivots, transposes(trans), b.as_mut());
         }
     }
@@ -107,7 +83,7 @@ unsafe fn gesv<T: Lapack>(call: &mut Call, args: Gesv<T>) -> Checked<Info> {
     let b = call.input(b, ("ldb", ldb), [n, nrhs], b'N')?;
     call.begin([n])?;
     // SAFETY: the module's rule.
-    let (mut a, b, mut pivots) = unsafe { (a.as_mut(), b.as_mut(), pivots_mut(call, ipiv, n)) };
+    let (mut a, b, mut pivots) = unsafe { (a.as_mut(), b.as_mut(), integers_mut(call, ipiv, n)) };
     let factored = lapack::lu(&call.run, a.rb_mut(), pivots.rb_mut());
     info(factored.map(|()| lapack::lu_solve(&call.run, a.rb(), pivots.rb(), false, b)))
 }
@@ -145,74 +121,38 @@ unsafe fn trtrs<T: Lapack>(call: &mut Call, args: Trtrs<T>) -> Checked<Info> {
     info(lapack::solve_triangular(run, Triangular { matrix, triangle, unit }, b))
 }
 
-unsafe fn geqrf<T: Lapack>(call: &mut Call, args: Geqrf<T>) -> Checked<Info> {
-    let Geqrf { m, n, a, lda, tau, work, lwork } = args;
-    let a = call.input(a, ("lda", lda), [m, n], b'N')?;
+unsafe fn getri<T: Lapack>(call: &mut Call, args: Getri<T>) -> Checked<Info> {
+    let Getri { n, a, lda, ipiv, work, lwork } = args;
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?;
     // SAFETY: the module's rule.
     unsafe {
-        with_workspace(work, lwork, [if m > 0 { n } else { 0 }, n * BLOCK], |work| {
-            let run = call.begin([m, n])?;
-            lapack::qr(run, a.as_mut(), vector(tau, m.min(n), 1), Workspace::new(work));
-            info(Ok(()))
+        with_workspace(call, work, lwork, [n, 2 * BLOCK * n], |scalars| {
+            let (run, work) = (call.begin([n])?, Work { scalars, reals: &mut [] });
+            info(lapack::lu_invert(run, a.as_mut(), pivots(call, ipiv, n)?, work))
         })
     }
 }
 
-/// `orgqr` and `ungqr`
-unsafe fn orgqr<T: Lapack>(call: &mut Call, args: Orgqr<T>) -> Checked<Info> {
-    let Orgqr { m, n, k, a, lda, tau, work, lwork } = args;
-    let n = between("n", n, 0, m)?;
-    let (k, a) = (between("k", k, 0, n)?, call.input(a, ("lda", lda), [m, n], b'N')?);
+unsafe fn trtri<T: Lapack>(call: &mut Call, args: Trtri<T>) -> Checked<Info> {
+    let Trtri { uplo, diag, n, a, lda } = args;
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?;
     // SAFETY: the module's rule.
-    unsafe {
-        with_workspace(work, lwork, [n, n.max(1) * BLOCK], |work| {
-            call.output(("a", a.matrix.start), ("lda", lda), [m, n])?;
-            let run = call.begin([k])?;
-            lapack::form_q(run, a.as_mut(), vector(tau, k, 1), Workspace::new(work));
-            info(Ok(()))
-        })
-    }
+    info(unsafe {
+        lapack::invert_triangular(call.begin([n])?, a.as_mut(), triangle(uplo), diag == b'U')
+    })
 }
 
-/// `ormqr` and `unmqr`
-unsafe fn ormqr<T: Lapack>(call: &mut Call, args: Ormqr<T>) -> Checked<Info> {
-    let Ormqr { side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork } = args;
-    let right = side == b'R';
-    let order = if right { n } else { m };
-    let k = between("k", k, 0, order)?;
-    let v = call.input(a, ("lda", lda), [order, k], b'N')?.conj_if(right);
-    let c = call.input(c, ("ldc", ldc), [m, n], b'N')?;
-    // `C Q` is the transpose of `conj(Q)^H C'`.
-    let (c, adjoint) = (if right { c.transposed() } else { c }, (trans != b'N') != right);
+unsafe fn potri<T: Lapack>(call: &mut Call, args: Potrf<T>) -> Checked<Info> {
+    let Potrf { uplo, n, a, lda } = args;
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?;
     // SAFETY: the module's rule.
-    unsafe {
-        with_workspace(work, lwork, [c.cols, c.cols.max(1) * BLOCK + FACTOR], |work| {
-            let run = call.begin([c.cols, k])?;
-            let (tau, work): (VecRef<T>, _) = (vector(tau, k, 1), Workspace::new(work));
-            lapack::apply_q(run, v.as_ref(), tau.conj_if(right), adjoint, c.as_mut(), work);
-            info(Ok(()))
-        })
-    }
+    info(unsafe { lapack::cholesky_invert(call.begin([n])?, a.as_mut(), triangle(uplo)) })
 }
 
-unsafe fn gels<T: Lapack>(call: &mut Call, args: Gels<T>) -> Checked<Info> {
-    let Gels { trans, m, n, nrhs, a, lda, b, ldb, work, lwork } = args;
-    let (short, long) = (m.min(n), m.max(n));
-    let a = call.input(a, ("lda", lda), [m, n], b'N')?;
-    let b = call.input(b, ("ldb", ldb), [long, nrhs], b'N')?;
-    let [needed, best] = [1, BLOCK].map(|block| short + short.max(nrhs) * block);
-    // SAFETY: the module's rule. The workspace has one element at least, and holds `tau`.
-    unsafe {
-        // This routine gives the size even when it refuses a workspace as too small.
-        if !work.is_null() {
-            work.write(workspace_size(needed, best));
-        }
-        with_workspace(work, lwork, [needed, best], |work| {
-            call.output(("b", b.matrix.start), ("ldb", ldb), [long, nrhs])?;
-            let run = call.begin([m, n])?;
-            let (tau, rest) = work.split_at_mut(short);
-            let (tau, work) = (VecMut::new(tau), Workspace::new(rest));
-            info(lapack::least_squares(run, a.as_mut(), tau, trans != b'N', b.as_mut(), work))
-        })
-    }
+unsafe fn lauum<T: Lapack>(call: &mut Call, args: Potrf<T>) -> Checked<Info> {
+    let Potrf { uplo, n, a, lda } = args;
+    let a = call.input(a, ("lda", lda), [n, n], b'N')?;
+    // SAFETY: the module's rule.
+    unsafe { lapack::triangle_gram(call.begin([n])?, a.as_mut(), triangle(uplo)) };
+    info(Ok(()))
 }

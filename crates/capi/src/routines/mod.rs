@@ -4,12 +4,17 @@
 //! Each body is unsafe in the same way: if its sizes are valid, its arrays must be as large as they say, and
 //! its outputs must overlap nothing. An array that the standard says is not read may be null.
 
+mod auxiliary;
+mod condition;
 mod eigen;
 mod extensions;
+mod general;
+mod indefinite;
 mod lapack;
 mod level1;
 mod level2;
 mod level3;
+mod qr;
 mod svd;
 mod workspace;
 

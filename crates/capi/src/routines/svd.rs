@@ -4,7 +4,7 @@ use num_traits::{Float, One, Zero};
 use vitrum_base::{Scalar, real};
 use vitrum_lapack::{self as lapack, Failure, Lapack, Output, Signs, Singular, Truncation};
 
-use super::workspace::{Arrays, BLOCK, FACTOR, array, require_arrays, workspace_size};
+use super::workspace::{Arrays, BLOCK, FACTOR, array, failed, require_arrays, workspace_size};
 use crate::abi::kinds::*;
 use crate::abi::{Call, Checked, Fault, Rule};
 
@@ -214,7 +214,7 @@ unsafe fn decompose<T: Lapack>(
                     Ok(()) | Err(Failure::Infinite) => 0,
                     // It blames the matrix, but calls no `xerbla`.
                     Err(Failure::Nan) if signs == Signs::Gesdd => -4,
-                    Err(_) => 1,
+                    Err(failure) => failed(call, failure, 1).0,
                 }))
             },
         )
@@ -255,8 +255,11 @@ unsafe fn fit<T: Lapack>(
                 let truncation = Truncation { cutoff, values: array(s, short), keeps_vectors };
                 let found = lapack::min_norm(&call.run, a.as_mut(), b.as_mut(), truncation, work);
                 call.set_integer(rank, 0, found.unwrap_or(0));
-                Ok(Info(found.is_err().into()))
+                Ok(found.map_or_else(|failure| failed(call, failure, 1), |_| Info(0)))
             })?;
+        if call.abi.is_high_level {
+            return Ok(info);
+        }
         if !keeps_vectors && !arrays.iwork.0.is_null() {
             call.set_integer(arrays.iwork.0, 0, (short * (3 * levels + 11)).max(1));
         }

@@ -9,7 +9,7 @@ use std::slice;
 
 use num_traits::NumCast;
 use vitrum_base::Scalar;
-use vitrum_lapack::Work;
+use vitrum_lapack::{Failure, Pivots, PivotsMut, Work};
 use vitrum_service::log::tap;
 
 use crate::abi::kinds::{Info, at_least};
@@ -40,12 +40,16 @@ pub fn workspace_size<T: Scalar>(needed: usize, best: usize) -> T {
 
 /// Runs `compute` on `work` unless this is a query, and leaves the best size in `work`.
 pub unsafe fn with_workspace<T: Scalar>(
+    call: &Call,
     work: *mut T,
     lwork: i64,
     [needed, best]: [usize; 2],
     compute: impl FnOnce(&mut [T]) -> Checked<Info>,
 ) -> Checked<Info> {
     let needed = needed.max(1);
+    if call.abi.is_high_level {
+        return with_own(needed, compute);
+    }
     if work.is_null() {
         return Err(Fault { name: "work", value: 0, rule: Rule::NotNull });
     }
@@ -63,6 +67,71 @@ pub unsafe fn with_workspace<T: Scalar>(
     // SAFETY: the module's rule.
     unsafe { work.write(workspace_size(needed, best)) };
     Ok(info)
+}
+
+/// LAPACKE's `info` for a workspace that could not be had.
+pub const NO_MEMORY: i64 = -1010;
+
+/// For the names of LAPACKE that take no `work`.
+fn with_own<T: Scalar>(
+    len: usize,
+    compute: impl FnOnce(&mut [T]) -> Checked<Info>,
+) -> Checked<Info> {
+    let (mut small, mut large) = ([T::zero(); 32], Vec::new());
+    if len > small.len() {
+        if large.try_reserve_exact(len).is_err() {
+            return Ok(Info(NO_MEMORY));
+        }
+        large.resize(len, T::zero());
+    }
+    compute(small.get_mut(..len).unwrap_or(&mut large))
+}
+
+/// Runs `compute` on a `work` that has `len` elements and no `lwork`.
+pub unsafe fn with_array<T: Scalar>(
+    call: &Call,
+    work: *mut T,
+    len: usize,
+    compute: impl FnOnce(&mut [T]) -> Checked<Info>,
+) -> Checked<Info> {
+    if call.abi.is_high_level {
+        return with_own(len, compute);
+    }
+    // SAFETY: the module's rule.
+    compute(unsafe { array(work, len) })
+}
+
+/// The `info` of a driver that has no result, where the routine's own for that is `usual`.
+pub fn failed(call: &Call, failure: Failure, usual: usize) -> Info {
+    Info(if failure == Failure::NoMemory && call.abi.layout().is_some() {
+        NO_MEMORY
+    } else {
+        usual as i64
+    })
+}
+
+/// The caller's integers, which may be null if there are none.
+pub unsafe fn integers_mut<'a>(call: &Call, start: *mut (), len: usize) -> PivotsMut<'a> {
+    // SAFETY: passed on.
+    unsafe {
+        if call.abi.wide {
+            array::<i64>(start.cast(), len).into()
+        } else {
+            array::<i32>(start.cast(), len).into()
+        }
+    }
+}
+
+/// Integers that other threads may be reading too.
+pub unsafe fn integers<'a>(call: &Call, start: *mut (), len: usize) -> Pivots<'a> {
+    // SAFETY: the module's rule.
+    unsafe {
+        match call.abi.wide {
+            _ if len == 0 => <&[i32]>::default().into(),
+            true => slice::from_raw_parts(start.cast::<i64>(), len).into(),
+            false => slice::from_raw_parts(start.cast::<i32>(), len).into(),
+        }
+    }
 }
 
 /// A driver's working arrays. Those after `work` have a length only in some routines.
@@ -93,13 +162,16 @@ impl<T: Scalar> Arrays<T> {
         best: usize,
         compute: impl FnOnce(Work<T>) -> Checked<Info>,
     ) -> Checked<Info> {
+        if call.abi.is_high_level {
+            return compute(Work::default());
+        }
         let Self { work: (work, lwork), rwork: (rwork, lrwork), iwork: (iwork, liwork) } = *self;
         let others = [("lrwork", lrwork, reals.max(1)), ("liwork", liwork, integers.max(1))];
         let is_query = others.iter().any(|it| it.1 == Some(-1));
         // SAFETY: the module's rule.
         unsafe {
             let lwork = if is_query { -1 } else { lwork };
-            let info = with_workspace(work, lwork, [scalars, best], |scalars| {
+            let info = with_workspace(call, work, lwork, [scalars, best], |scalars| {
                 for (name, length, least) in others {
                     length.map(|length| at_least(name, length, least)).transpose()?;
                 }

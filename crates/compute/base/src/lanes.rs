@@ -178,6 +178,24 @@ impl<T: Scalar, S: Vectors> Lanes<T, S> {
         cast_slice_mut(&mut x[..whole])
     }
 
+    /// Reads one vector or less. Zeros fill the rest.
+    #[inline(always)]
+    pub fn read(self, from: &[T]) -> Register<T, S> {
+        match self.vectors(from) {
+            [whole, ..] => *whole,
+            [] => T::Real::partial_load(self.simd, cast_slice(from)),
+        }
+    }
+
+    /// Writes one vector or less.
+    #[inline(always)]
+    pub fn write(self, to: &mut [T], value: Register<T, S>) {
+        match self.vectors_mut(to) {
+            [whole, ..] => *whole = value,
+            [] => T::Real::partial_store(self.simd, cast_slice_mut(to), value),
+        }
+    }
+
     /// Clears the first `count` elements, by whole vectors so that the next load need not wait.
     #[inline(always)]
     pub fn clear_first(self, x: &mut [T], count: usize) {

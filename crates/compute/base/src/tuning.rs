@@ -193,6 +193,9 @@ pub mod level1 {
 pub mod level3 {
     /// Bounds the copy of a complex B whose columns are not contiguous. (A bound.)
     pub const MAX_COMPLEX_B_BYTES: usize = 768 << 10;
+    /// Up to this size, a complex product with one row or column adds in the order of any other. Level 2 would
+    /// be little faster. (An estimate.)
+    pub const MAX_UNIFORM_COMPLEX: usize = 16;
     /// A symmetric block of this size is deep enough for the product to run at full speed. (Not
     /// recorded.)
     pub const MAX_SYMMETRIC_BLOCK: usize = 128;
@@ -478,5 +481,90 @@ pub mod spectral {
     #[inline]
     pub fn subtree_cycles(n: usize) -> usize {
         800 * n
+    }
+}
+
+/// Inverses, symmetric indefinite and pivoted factors, and general eigenvalues.
+pub mod general {
+    /// Up to this many rows, plain loops invert a triangle sooner than a solve starts. (Estimated for Zen 5.)
+    pub const MAX_SCALAR_ROWS: usize = 6;
+    /// The largest triangle that is inverted by one solve, on the stack. (A bound.)
+    pub const INVERSE_LEAF_ROWS: usize = 24;
+    /// The columns of L that `getri` sets aside at once, which is the width of its products. (Zen 5.)
+    pub const INVERSE_PANEL_COLS: usize = 128;
+    /// Up to this many rows, symmetric indefinite factors come from plain loops. (Estimated for Zen 5.)
+    pub const MAX_SCALAR_INDEFINITE_ROWS: usize = 12;
+    /// From this many right-hand sides, it pays to copy those factors into a plain triangle. (An estimate.)
+    pub const MIN_BLOCKED_SIDES: usize = 8;
+    /// A product with a vector reads up to this many rows of every column before it moves down. (Zen 5.)
+    pub const STRIP_ROWS: usize = 128;
+    /// With more rows it reads this many columns at a time, all the way down. (Zen 5.)
+    pub const STREAMED_COLS: usize = 8;
+    /// The reflectors in a panel of the reduction to Hessenberg form. (Zen 5.)
+    pub const HESSENBERG_PANEL_COLS: usize = 32;
+    /// The largest block that is solved by single bulges. (The reference LAPACK's, whose order depends on it.)
+    pub const MAX_FRANCIS_ROWS: usize = 75;
+    /// The bulges in a chain. More save copying, but widen the part that scalar code updates. (Zen 5.)
+    pub const CHAIN_BULGES: usize = 10;
+    /// How far a chain moves before the rest of the matrix follows, with the same trade. (Zen 5.)
+    pub const CHAIN_STEPS: usize = 32;
+    /// Early deflation gives up after this many rows in a row have not converged. (Zen 5.)
+    pub const MAX_FAILED_ROWS: usize = 8;
+    /// The rows that are multiplied by a window's vectors at once. (A bound.)
+    pub const WINDOW_PRODUCT_ROWS: usize = 512;
+    /// The eigenvectors that are found together. (Estimated for Zen 5.)
+    pub const EIGENVECTOR_COLS: usize = 128;
+    /// The rows that back substitution solves between its products. (Zen 5.)
+    pub const SUBSTITUTION_ROWS: usize = 16;
+    /// The largest Sylvester equation that is solved by plain loops. (An estimate.)
+    pub const SYLVESTER_LEAF_ROWS: usize = 12;
+
+    /// The columns in a panel of symmetric indefinite factors. Each step reads the whole panel. (Zen 5.)
+    #[inline]
+    pub fn indefinite_panel_cols(n: usize) -> usize {
+        if n <= 96 { n } else { 32 }
+    }
+
+    /// The steps of a pivoted QR between its products. With more, more columns wake. (Zen 5.)
+    #[inline]
+    pub fn pivoted_block_cols(cols: usize) -> usize {
+        if cols <= 256 { 8 } else { 16 }
+    }
+
+    /// Whether it works on an aligned copy, which makes its passes half as fast again. A very large matrix is
+    /// bound by memory instead. (Zen 5.)
+    #[inline]
+    pub fn is_worth_aligning<T>(rows: usize, cols: usize) -> bool {
+        rows >= 64 && cols >= 8 && rows.saturating_mul(cols * size_of::<T>()) <= 64 << 20
+    }
+
+    /// Whether a pivoted QR of this size gains by leaving columns to products. (Zen 5.)
+    #[inline]
+    pub fn are_lazy(rows: usize, cols: usize) -> bool {
+        cols > 16 && rows * cols > 8192
+    }
+
+    /// Up to this side the L2 cache holds the matrix, and single reflectors reduce it fastest. (Zen 5.)
+    #[inline]
+    pub fn max_unblocked_hessenberg<T>() -> usize {
+        if size_of::<T>() > 8 { 96 } else { 128 }
+    }
+
+    /// The shifts in a sweep over this many rows. (Zen 5.)
+    #[inline]
+    pub fn sweep_shifts(rows: usize) -> usize {
+        (rows / 16).clamp(10, 120)
+    }
+
+    /// The rows that early deflation looks at. (Zen 5.)
+    #[inline]
+    pub fn deflation_window(rows: usize) -> usize {
+        sweep_shifts(rows) * 3 / 2
+    }
+
+    /// Whether so little of a window has converged that looking again would not pay. (Zen 5.)
+    #[inline]
+    pub fn is_sweep_needed(converged: usize, window: usize) -> bool {
+        4 * converged < window
     }
 }

@@ -71,6 +71,15 @@ impl PivotsMut<'_> {
         }
     }
 
+    /// Stores any number, for the factorizations that have other conventions.
+    #[inline]
+    pub fn store(&mut self, step: usize, value: i64) {
+        match &mut self.rows {
+            Integers::Narrow(rows) => rows[step] = value as i32,
+            Integers::Wide(rows) => rows[step] = value,
+        }
+    }
+
     /// Reborrows them for reading.
     #[inline]
     pub fn rb(&self) -> Pivots<'_> {
@@ -109,6 +118,15 @@ impl Pivots<'_> {
         match self.rows {
             Integers::Narrow(rows) => rows.len(),
             Integers::Wide(rows) => rows.len(),
+        }
+    }
+
+    /// A step's number, as it is stored.
+    #[inline]
+    pub fn stored(self, step: usize) -> i64 {
+        match self.rows {
+            Integers::Narrow(rows) => rows[step].into(),
+            Integers::Wide(rows) => rows[step],
         }
     }
 

@@ -14,6 +14,8 @@ use vitrum_base::{
 use vitrum_blas::level1::{axpy, divide, dot, norm, scale_real};
 use vitrum_blas::{Blas, copy, inner_gemm, try_small_solve};
 
+use crate::norms::{hypot, length};
+
 /// Finds the reflector whose adjoint clears all of `x` but its first element, which becomes real.
 /// Leaves that element and then `v` in `x`, and returns `tau`.
 #[doc(alias = "larfg")]
@@ -30,7 +32,7 @@ pub(crate) fn make<T: Blas>(run: &Run, mut x: VecMut<T>) -> T {
     }
     let head = x[0];
     // The opposite sign avoids cancellation.
-    let beta = -head.modulus().hypot(tail_norm).copysign(head.re());
+    let beta = -hypot(length(head), tail_norm).copysign(head.re());
     divide(run, x.rb_mut().part(1..), head - T::from_real(beta));
     x[0] = T::from_real(beta * scale.recip());
     (T::from_real(beta) - head).over(T::from_real(beta))

@@ -8,11 +8,14 @@ use vitrum_blas::{
     BadPivot, Blas, Pivots, PivotsMut, gemm, inner_gemm, level1, subtract_part, triangular_solve,
 };
 
-use crate::Outcome;
+use crate::{Outcome, tiny};
 
-pub(crate) fn factor<T: Blas>(run: &Run, a: MatMut<T>, mut pivots: PivotsMut) -> Outcome {
+pub(crate) fn factor<T: Blas>(run: &Run, mut a: MatMut<T>, mut pivots: PivotsMut) -> Outcome {
     let steps = a.rows().min(a.cols());
     assert!(pivots.rb().steps() == steps, "there must be one pivot for each step");
+    if tiny::try_factor(a.rb_mut(), pivots.rb_mut()) {
+        return Ok(());
+    }
     let [mut left, mut right] = a.split_cols(steps);
     let outcome = tall(run, left.rb_mut(), pivots.rb_mut());
     if !right.is_empty() {
@@ -145,6 +148,9 @@ pub(crate) fn solve<T: Blas>(
     mut b: MatMut<T>,
 ) {
     assert!(pivots.steps() == b.rows(), "there must be one pivot for each row");
+    if !transposed && tiny::try_solve(factors, pivots, b.rb_mut()) {
+        return;
+    }
     let (l, u) = (unit_lower(factors), factors.triangle(Triangle::Upper));
     if transposed {
         triangular_solve(run, T::one(), u.transposed(), b.rb_mut());

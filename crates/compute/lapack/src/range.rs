@@ -109,3 +109,19 @@ pub(crate) fn restore<R: Real>(factor: R, values: &mut [R]) {
         values.iter_mut().for_each(|value| *value *= inverse);
     }
 }
+
+/// Undoes the factors of A and of B on the first `unknowns` rows of `b`. The rows below them hold the residual,
+/// which has B's scale alone.
+pub(crate) fn restore_solution<T: Scalar>(
+    run: &Run,
+    factors: [T::Real; 2],
+    b: MatMut<T>,
+    unknowns: usize,
+) {
+    let [mut x, residual] = b.split_rows(unknowns);
+    let (up, down, one) = (factors[0], factors[1].recip(), T::Real::one());
+    // X gets the two in the order that cannot leave the range unless X does.
+    let factors = if (up > one) == (down > one) { [up, down] } else { [up * down, one] };
+    factors.into_iter().for_each(|factor| rescale(run, factor, x.rb_mut(), None));
+    rescale(run, down, residual, None);
+}

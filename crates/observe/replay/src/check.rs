@@ -98,6 +98,9 @@ impl Operands<'_> {
                 largest.expect(chosen.into(), self.is_double(), || "the chosen magnitude".into())
             }
             Check::Lu => self.check_lu(),
+            Check::Ldl => self.check_ldl(),
+            Check::Traces => self.check_traces(),
+            Check::Residual => self.check_least_squares(),
             Check::Qr => self.check_qr(),
             Check::Squares => self.check_squares(),
             Check::Quotients => self.check_quotients(),
@@ -116,46 +119,5 @@ impl Operands<'_> {
     fn magnitudes(&self) -> Result<impl Iterator<Item = f64>> {
         let [x, _] = self.both("x")?;
         Ok((0..x.size()[0]).map(move |row| x.at(row, 0).l1_norm()))
-    }
-
-    fn check_lu(&self) -> Result<()> {
-        let [old, new] = self.both("a")?;
-        let ([rows, cols], [lower, upper]) = (old.size(), new.factors());
-        let steps = rows.min(cols);
-        // No pivot is zero, so a zero in the second half of the first word shows 64-bit integers.
-        let narrow: &[u32] = bytemuck::cast_slice(&self.pivots);
-        let pivot =
-            |step: usize| if narrow[1] == 0 { self.pivots[step] } else { narrow[step].into() };
-        let mut order: Vec<_> = (0..rows).collect();
-        for (step, pivot) in (0..steps).map(pivot).enumerate() {
-            ensure!((1..=rows as u64).contains(&pivot), "wrong result: pivot {step} is {pivot}");
-            order.swap(step, pivot as usize - 1);
-        }
-        sample(old.size(), SAMPLES).try_for_each(|(row, col)| {
-            let found = Sum::of((0..steps).map(|step| lower.at(row, step) * upper.at(step, col)));
-            let what = || format!("element ({row}, {col}) of L times U");
-            Sum::of([old.at(order[row], col)]).expect_sum(found, self.is_double(), what)
-        })
-    }
-
-    /// Applies the reflectors to some columns of R.
-    fn check_qr(&self) -> Result<()> {
-        let ([old, new], [_, tau]) = (self.both("a")?, self.both("tau")?);
-        let ([rows, cols], [reflectors, upper]) = (old.size(), new.factors());
-        for col in [0, cols / 2, cols - 1] {
-            let mut column: Vec<_> = (0..rows).map(|row| upper.at(row, col)).collect();
-            for step in (0..rows.min(col + 1)).rev() {
-                let along: Complex64 =
-                    (step..rows).map(|it| reflectors.at(it, step).conj() * column[it]).sum();
-                let scale = tau.at(step, 0) * along;
-                (step..rows).for_each(|row| column[row] -= scale * reflectors.at(row, step));
-            }
-            let norm = (0..rows).map(|row| old.at(row, col).norm_sqr()).sum::<f64>().sqrt();
-            for (row, &found) in column.iter().enumerate() {
-                let what = || format!("element ({row}, {col}) of Q times R");
-                Sum::within(old.at(row, col), norm).expect(found, self.is_double(), what)?;
-            }
-        }
-        Ok(())
     }
 }

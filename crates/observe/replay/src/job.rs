@@ -170,6 +170,7 @@ impl Job {
             // A rotation's cosine and sine.
             ("c", ..) => 0.6,
             ("s", ..) => 0.8,
+            ("rcond", ..) => 1e-30,
             // Below 1 in size, so that repeated calls do not overflow.
             _ => -0.75,
         }
@@ -190,7 +191,10 @@ impl Job {
 fn is_covered(Standard { routine, .. }: &Standard) -> bool {
     let Some(entry) = routine.sample_entry() else { return routine.stem == "fft" };
     // Vectors are operands only if they are asked for, and `routine.rs` makes the other arrays.
-    let others = ["ipiv", "z", "u", "vt", "m", "rank", "isuppz", "ifail"];
+    let others = [
+        "ipiv", "jpvt", "z", "u", "vt", "vl", "vr", "vs", "m", "rank", "isuppz", "ifail", "select",
+        "sdim",
+    ];
     let is_sized = |name: &str| {
         name.ends_with("work")
             || others.contains(&name)

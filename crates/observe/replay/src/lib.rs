@@ -7,6 +7,7 @@ mod buffer;
 mod check;
 mod clock;
 mod equation;
+mod factors;
 mod gain;
 mod job;
 mod matrix;

@@ -47,14 +47,22 @@ impl<'a> Operands<'a> {
             buffer.randomise(if is_solved { 1.0 / order as f64 } else { 1.0 }, &mut random);
             if is_solved || operand.structure == Structure::Hermitian {
                 let shift = if operand.needs == Needs::Invertible { order / 2 + 1 } else { 0 };
-                let large = |col| index(&operand, stride, (col + shift) % order, col);
+                // A symmetric one has them on the other diagonal, which keeps it symmetric.
+                let is_crossed = shift > 0 && operand.structure != Structure::General;
+                let row = |col| if is_crossed { order - 1 - col } else { (col + shift) % order };
+                let large = |col| index(&operand, stride, row(col), col);
+                if is_crossed {
+                    let diagonal = (0..order).filter_map(|at| index(&operand, stride, at, at));
+                    diagonal.for_each(|at| buffer.set_real(at, random.f64() / order as f64));
+                }
                 (0..order).filter_map(large).for_each(|at| buffer.set_real(at, 1.0 + random.f64()));
             }
             let original = is_copied(&entry, &operand).then(|| buffer.try_clone()).transpose()?;
             arrays.push(Array { operand, after, buffer, original });
         }
         let routine = &job.standard().routine;
-        let pivots = vec![0; if routine.has("ipiv") { job.size("n") } else { 0 }];
+        let pivots =
+            vec![0; if routine.has("ipiv") || routine.has("jpvt") { job.size("n") } else { 0 }];
         // Single precision could not hold every index.
         let is_index = routine.returns() == Returns::Index;
         let result =
@@ -73,7 +81,7 @@ impl<'a> Operands<'a> {
 
     pub(crate) fn memory(&mut self, name: &str) -> Option<&mut [u64]> {
         match name {
-            "ipiv" => Some(&mut self.pivots),
+            "ipiv" | "jpvt" => Some(&mut self.pivots),
             "result" => Some(self.result.as_mut()),
             _ => Some(self.arrays.iter_mut().find(|it| it.operand.name == name)?.buffer.as_mut()),
         }
@@ -90,6 +98,9 @@ impl<'a> Operands<'a> {
 
     /// Puts back what the call has overwritten.
     pub(crate) fn restore(&mut self) {
+        if self.job.standard().routine.has("jpvt") {
+            self.pivots.fill(0);
+        }
         for Array { operand, buffer, original, .. } in &mut self.arrays {
             if let Some(original) = original.as_ref().filter(|_| is_overwritten(operand)) {
                 buffer.copy_from(original);

@@ -46,6 +46,7 @@ fn spare_length(job: &Job, name: &str) -> usize {
     match name {
         "rwork" => short * (3 * short + 2 * long) + (256 + job.size("nrhs")) * long,
         // An integer may be twice the size of the routine's numbers.
+        "work" => 4 * long,
         "iwork" | "isuppz" | "ifail" => 256 * long,
         _ => 1,
     }
@@ -62,8 +63,11 @@ impl Call {
                 call.frame.set(argument, memory);
                 continue;
             }
-            let length =
-                if name == "work" { lwork.max(1) as usize } else { spare_length(job, name) };
+            let length = if name == "work" && function.signature.routine.has("lwork") {
+                lwork.max(1) as usize
+            } else {
+                spare_length(job, name)
+            };
             let is_real = argument.kind == Kind::Real;
             let element = Element { is_complex: element.is_complex && !is_real, ..element };
             let mut place = Buffer::zeros(element, length)?;

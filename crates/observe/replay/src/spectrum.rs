@@ -45,6 +45,29 @@ impl Operands<'_> {
         })
     }
 
+    pub(crate) fn check_traces(&self) -> Result<()> {
+        let [a, _] = self.both("a")?;
+        let (n, size) = (a.size()[0], squares(a).sqrt());
+        let values: Vec<_> = match self.matrices("wr").zip(self.matrices("wi")) {
+            Some(([_, re], [_, im])) => {
+                (0..n).map(|at| re.at(at, 0) + im.at(at, 0) * Complex64::I).collect()
+            }
+            None => self.both("w").map(|[_, w]| (0..n).map(|at| w.at(at, 0)).collect())?,
+        };
+        let places = (0..n).flat_map(|row| (0..n).map(move |col| (row, col)));
+        let traces = [
+            (0..n).map(|at| a.at(at, at)).sum(),
+            places.map(|(row, col)| a.at(row, col) * a.at(col, row)).sum(),
+        ];
+        (1..).zip(traces).try_for_each(|(power, trace)| {
+            let found = values.iter().map(|it| it.powi(power)).sum();
+            let wanted = Sum::within(trace, size.powi(power) * (n as f64).sqrt());
+            wanted.expect(found, self.is_double(), || {
+                format!("the sum of the eigenvalues to the power {power}")
+            })
+        })
+    }
+
     /// On the first right-hand side.
     pub(crate) fn check_least_squares(&self) -> Result<()> {
         let ([a, _], [b, x]) = (self.both("a")?, self.both("b")?);

@@ -39,7 +39,7 @@ fn jobs(each: usize) -> Vec<Job> {
                 "uplo" => &["U", "L"],
                 "jobz" if stem == "gesdd" => &["N", "S", "A"],
                 "jobu" | "jobvt" => &["N", "S", "A"],
-                "jobz" => &["N", "V"],
+                "jobz" | "jobvl" | "jobvr" | "jobvs" => &["N", "V"],
                 "diag" => &["U", "N"],
                 "direction" => &["forward", "inverse"],
                 "placement" if routine.element().is_complex => &["in", "out"],
@@ -67,7 +67,7 @@ fn vitrums_results_pass_every_check() {
     let (library, jobs) = (open(library()), jobs(12));
     assert!(jobs.len() > 12 * 160 && jobs.iter().any(|it| it.to_string().starts_with("ztrtrs")));
     assert!(
-        ["zhegvx", "sgesdd", "cgelss"]
+        ["zhegvx", "sgesdd", "cgelss", "dgeev", "zgees", "chetrf", "sgeqp3", "dgelsy", "dgetri"]
             .iter()
             .all(|name| jobs.iter().any(|it| it.to_string().starts_with(name)))
     );

@@ -37,7 +37,24 @@ pub fn entry(call: &Call) -> Option<Entry> {
         Some([a.spoiled(), sides(given)?, sides(found)?.output()])
     };
 
-    Some(match stem {
+    let indefinite = || half("a").map(Operand::invertible);
+    let factoring = if stem.starts_with("he") { "hetrf" } else { "sytrf" };
+    // An estimate usually takes five solves.
+    let estimate = |triangles: i128, a: Operand| call.entry(5 * triangles * n * n, [a]);
+    let trapezoid = || {
+        let reach = match call.arguments.letter("uplo") {
+            Some(b'U') => [0, ALL],
+            Some(b'L') => [ALL, 0],
+            _ => [ALL; 2],
+        };
+        Operand {
+            reach,
+            counted: m * n - if reach == [ALL; 2] { 0 } else { short * (short - 1) / 2 },
+            ..a
+        }
+    };
+
+    let entry = match stem {
         // LU
         "getrf" => call.entry(lu(m, n), [a.updated()]).checked(Check::Lu),
         "getrf2" | "getf2" => call.entry(lu(m, n), [a.updated()]),
@@ -48,7 +65,9 @@ pub fn entry(call: &Call) -> Option<Entry> {
         "gesv" => {
             call.entry(lu(n, n) + solve?, [a.invertible().updated(), b?]).satisfies("a B = b")
         }
-        "getri" => call.entry(2 * lu(n, n), [a.updated()]),
+        "getri" => {
+            call.entry(2 * lu(n, n), [a.invertible().updated()]).after("getrf").satisfies("A a = I")
+        }
         "gbtrf" => Entry::uncounted([band()?]),
         "gbsv" => Entry::uncounted([band()?, b?]),
         "gtsv" => {
@@ -65,19 +84,34 @@ pub fn entry(call: &Call) -> Option<Entry> {
         ),
         "potrs" => call.entry(solve?, [half("a")?, b?]).after("potrf").satisfies("a B = b"),
         "posv" => call.entry(cholesky + solve?, [half("a")?.updated(), b?]).satisfies("a B = b"),
-        "potrf2" | "potf2" | "pptrf" | "pftrf" | "pstrf" | "sytrf" | "hetrf" | "sptrf"
-        | "hptrf" | "trtri" | "tptri" | "tftri" | "lauum" => {
-            call.entry(cholesky, [half("a")?.updated()])
+        "potri" => {
+            call.entry(2 * cholesky, [half("a")?.updated()]).after("potrf").satisfies("a A = I")
         }
-        "potri" | "pptri" | "pftri" | "sytri" | "hetri" => {
-            call.entry(2 * cholesky, [half("a")?.updated()])
+        "trtri" => call.entry(cholesky, [half("a")?.updated()]).satisfies("A a = I"),
+        "lauum" => {
+            let a =
+                Operand { structure: Structure::Hermitian, needs: Needs::Definite, ..half("a")? };
+            call.entry(cholesky, [a.updated()]).satisfies(match call.option("uplo", "UL")? {
+                b'L' => "tri(a)^H tri(a) = A",
+                _ => "tri(a) tri(a)^H = A",
+            })
         }
-        "pptrs" | "pftrs" | "sytrs" | "hetrs" | "sptrs" | "hptrs" => {
-            call.entry(solve?, [half("a")?, b?])
+        "sytrf" | "hetrf" => call.entry(cholesky, [indefinite()?.updated()]).checked(Check::Ldl),
+        "sytrs" | "hetrs" => {
+            call.entry(solve?, [indefinite()?, b?]).after(factoring).satisfies("a B = b")
         }
-        "ppsv" | "sysv" | "hesv" | "spsv" | "hpsv" => {
-            call.entry(cholesky + solve?, [half("a")?.updated(), b?])
+        "sysv" | "hesv" => {
+            call.entry(cholesky + solve?, [indefinite()?.updated(), b?]).satisfies("a B = b")
         }
+        "sytri" | "hetri" => call
+            .entry(2 * cholesky, [indefinite()?.updated()])
+            .after(factoring)
+            .satisfies("a A = I"),
+        "potrf2" | "potf2" | "pptrf" | "pftrf" | "pstrf" | "sptrf" | "hptrf" | "tptri"
+        | "tftri" => call.entry(cholesky, [half("a")?.updated()]),
+        "pptri" | "pftri" => call.entry(2 * cholesky, [half("a")?.updated()]),
+        "pptrs" | "pftrs" | "sptrs" | "hptrs" => call.entry(solve?, [half("a")?, b?]),
+        "ppsv" | "spsv" | "hpsv" => call.entry(cholesky + solve?, [half("a")?.updated(), b?]),
         "trtrs" => {
             let a = half("a")?.applied(call.trans("trans")?);
             call.entry(solve? / 2, [a, b?]).satisfies("a B = b")
@@ -93,8 +127,12 @@ pub fn entry(call: &Call) -> Option<Entry> {
 
         // Orthogonal factorizations
         "geqrf" => call.entry(2 * lu(m, n), [a.updated(), tau(short).output()]).checked(Check::Qr),
-        "geqrfp" | "geqr2" | "geqr" | "geqrt" | "geqp3" | "geqlf" | "gelqf" | "gelq2" | "gelq"
-        | "gerqf" => call.entry(2 * lu(m, n), [a.updated()]),
+        "geqp3" | "gelqf" => {
+            call.entry(2 * lu(m, n), [a.updated(), tau(short).output()]).checked(Check::Qr)
+        }
+        "geqrfp" | "geqr2" | "geqr" | "geqrt" | "geqlf" | "gelq2" | "gelq" | "gerqf" => {
+            call.entry(2 * lu(m, n), [a.updated()])
+        }
         "orgqr" | "ungqr" if k? <= n && n <= m => {
             call.entry(form_q(m, n, k?), [reflectors([m, k?]), a.output(), tau(k?)])
         }
@@ -115,21 +153,30 @@ pub fn entry(call: &Call) -> Option<Entry> {
             let operands = [a, given.spoiled(), found, values("s", short)];
             call.entry(bidiagonal(long, short) + solve, operands).checked(Check::LeastSquares)
         }
-        "gelsy" => Entry::uncounted(least_squares()?),
+        "gelsy" => {
+            let ([a, given, found], solve) =
+                (least_squares()?, apply_q(m, nrhs?, short) + short * short * nrhs?);
+            call.entry(2 * lu(m, n) + solve, [a, given.spoiled(), found]).checked(Check::Residual)
+        }
 
         // Eigenvalues and singular values
         "sytrd" | "hetrd" => call.entry(4 * cholesky, [half("a")?.updated()]),
         "gehrd" => call.entry(10 * cholesky, [a.updated()]),
         "gebrd" => call.entry(4 * lu(m, n), [a.updated()]),
         "syev" | "syevd" | "syevr" | "syevx" | "sygv" | "sygvd" | "sygvx" | "heev" | "heevd"
-        | "heevr" | "heevx" | "hegv" | "hegvd" | "hegvx" => {
-            eigen(call, stem, n)?.replayed_if(call.stem == stem)
-        }
-        "geev" | "geevx" | "gees" | "geesx" if call.element.is_complex => {
-            Entry::uncounted([a.spoiled(), call.vector("w", n).output().uncounted()])
-        }
-        "geev" | "geevx" | "gees" | "geesx" => {
-            Entry::uncounted([a.spoiled(), values("wr", n), values("wi", n)])
+        | "heevr" | "heevx" | "hegv" | "hegvd" | "hegvx" => eigen(call, stem, n)?,
+        "geev" | "geevx" | "gees" | "geesx" => general(call, stem, n)?,
+        "trsyl" => {
+            // Only in a real type is the subdiagonal read.
+            let form = |name, side| Operand {
+                reach: [usize::from(!call.element.is_complex), ALL],
+                counted: side * (side + 1) / 2,
+                ..call.dense(name, [side; 2])
+            };
+            call.entry(
+                m * n * (m + n),
+                [form("a", m), form("b", n), call.dense("c", [m, n]).updated()],
+            )
         }
         "ggev" | "ggev3" | "gges" | "gges3" => {
             Entry::uncounted([a.spoiled(), call.dense("b", [n, n]).spoiled()])
@@ -137,9 +184,33 @@ pub fn entry(call: &Call) -> Option<Entry> {
         "gesvd" | "gesdd" => svd(call, stem, [m, n])?,
         "gesvdx" | "gesvj" | "gejsv" => Entry::uncounted([a.opaque().spoiled()]),
 
+        // Norms, condition numbers and copies
+        "gecon" => estimate(2, a),
+        "pocon" | "sycon" | "hecon" => estimate(2, half("a")?),
+        "trcon" => estimate(1, half("a")?),
+        "lange" => call.entry(m * n, [a]),
+        "lansy" | "lanhe" => {
+            let structure =
+                if stem == "lanhe" { Structure::Hermitian } else { Structure::Symmetric };
+            call.entry(n * n, [Operand { structure, ..trapezoid() }])
+        }
+        "lantr" => {
+            let structure = if call.option("diag", "NU")? == b'U' {
+                Structure::UnitDiagonal
+            } else {
+                Structure::General
+            };
+            call.entry(trapezoid().counted, [Operand { structure, ..trapezoid() }])
+        }
+        // The rows that are exchanged with these are not known.
+        "laswp" => call.entry(
+            0,
+            [call.dense("a", [2 * (call.size("k2")? - call.size("k1")? + 1).max(0), n]).opaque()],
+        ),
         "lacpy" | "gemr2d" => call.entry(0, [a.opaque(), call.dense("b", [m, n]).opaque()]),
         _ => return None,
-    })
+    };
+    Some(entry.replayed_if(call.stem == stem))
 }
 
 /// The count is that of reduction, divide and conquer with nothing deflated, and going back.
@@ -176,6 +247,34 @@ fn eigen(call: &Call, stem: &str, n: i128) -> Option<Entry> {
     };
     Some(
         entry.checked(check).replayed_if(known == n && call.size("itype").is_none_or(|it| it == 1)),
+    )
+}
+
+/// The iteration is counted as one shift for each eigenvalue.
+fn general(call: &Call, stem: &str, n: i128) -> Option<Entry> {
+    let names: &[_] = if stem.starts_with("geev") {
+        &[("jobvl", "vl"), ("jobvr", "vr")]
+    } else {
+        &[("jobvs", "vs")]
+    };
+    let mut sides = arrayvec::ArrayVec::<_, 2>::new();
+    for &(job, name) in names {
+        sides.extend((call.option(job, "NV")? == b'V').then(|| call.dense(name, [n, n]).output()));
+    }
+    let thirds = match (stem.starts_with("geev"), sides.len() as i128) {
+        (true, 0) => 15,
+        (true, count) => 29 + 4 * count,
+        (false, count) => 18 + 11 * count,
+    };
+    let mut entry = call.entry(third(thirds * n.pow(3)), [call.dense("a", [n, n]).spoiled()]);
+    let lists: &[_] = if call.element.is_complex { &["w"] } else { &["wr", "wi"] };
+    entry
+        .operands
+        .extend(lists.iter().map(|name| call.vector(name, n).output().uncounted()).chain(sides));
+    Some(
+        entry
+            .checked(Check::Traces)
+            .replayed_if(!stem.ends_with('x') && call.option("sort", "NS")? == b'N'),
     )
 }
 

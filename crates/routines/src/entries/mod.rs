@@ -48,13 +48,19 @@ pub enum Check {
     Largest,
     /// `a` and `ipiv` hold the LU factors of what `a` held.
     Lu,
-    /// `a` and `tau` hold the QR factors of what `a` held.
+    /// `a` and `ipiv` hold Bunch and Kaufman's factors of what `a` held.
+    Ldl,
+    /// `a` and `tau` hold the QR or LQ factors of what `a` held, with its columns in the order of any `jpvt`.
     Qr,
     /// The values in `w` or `s` are in order, and their squares add up to those of `a`.
     Squares,
     /// The values in `w` are in order, and reach around each quotient of the diagonals of `a` and `b`.
     Quotients,
-    /// The residual of `b` is at right angles to the columns of `a`, and `s` is as for [`Self::Squares`].
+    /// The eigenvalues add up to the trace of `a`, and their squares to that of its square.
+    Traces,
+    /// The residual of `b` is at right angles to the columns of `a`.
+    Residual,
+    /// The same, and `s` is as for [`Self::Squares`].
     LeastSquares,
 }
 

@@ -3,7 +3,7 @@
 use vitrum_base::Triangle;
 use vitrum_lapack as lapack;
 
-use super::{blame, info};
+use super::{blame, condition, info};
 use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
@@ -51,6 +51,25 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
             |()| [("n", n.into()), ("nrhs", nrhs.into())],
         );
         Ok(execution)
+    }
+
+    /// Replaces the factor by the lower triangle of the matrix's inverse.
+    #[doc(alias = "potri")]
+    pub fn invert(self) -> Execution {
+        let n = self.0.rows();
+        let invert =
+            |run: &vitrum_base::Run| lapack::cholesky_invert(run, self.0.0, Triangle::Lower);
+        Routine::<T>::new("potri").run(invert, |outcome| [("n", n.into()), info(outcome)]).1
+    }
+
+    /// As [`Lu::reciprocal_condition`](crate::Lu::reciprocal_condition).
+    ///
+    /// # Errors
+    /// `OutOfMemory` if there is no room for a column.
+    #[doc(alias = "pocon")]
+    pub fn reciprocal_condition(&self, norm: T::Real) -> Result<T::Real> {
+        let factors = lapack::Factors::Cholesky(self.0.0.rb(), Triangle::Lower);
+        condition(Routine::new("pocon"), factors, self.0.rows(), Some(norm))
     }
 
     /// L on and below the diagonal. Above it is whatever the matrix held.

@@ -1,8 +1,8 @@
 //! LU with partial pivoting.
 
-use vitrum_lapack as lapack;
+use vitrum_lapack::{self as lapack, Factors, Work};
 
-use super::{blame, filled, info};
+use super::{blame, condition, filled, info};
 use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
@@ -54,6 +54,45 @@ impl<'a, T: Scalar> Lu<'a, T> {
             |()| [("n", n.into()), ("nrhs", nrhs.into())],
         );
         Ok(execution)
+    }
+
+    /// Replaces the factors by the matrix's inverse.
+    ///
+    /// ```
+    /// use vitrum::{Lu, MatMut};
+    ///
+    /// let mut a = [0.0, 2.0, 4.0, 0.0];
+    /// Lu::new(MatMut::row_major(&mut a, 2, 2)?)?.invert()?;
+    /// assert_eq!(a, [0.0, 0.25, 0.5, 0.0]);
+    /// # Ok::<(), vitrum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `OutOfMemory`, with the factors kept, if there is no room for a column.
+    #[doc(alias = "getri")]
+    pub fn invert(self) -> Result<Execution> {
+        let (n, pivots) = (self.pivots.len(), self.pivots.as_slice().into());
+        let work = Work { scalars: &mut filled(T::zero(), n)?, reals: &mut [] };
+        let (_, execution) = Routine::<T>::new("getri").run(
+            |run| lapack::lu_invert(run, self.factors.0, pivots, work),
+            |outcome| [("n", n.into()), info(outcome)],
+        );
+        Ok(execution)
+    }
+
+    /// Estimates one over the matrix's condition number, given the [`Norm::One`](crate::Norm::One) that it had
+    /// before it was factored. A solution loses about as many digits as this has leading zeros.
+    ///
+    /// # Errors
+    /// `OutOfMemory` if there is no room for a column.
+    #[doc(alias = "gecon")]
+    pub fn reciprocal_condition(&self, norm: T::Real) -> Result<T::Real> {
+        condition(
+            Routine::new("gecon"),
+            Factors::Lu(self.factors.0.rb()),
+            self.pivots.len(),
+            Some(norm),
+        )
     }
 
     /// U on and above the diagonal, and L below it. L's diagonal is all ones.

@@ -1,18 +1,23 @@
 //! Factorizations. Each overwrites the matrix that it is given, and borrows it while it lives.
 
 mod cholesky;
+mod general;
+mod ldl;
 mod lu;
 mod qr;
 mod spectral;
 
 pub use cholesky::Cholesky;
+pub use general::{eig, schur, sylvester};
+pub use ldl::Ldl;
 pub use lu::Lu;
 pub use qr::{Qr, least_squares};
 pub use spectral::{eigh, eigh_generalized, eigh_subset, min_norm, svd};
-use vitrum_lapack::{BadPivot, Outcome};
+pub use vitrum_lapack::Norm;
+use vitrum_lapack::{BadPivot, Factors, Outcome, Shape};
 
 use crate::call::{Arg, Routine};
-use crate::{Error, Execution, MatMut, Result, Scalar, Status, Triangular};
+use crate::{Error, Execution, MatMut, MatRef, Result, Scalar, Status, Triangular};
 
 impl<T: Scalar> Triangular<'_, T> {
     /// Solves `A x = b` for each column of `b`, in place. A triangle needs no factoring first.
@@ -44,6 +49,51 @@ impl<T: Scalar> Triangular<'_, T> {
         );
         blame(outcome, "zero: the matrix is singular").map(|()| execution)
     }
+
+    /// As [`Lu::reciprocal_condition`]. A triangle's own norm is at hand.
+    ///
+    /// # Errors
+    /// `InvalidArguments` if the matrix is not square, and `OutOfMemory` if there is no room for a column.
+    #[doc(alias = "trcon")]
+    pub fn reciprocal_condition(self) -> Result<T::Real> {
+        let (routine, a) = (Routine::new("trcon"), self.inner());
+        routine.expect_size("a", a.matrix.raw(), a.matrix.rows(), a.matrix.rows())?;
+        condition(routine, Factors::Triangular(a), a.matrix.rows(), None)
+    }
+}
+
+impl<T: Scalar> MatRef<'_, T> {
+    /// One of the matrix's norms. It is NaN if any element is.
+    ///
+    /// ```
+    /// use vitrum::{MatRef, Norm};
+    ///
+    /// let a = MatRef::row_major(&[1.0, -2.0, 3.0, 4.0], 2, 2)?;
+    /// assert_eq!([Norm::One, Norm::Infinity, Norm::Max].map(|it| a.norm(it)), [6.0, 7.0, 4.0]);
+    /// # Ok::<(), vitrum::Error>(())
+    /// ```
+    #[doc(alias = "lange")]
+    pub fn norm(self, norm: Norm) -> T::Real {
+        let letter = ["M", "1", "I", "F"][norm as usize];
+        let describe =
+            |_: &_| [("norm", letter.into()), ("m", self.rows().into()), ("n", self.cols().into())];
+        Routine::<T>::new("lange")
+            .run(|run| vitrum_lapack::norm(run, norm, self.0, Shape::General), describe)
+            .0
+    }
+}
+
+fn condition<T: Scalar>(
+    routine: Routine<T>,
+    factors: Factors<T>,
+    n: usize,
+    norm: Option<T::Real>,
+) -> Result<T::Real> {
+    let column = &mut filled(T::zero(), n)?;
+    let estimate = |run: &vitrum_base::Run| {
+        vitrum_lapack::reciprocal_condition(run, factors, Norm::One, norm, column)
+    };
+    Ok(routine.run(estimate, |_| [("norm", "1".into()), ("n", n.into())]).0)
 }
 
 fn info(outcome: &Outcome) -> Arg {

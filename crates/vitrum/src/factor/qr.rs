@@ -1,8 +1,9 @@
 //! Householder QR, and least squares.
 
 use vitrum_base::{VecMut, VecRef, Workspace};
-use vitrum_lapack as lapack;
+use vitrum_lapack::{self as lapack, Work};
 
+use super::spectral::explain;
 use super::{blame, filled, info};
 use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
@@ -40,6 +41,41 @@ impl<'a, T: Scalar> Qr<'a, T> {
             |()| [("m", m.into()), ("n", n.into())],
         );
         Ok(Self { factors, tau })
+    }
+
+    /// Factors `a` with its columns in another order, such that R's diagonal falls and so shows the rank. Also
+    /// returns the old place of each column.
+    ///
+    /// ```
+    /// use vitrum::{MatMut, Qr};
+    ///
+    /// let mut a = [1.0f64, 3.0, 0.0, 4.0];
+    /// let (qr, order) = Qr::pivoted(MatMut::row_major(&mut a, 2, 2)?)?;
+    /// assert_eq!((qr.factors().get(0, 0), order), (Some(-5.0), vec![1, 0]));
+    /// # Ok::<(), vitrum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `OutOfMemory` if there is no workspace.
+    #[doc(alias = "geqp3")]
+    pub fn pivoted(a: impl Into<MatMut<'a, T>>) -> Result<(Self, Vec<usize>)> {
+        let mut factors = a.into();
+        let (m, n) = (factors.rows(), factors.cols());
+        let (mut tau, mut order) = (filled(T::zero(), m.min(n))?, filled(0i64, n)?);
+        let (done, _) = Routine::<T>::new("geqp3").run(
+            |run| {
+                lapack::pivoted_qr(
+                    run,
+                    factors.0.rb_mut(),
+                    order.as_mut_slice().into(),
+                    &mut tau,
+                    Work::default(),
+                )
+            },
+            |_| [("m", m.into()), ("n", n.into())],
+        );
+        done.map_err(explain)?;
+        Ok((Self { factors, tau }, order.into_iter().map(|col| col as usize - 1).collect()))
     }
 
     /// Computes `c = Q c`.

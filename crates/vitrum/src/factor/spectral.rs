@@ -208,11 +208,11 @@ pub fn min_norm<'a, T: Scalar>(
     found.map_err(explain)
 }
 
-fn info<R>(found: &std::result::Result<R, Failure>) -> Arg {
+pub(super) fn info<R>(found: &std::result::Result<R, Failure>) -> Arg {
     ("info", usize::from(found.is_err()).into())
 }
 
-fn explain(failure: Failure) -> Error {
+pub(super) fn explain(failure: Failure) -> Error {
     match failure {
         Failure::Nan => Error::invalid_arguments("the matrix holds NaN"),
         Failure::Infinite => Error::invalid_arguments("the matrix holds an infinity"),
@@ -222,6 +222,9 @@ fn explain(failure: Failure) -> Error {
         ),
         Failure::NoConvergence => {
             Error::new(Status::RuntimeError, "the iteration did not converge")
+        }
+        Failure::Inseparable => {
+            Error::new(Status::RuntimeError, "two eigenvalues are too near to be reordered")
         }
         Failure::NoMemory => Error::new(Status::OutOfMemory, "no memory for the workspace"),
     }

@@ -130,6 +130,38 @@ impl<T, B> Mat<T, B> {
         self
     }
 
+    /// With both axes reversed, which makes an upper triangle a lower one.
+    #[inline(always)]
+    pub fn mirrored_if(self, wanted: bool) -> Self {
+        if wanted { self.upside_down().transposed().upside_down().transposed() } else { self }
+    }
+
+    /// Whether the elements of each column are neighbours.
+    #[inline(always)]
+    pub fn has_slices(&self) -> bool {
+        self.0.matrix.row_stride == 1 || self.rows() <= 1 || self.is_empty()
+    }
+
+    /// The start of a column that is a slice, and is not conjugated.
+    #[inline(always)]
+    #[track_caller]
+    fn slice_start(&self, col: usize) -> *mut T {
+        assert!(self.has_slices() && !self.0.conj, "the columns are not slices");
+        let start = self.0.matrix.at(0, below(col, self.cols()));
+        let start = if self.rows() == 0 { std::ptr::dangling_mut() } else { start };
+        // SAFETY: an element's address is not null. Saying so spares kernels a test at each cast to vectors.
+        unsafe { std::hint::assert_unchecked(!start.is_null()) };
+        start
+    }
+
+    /// A column, if the view [has slices](Self::has_slices).
+    #[inline(always)]
+    #[track_caller]
+    pub fn slice(&self, col: usize) -> &[T] {
+        // SAFETY: the slice has just the column's elements, under the view's borrow.
+        unsafe { std::slice::from_raw_parts(self.slice_start(col), self.rows()) }
+    }
+
     /// The rows before `at`, and the rest.
     #[inline(always)]
     #[track_caller]
@@ -198,6 +230,14 @@ impl<T> MatMut<'_, T> {
     #[inline(always)]
     pub fn rb_mut(&mut self) -> MatMut<'_, T> {
         Mat(self.0, PhantomData)
+    }
+
+    /// As [`Mat::slice`].
+    #[inline(always)]
+    #[track_caller]
+    pub fn slice_mut(&mut self, col: usize) -> &mut [T] {
+        // SAFETY: the slice has just the column's elements, and the view is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(self.slice_start(col), self.rows()) }
     }
 
     /// Two different rows, in the order asked for.

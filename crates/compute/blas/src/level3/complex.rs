@@ -8,7 +8,7 @@ use num_traits::{One, Zero};
 use vitrum_base::lanes::Lanes;
 use vitrum_base::scratch::{self, Slot};
 use vitrum_base::simd::{VectorTask, Vectors};
-use vitrum_base::tuning::level3::{EXPANSION_STREAMS, MAX_COMPLEX_B_BYTES};
+use vitrum_base::tuning::level3::{EXPANSION_STREAMS, MAX_COMPLEX_B_BYTES, MAX_UNIFORM_COMPLEX};
 use vitrum_base::{MatMut, MatRef, Matrix, RawMat, Real, Run, Scalar, Trace, blocks, even_block};
 
 use super::copy::scale;
@@ -31,13 +31,15 @@ pub(crate) fn gemm<T: Scalar>(
         unreachable!("a real product has its own path");
     }
     let [m, n, k] = sizes(a, b, c.rb());
-    let turn = n > 1 && (m == 1 || c.prefers_rows());
+    // LAPACK's QR iteration multiplies a few rows or columns, alone or among others, and expects the same bits.
+    let is_tiny = m.max(n).max(k) <= MAX_UNIFORM_COMPLEX;
+    let turn = n > 1 && (m == 1 && !is_tiny || c.prefers_rows());
     let (a, b, mut c) =
         if turn { (b.transposed(), a.transposed(), c.transposed()) } else { (a, b, c) };
     if c.is_empty() || k == 0 || alpha.is_zero() {
         return scale(run, beta, c);
     }
-    if c.cols() == 1 || !c.raw().matrix.has_contiguous_columns() {
+    if n.min(m) == 1 && !is_tiny || !c.raw().matrix.has_contiguous_columns() {
         return by_columns(run, alpha, a, b, beta, c);
     }
     let real_beta = if beta.im().is_zero() {

@@ -120,7 +120,7 @@ pub(crate) fn solve<R: Real + Blas>(
 }
 
 /// A basis that is not wanted.
-pub(crate) fn none<'a, R: Real>(cols: usize) -> MatMut<'a, R> {
+pub(crate) fn none<'a, T>(cols: usize) -> MatMut<'a, T> {
     MatMut::dense(&mut [], 0, cols)
 }
 

@@ -137,11 +137,7 @@ pub(crate) fn solve<T: Field>(
 
 /// An upper triangle is reduced from its last column, as in the reference LAPACK, since signs depend on it.
 fn as_lower<T>(a: MatMut<T>, triangle: Triangle) -> MatMut<T> {
-    if triangle == Triangle::Upper {
-        a.upside_down().transposed().upside_down().transposed()
-    } else {
-        a
-    }
+    a.mirrored_if(triangle == Triangle::Upper)
 }
 
 fn with_workspace<T: Field>(

@@ -9,7 +9,7 @@ use vitrum_blas::{copy, inner_gemm, level1, scale, triangular_solve};
 use super::svd::{self, Side, Signs, copy_triangle};
 use super::{Failure, Field, Output, Work, extend_by_identity, fill_with_nan, finite};
 use crate::qr;
-use crate::range::{largest, moderating_scale, rescale, restore};
+use crate::range::{largest, moderating_scale, rescale, restore, restore_solution};
 
 /// How a matrix's rank is judged, and what else is wanted of its SVD.
 pub struct Truncation<'a, R> {
@@ -84,17 +84,7 @@ pub(crate) fn solve<T: Field>(
     let rank = found
         .unwrap_or_else(|| without_workspace(run, a, b.rb_mut(), truncation.rb_mut(), work))?;
 
-    // The rows below X hold the residual, which has B's scale alone. X gets the two scales in the order
-    // that cannot leave the range unless X does.
-    let [mut x, residual] = b.split_rows(n);
-    let (up, down) = (a_factor, b_factor.recip());
-    let factors = if (up > T::Real::one()) == (down > T::Real::one()) {
-        [up, down]
-    } else {
-        [up * down, T::Real::one()]
-    };
-    factors.into_iter().for_each(|factor| rescale(run, factor, x.rb_mut(), None));
-    rescale(run, down, residual, None);
+    restore_solution(run, [a_factor, b_factor], b, n);
     restore(a_factor, truncation.values);
     Ok(rank)
 }

@@ -4,13 +4,15 @@
 //! If it cannot get its workspace, it does the same in place with the caller's [`Work`], far more slowly.
 
 pub(crate) mod eigen;
+pub(crate) mod general;
 pub(crate) mod generalized;
 pub(crate) mod min_norm;
+pub(crate) mod pivoted;
 pub(crate) mod svd;
 
 use bytemuck::cast_slice_mut;
 use num_traits::Float;
-use vitrum_base::{MatMut, Real, Run, Scalar, Workspace};
+use vitrum_base::{MatMut, Real, Run, Scalar, Workspace, WorkspaceSize};
 use vitrum_blas::{BadPivot, Blas};
 
 use crate::condensed::NoConvergence;
@@ -30,6 +32,8 @@ pub enum Failure {
     Indefinite(BadPivot),
     /// An iteration reached its bound.
     NoConvergence,
+    /// Two eigenvalues are too near each other to change places.
+    Inseparable,
     /// Memory is short, and the caller's [`Work`] is too.
     NoMemory,
 }
@@ -92,12 +96,18 @@ impl<T: Scalar> Default for Work<'_, T> {
 }
 
 impl<'a, T: Scalar> Work<'a, T> {
-    fn workspace(&mut self) -> Workspace<'_> {
+    pub(crate) fn workspace(&mut self) -> Workspace<'_> {
         Workspace::new(self.scalars)
     }
 
+    /// Runs `work` on at least `len` scalars if they can be had, and otherwise on the caller's.
+    pub(crate) fn with_scalars<R>(&mut self, len: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
+        let size = WorkspaceSize::slice::<T>(if self.scalars.len() < len { len } else { 0 });
+        Workspace::default().grown(size, |mut own| work(own.slice(len).unwrap_or(self.scalars)))
+    }
+
     /// Arrays of exactly these lengths, for the path that has no other memory.
-    fn split(
+    pub(crate) fn split(
         self,
         scalars: usize,
         reals: usize,

@@ -1,8 +1,10 @@
-//! The eigenvalue, singular value and least-squares drivers against their definitions.
+//! The drivers, and the pivoted factorizations, against their definitions.
 
 mod dense;
 mod eigen;
 mod families;
+mod general;
+mod solvers;
 mod svd;
 
 use std::alloc::{GlobalAlloc, Layout, System};
