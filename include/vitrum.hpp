@@ -57,10 +57,22 @@ enum class cpu_isa_hints {
     prefer_ymm = vitrum_cpu_isa_prefer_ymm,
 };
 
-// A failed call: its status, and the message of vitrum_last_error().
+// A failed call: its status, and by default the message of vitrum_last_error().
 struct error : std::runtime_error {
     vitrum_status_t status;
-    explicit error(vitrum_status_t status) : runtime_error(vitrum_last_error()), status(status) {}
+    const char *message;
+    explicit error(vitrum_status_t status, const char *text = vitrum_last_error())
+        : runtime_error(text), status(status), message(what()) {}
+    error(const error &other) : runtime_error(other), status(other.status), message(what()) {}
+    error &operator=(const error &other) {
+        runtime_error::operator=(other);
+        status = other.status, message = what();
+        return *this;
+    }
+
+    static void wrap_c_api(vitrum_status_t status, const char *text) {
+        if (status != vitrum_success) throw error(status, text);
+    }
 };
 
 inline void check(vitrum_status_t status) {

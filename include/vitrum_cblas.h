@@ -37,6 +37,7 @@ typedef enum CBLAS_SIDE { CblasLeft = 141, CblasRight = 142 } CBLAS_SIDE;
     void cblas_##P##swap(int n, VITRUM_OUT(T), VITRUM_OUT(T)); \
     void cblas_##P##copy(int n, VITRUM_IN(T), VITRUM_OUT(T)); \
     void cblas_##P##axpy(int n, S alpha, VITRUM_IN(T), VITRUM_OUT(T)); \
+    void cblas_##P##axpby(int n, S alpha, VITRUM_IN(T), S beta, VITRUM_OUT(T)); \
     void cblas_##P##scal(int n, S alpha, VITRUM_OUT(T)); \
     void cblas_##P##rotg(T *a, T *b, R *c, T *s); \
     size_t cblas_i##P##amax(int n, VITRUM_IN(T)); \
@@ -50,6 +51,14 @@ typedef enum CBLAS_SIDE { CblasLeft = 141, CblasRight = 142 } CBLAS_SIDE;
     void cblas_##P##dense##r2(VITRUM_HALF, int n, S alpha, VITRUM_IN(T), VITRUM_IN(T), VITRUM_OUT(T)); \
     void cblas_##P##brief##pr2(VITRUM_HALF, int n, S alpha, VITRUM_IN(T), VITRUM_IN(T), T *ap); \
     void cblas_##P##gemm(CBLAS_LAYOUT, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int m, int n, int k, VITRUM_PRODUCT(T, S)); \
+    void cblas_##P##gemmt(VITRUM_HALF, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int n, int k, VITRUM_PRODUCT(T, S)); \
+    void cblas_##P##gemm_batch_strided(CBLAS_LAYOUT, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int m, int n, int k, S alpha, \
+                                       VITRUM_IN(T), int stridea, VITRUM_IN(T), int strideb, S beta, \
+                                       VITRUM_OUT(T), int stridec, int batch); \
+    void cblas_##P##gemm_batch(CBLAS_LAYOUT, const CBLAS_TRANSPOSE *, const CBLAS_TRANSPOSE *, const int *m, \
+                               const int *n, const int *k, const T *alpha, const T **a, const int *lda, \
+                               const T **b, const int *ldb, const T *beta, T **c, const int *ldc, int groups, \
+                               const int *group_size); \
     VITRUM_SYMMETRIC(P, sy, T, S, S) \
     VITRUM_TRIANGULAR(P, m, T, S) \
     VITRUM_TRIANGULAR(P, s, T, S)

@@ -89,7 +89,13 @@ fn the_cpp_classes_run_a_layer_and_throw() {
 fn programs_for_onednn_and_onemkl_build_unchanged_and_log_in_their_format() {
     let printed = output("for_onednn.cpp", "include/compat", "", &[]);
     assert!(printed.contains(",1x2:2x2,") && printed.contains("success 11 17\n"), "{printed}");
-    let printed = output("for_mkl.c", "include/compat", "", &[]);
+    assert!(
+        printed.ends_with("3 cpu_isa_avx2 cpu_isa_prefer_ymm strict threadpool\nrefused\n"),
+        "{printed}"
+    );
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let printed = output("for_mkl.c", "include/compat", log.path().to_str().unwrap(), &[]);
+    assert!(!printed.contains("DGESV"));
     assert!(printed.contains("\nMKL_VERBOSE DGEMM(T,N,2,1,2,1.0,0x") && !printed.contains("DASUM"));
     assert!(printed.ends_with("sum 28\n"), "{printed}");
 }

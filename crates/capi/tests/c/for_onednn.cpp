@@ -19,5 +19,15 @@ int main() {
     float a[] = {1, 2}, b[] = {3, 4, 5, 6}, c[n];
     const dnnl_status_t done = dnnl_sgemm('N', 'T', 1, n, n, 1, a, n, b, n, 0, c, n);
     std::printf("%s %g %g\n", dnnl_status2str(done), c[0], c[1]);
-    return !set || dnnl_set_max_cpu_isa(dnnl_cpu_isa_default) != dnnl_invalid_arguments;
+    std::printf("%d %s %s %s %s\n", DNNL_VERSION_MAJOR, dnnl_cpu_isa2str(dnnl_cpu_isa_avx2),
+                dnnl_cpu_isa_hints2str(dnnl_cpu_isa_prefer_ymm), dnnl_fpmath_mode2str(dnnl_fpmath_mode_strict),
+                dnnl_runtime2str(DNNL_RUNTIME_THREADPOOL));
+    dnnl::set_verbose(0);
+    try {
+        dnnl::error::wrap_c_api(dnnl_set_max_cpu_isa(dnnl_cpu_isa_default), "refused");
+    } catch (const dnnl::error &error) {
+        std::puts(error.message);
+        return !set || error.status != dnnl_invalid_arguments;
+    }
+    return 1;
 }

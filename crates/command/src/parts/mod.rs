@@ -36,7 +36,9 @@ pub const HEADERS: &[File] = headers! {
     "vitrum.h" "vitrum.hpp" "vitrum_cblas.h" "vitrum_dump.h" "vitrum_fft.h" "vitrum_gpu.h"
     "compat/dnnl.h" "compat/dnnl.hpp" "compat/dnnl_debug.h"
     "compat/cutlass/util/device_dump.h"
-    "compat/mkl.h" "compat/mkl_cblas.h" "compat/mkl_service.h"
+    "vitrum_lapacke.h" "compat/lapacke.h" "compat/dnnl_version.h" "compat/oneapi/dnnl/dnnl_version.h"
+    "compat/mkl.h" "compat/mkl_blas.h" "compat/mkl_cblas.h" "compat/mkl_fortran_names.h"
+    "compat/mkl_lapack.h" "compat/mkl_lapacke.h" "compat/mkl_service.h"
     "compat/oneapi/dnnl/dnnl.h" "compat/oneapi/dnnl/dnnl.hpp" "compat/oneapi/dnnl/dnnl_debug.h"
 };
 

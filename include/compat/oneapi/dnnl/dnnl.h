@@ -74,4 +74,52 @@ typedef vitrum_cpu_isa_hints_t dnnl_cpu_isa_hints_t;
 #define DNNL_RUNTIME_OCL 256u
 #define DNNL_RUNTIME_SYCL 512u
 
+/* The release of oneDNN whose interface this follows. dnnl_version() gives vitrum's own. */
+#define DNNL_VERSION_MAJOR 3
+#define DNNL_VERSION_MINOR 13
+#define DNNL_VERSION_PATCH 0
+#define DNNL_VERSION_HASH "N/A"
+
+static inline const char *dnnl_fpmath_mode2str(dnnl_fpmath_mode_t value) {
+    if (value == dnnl_fpmath_mode_strict) return "strict";
+    if (value == dnnl_fpmath_mode_bf16) return "bf16";
+    if (value == dnnl_fpmath_mode_f16) return "f16";
+    if (value == dnnl_fpmath_mode_any) return "any";
+    if (value == dnnl_fpmath_mode_tf32) return "tf32";
+    return "unknown fpmath_mode";
+}
+
+static inline const char *dnnl_cpu_isa2str(dnnl_cpu_isa_t value) {
+    if (value == dnnl_cpu_isa_default) return "cpu_isa_default";
+    if (value == dnnl_cpu_isa_sse41) return "cpu_isa_sse41";
+    if (value == dnnl_cpu_isa_avx) return "cpu_isa_avx";
+    if (value == dnnl_cpu_isa_avx2) return "cpu_isa_avx2";
+    if (value == dnnl_cpu_isa_avx2_vnni) return "cpu_isa_avx2_vnni";
+    if (value == dnnl_cpu_isa_avx2_vnni_2) return "cpu_isa_avx2_vnni_2";
+    if (value == dnnl_cpu_isa_avx512_core) return "cpu_isa_avx512_core";
+    if (value == dnnl_cpu_isa_avx512_core_vnni) return "cpu_isa_avx512_core_vnni";
+    if (value == dnnl_cpu_isa_avx512_core_bf16) return "cpu_isa_avx512_core_bf16";
+    if (value == dnnl_cpu_isa_avx10_1_512) return "cpu_isa_avx10_1_512";
+    if (value == dnnl_cpu_isa_avx10_1_512_amx) return "cpu_isa_avx10_1_512_amx";
+    if (value == dnnl_cpu_isa_avx10_1_512_amx_fp16) return "cpu_isa_avx10_1_512_amx_fp16";
+    return "unknown cpu_isa";
+}
+
+static inline const char *dnnl_cpu_isa_hints2str(dnnl_cpu_isa_hints_t value) {
+    if (value == dnnl_cpu_isa_no_hints) return "cpu_isa_no_hints";
+    if (value == dnnl_cpu_isa_prefer_ymm) return "cpu_isa_prefer_ymm";
+    return "unknown cpu_isa_hints";
+}
+
+static inline const char *dnnl_runtime2str(unsigned value) {
+    if (value == DNNL_RUNTIME_NONE) return "none";
+    if (value == DNNL_RUNTIME_SEQ) return "sequential";
+    if (value == DNNL_RUNTIME_OMP) return "OpenMP";
+    if (value == DNNL_RUNTIME_TBB) return "TBB";
+    if (value == DNNL_RUNTIME_THREADPOOL) return "threadpool";
+    if (value == DNNL_RUNTIME_OCL) return "OpenCL";
+    if (value == DNNL_RUNTIME_SYCL) return "SYCL";
+    return "unknown";
+}
+
 #endif

@@ -1,0 +1,1 @@
+#include "../vitrum_lapacke.h"
