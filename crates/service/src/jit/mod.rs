@@ -3,11 +3,10 @@
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::fs;
 use std::time::Duration;
-use std::{fs, io};
 
+use crate::log::trouble::{Trouble, about};
 use crate::{log, process, settings};
 
 /// Announces a kernel that took `time` to generate, to whoever the settings name. `code` must be
@@ -51,33 +50,4 @@ fn dump(name: &str, extension: &str, code: &[u8]) {
 /// A name that is safe in a path and in a line of a file.
 fn plain(name: &str) -> String {
     name.replace(|it: char| !it.is_ascii_alphanumeric() && !"_-.".contains(it), "_")
-}
-
-/// Puts a path into an error's message.
-fn about(path: impl AsRef<std::path::Path>) -> impl FnOnce(io::Error) -> io::Error {
-    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.as_ref().display()))
-}
-
-/// Warns of one tool's first failure.
-struct Trouble {
-    consequence: &'static str,
-    happened: AtomicBool,
-}
-
-impl Trouble {
-    const fn new(consequence: &'static str) -> Self {
-        Self { consequence, happened: AtomicBool::new(false) }
-    }
-
-    fn attempt(&self, write: impl FnOnce() -> io::Result<()>) {
-        #[cfg(unix)]
-        let result = log::without_signals(write);
-        #[cfg(not(unix))]
-        let result = write();
-        if let Err(error) = result
-            && !self.happened.swap(true, Relaxed)
-        {
-            log::warn(format_args!("{}: {error}", self.consequence));
-        }
-    }
 }

@@ -13,6 +13,7 @@ mod sink;
 mod stream;
 #[doc(hidden)]
 pub mod tap;
+pub(crate) mod trouble;
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -23,8 +24,6 @@ pub use gpu::{Stopped, set_gpus};
 pub use operation::{Method, Operation};
 use record::Event;
 pub use record::{Cache, Call, Value};
-#[cfg(unix)]
-pub(crate) use stream::without_signals;
 
 use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, NESTED};
 
@@ -92,5 +91,5 @@ pub fn passed_over(routine: &str, implementation: &str, reason: &str) {
 
 /// Writes `vitrum: MESSAGE` to standard error as one line, whatever the verbose setting.
 pub fn warn(message: fmt::Arguments<'_>) {
-    let _ = stream::Stream::stderr().write(format!("vitrum: {message}\n").as_bytes());
+    let _ = stream::Stream::Stderr.write(format!("vitrum: {message}\n").as_bytes());
 }

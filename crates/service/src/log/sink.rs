@@ -3,20 +3,21 @@
 use std::cell::Cell;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::record::{Call, Event, Origin};
 use super::stream::Stream;
-use super::{format, gpu, tap, warn};
+use super::trouble::Trouble;
+use super::{format, gpu, tap};
 use crate::process;
 use crate::settings::output::{self, DESTINATION, Destination, Format, TIMESTAMP};
 use crate::settings::verbose::{self, COLLECTED};
 
 static VERBOSE: Sink = Sink::new(|| match &DESTINATION.value {
-    Destination::Stdout => Ok(Stream::stdout()),
-    Destination::Stderr => Ok(Stream::stderr()),
+    Destination::Stdout => Ok(Stream::Stdout),
+    Destination::Stderr => Ok(Stream::Stderr),
     Destination::File(pattern) => Stream::append(&with_pid(pattern)),
 });
 
@@ -67,7 +68,7 @@ struct Sink {
     open: fn() -> io::Result<Stream>,
     /// Null or leaked, so that writers need no lock.
     current: AtomicPtr<Opened>,
-    warned: AtomicBool,
+    trouble: Trouble,
 }
 
 /// A sink as one process opened it.
@@ -83,7 +84,8 @@ struct Opened {
 impl Sink {
     const fn new(open: fn() -> io::Result<Stream>) -> Self {
         let current = AtomicPtr::new(std::ptr::null_mut());
-        Self { open, current, warned: AtomicBool::new(false) }
+        let trouble = Trouble::new("cannot write the log, so records are being lost");
+        Self { open, current, trouble }
     }
 
     fn write(&self, format: Format, event: Option<&Event>) {
@@ -94,7 +96,7 @@ impl Sink {
             if let Event::Call(Call { gpu: Some(_), .. }, _) = event {
                 self.list_gpus();
             }
-            self.check(write_line(stream, format, event));
+            self.trouble.check(write_line(stream, format, event));
         }
     }
 
@@ -104,7 +106,11 @@ impl Sink {
             process::exclusive(|| {
                 let Some(opened) = unlisted() else { return };
                 for gpu in gpu::gpus() {
-                    self.check(write_line(opened.stream, opened.format, &Event::Device(gpu)));
+                    self.trouble.check(write_line(
+                        opened.stream,
+                        opened.format,
+                        &Event::Device(gpu),
+                    ));
                 }
                 opened.gpus_listed.store(true, Release);
             });
@@ -130,24 +136,15 @@ impl Sink {
             Some(own) => Ok(own),
             None => (self.open)().map(|stream| &*Box::leak(Box::new(stream))),
         };
-        let stream = self.check(opened.or_else(|error| inherited.ok_or(error)))?;
+        let stream = self.trouble.check(opened.or_else(|error| inherited.ok_or(error)))?;
         let same_header = earlier.filter(|earlier| (earlier.pid, earlier.format) == (pid, format));
         if same_header.is_none() {
-            self.check(write_line(stream, format, &Event::Header));
+            self.trouble.check(write_line(stream, format, &Event::Header));
         }
         let gpus_listed = same_header.is_some_and(|it| it.gpus_listed.load(Acquire)).into();
         let opened = Opened { pid, format, stream, gpus_listed };
         self.current.store(Box::leak(Box::new(opened)), Release);
         Some(stream)
-    }
-
-    fn check<T>(&self, result: io::Result<T>) -> Option<T> {
-        if let Err(error) = &result
-            && !self.warned.swap(true, Relaxed)
-        {
-            warn(format_args!("cannot write the log, so records are being lost: {error}"));
-        }
-        result.ok()
     }
 }
 

@@ -10,9 +10,9 @@ mod signals;
 
 use std::cell::Cell;
 use std::ops::Deref;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 #[doc(hidden)]
 pub use affinity::{available_cpus, on_all_cpus};
@@ -20,6 +20,7 @@ pub use affinity::{available_cpus, on_all_cpus};
 pub use cancellation::{deferring_cancellation, nap, uncancellable};
 #[doc(hidden)]
 pub use signals::with_signals_blocked;
+pub(crate) use signals::without_signals;
 
 #[cfg(target_os = "linux")]
 use crate::linux::thread_id as new_thread_id;
@@ -77,6 +78,12 @@ pub fn exclusive<R>(work: impl FnOnce() -> R) -> R {
     lock();
     let _held = Held;
     uncancellable(work)
+}
+
+/// Internal to vitrum: locks a mutex whose contents are sound wherever a panic left them.
+#[doc(hidden)]
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A value computed at first use, like [`std::sync::LazyLock`] but safe beside `fork`.

@@ -2,11 +2,11 @@
 
 use std::ops::BitOr;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::cell::Changeable;
 use super::{Sourced, env};
-use crate::process::exclusive;
+use crate::process::{exclusive, locked};
 use crate::{Error, Result, Status};
 
 /// The profilers that are told of each kernel. The values are oneDNN's. Combine them with `|`.
@@ -77,7 +77,7 @@ pub(super) static PROFILE: Changeable = Changeable::new(|| {
 static FOLDER_FROM_CALL: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 fn with_folder<R>(work: impl FnOnce(&mut Option<PathBuf>) -> R) -> R {
-    exclusive(|| work(&mut FOLDER_FROM_CALL.lock().unwrap_or_else(PoisonError::into_inner)))
+    exclusive(|| work(&mut locked(&FOLDER_FROM_CALL)))
 }
 
 /// Sets whether kernels made from now on are written to `vitrum_dump_NAME.bin`.

@@ -6,10 +6,10 @@ use std::io::{Error, Result, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use super::{MACHINE, fields};
-use crate::jit::about;
+use crate::linux::elf::{MACHINE, fields};
+use crate::log::trouble::about;
 use crate::{process, settings};
 
 const MAGIC: u32 = 0x4A69_5444;
@@ -28,7 +28,7 @@ struct Dump {
 
 pub(super) fn append(name: &str, code: &[u8], by_counter: bool) -> Result<()> {
     static CURRENT: Mutex<Option<Dump>> = Mutex::new(None);
-    let mut current = CURRENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut current = process::locked(&CURRENT);
     let dump = match current.take().filter(|dump| dump.pid == process::id()) {
         Some(dump) => dump,
         None => Dump::create(by_counter && cfg!(target_arch = "x86_64"))?,

@@ -8,11 +8,8 @@ mod vtune;
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Trouble;
+use crate::log::trouble::Trouble;
 use crate::{JitProfiling, settings};
-
-/// This architecture's number in ELF.
-use crate::linux::elf::{MACHINE, fields};
 
 pub(super) fn register(name: &str, code: &'static [u8]) {
     static MAP: Trouble = Trouble::new("cannot write the perf map");

@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::{Result, Write};
 use std::os::unix::fs::OpenOptionsExt;
 
-use crate::jit::about;
+use crate::log::trouble::about;
 use crate::process;
 
 /// The file is only ever appended to, since other compilers in the process write to it too.
