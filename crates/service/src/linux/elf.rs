@@ -12,35 +12,17 @@ const SEGMENT: usize = 56;
 const SECTION: usize = 64;
 const SYMBOL: u64 = 24;
 
-/// Kinds of section.
-pub(crate) const BITS: u32 = 1;
-pub(crate) const NO_BITS: u32 = 8;
-/// Flags of a section.
-pub(crate) const CODE: u64 = 6;
-pub(crate) const DATA: u64 = 3;
-/// Kinds of global symbol.
-pub(crate) const OBJECT: u8 = 0x11;
-pub(crate) const FUNCTION: u8 = 0x12;
-
 /// Joins the fields of a binary record.
 macro_rules! fields {
     ($($field:expr),* $(,)?) => { [$(&$field.to_ne_bytes()[..]),*].concat() };
 }
 pub(crate) use fields;
 
-/// One with contents has them at the offset that its address is.
-pub(crate) struct Section {
-    pub name: &'static str,
-    pub kind: u32,
-    pub flags: u64,
+/// A section, with one global symbol that covers it.
+pub(crate) struct Part<'a> {
+    pub symbol: &'a str,
+    pub is_code: bool,
     pub address: u64,
-    pub size: u64,
-}
-
-pub(crate) struct Symbol<'a> {
-    pub name: &'a str,
-    pub kind: u8,
-    pub value: u64,
     pub size: u64,
 }
 
@@ -49,14 +31,14 @@ pub(crate) fn segment(kind: u32, flags: u32, at: u64, size: u64, alignment: u64)
     fields![kind, flags, at, at, at, size, size, alignment]
 }
 
-/// Completes a file whose start has been left free for its header and its segments' headers. Each
-/// part is a section with one symbol.
-pub(crate) fn finish(
-    mut image: Vec<u8>,
-    kind: u16,
-    segments: &[Vec<u8>],
-    parts: &[(Section, Symbol)],
-) -> Vec<u8> {
+/// Completes a file whose start has been left free for its header and its segments' headers.
+///
+/// With segments it is a library, which has each part at the offset that its address is. With none it
+/// is an object file, whose parts have no contents.
+pub(crate) fn finish(mut image: Vec<u8>, segments: &[Vec<u8>], parts: &[Part]) -> Vec<u8> {
+    const BITS: u32 = 1;
+    const NO_BITS: u32 = 8;
+    let is_library = !segments.is_empty();
     let (mut strings, mut symbols, mut sections) =
         (vec![0], vec![0; SYMBOL as usize], vec![0; SECTION]);
     let mut string = |text: &str| {
@@ -64,23 +46,15 @@ pub(crate) fn finish(
         strings.extend(text.bytes().chain([0]));
         at
     };
-    for (index, (section, symbol)) in (1u16..).zip(parts) {
-        let &Section { name, kind, flags, address, size } = section;
-        let offset = if kind == NO_BITS { 0 } else { address };
+    for (index, &Part { symbol, is_code, address, size }) in (1u16..).zip(parts) {
+        // The section's name and flags, and the symbol's kind: a function or an object.
+        let (name, flags, role) =
+            if is_code { (".text", 6u64, 0x12u8) } else { (".data", 3, 0x11) };
+        let (kind, offset) = if is_library { (BITS, address) } else { (NO_BITS, 0) };
+        let name = string(name);
         // After the size come the link, the info, the alignment and the size of an entry.
-        sections.extend(fields![
-            string(name),
-            kind,
-            flags,
-            address,
-            offset,
-            size,
-            0u64,
-            1u64,
-            0u64
-        ]);
-        let &Symbol { name, kind, value, size } = symbol;
-        symbols.extend(fields![string(name), kind, 0u8, index, value, size]);
+        sections.extend(fields![name, kind, flags, address, offset, size, 0u64, 1u64, 0u64]);
+        symbols.extend(fields![string(symbol), role, 0u8, index, offset, size]);
     }
     let names = [".symtab", ".strtab"].map(string);
     let (count, at) = (parts.len() as u16 + 3, image.len().next_multiple_of(8));
@@ -92,7 +66,8 @@ pub(crate) fn finish(
     image.extend([symbols, strings].concat());
     image.resize(image.len().next_multiple_of(8), 0);
 
-    let segments_at = if segments.is_empty() { 0 } else { HEADER as u64 };
+    let (kind, segments_at) =
+        if is_library { (libc::ET_DYN, HEADER as u64) } else { (libc::ET_REL, 0) };
     let start = [
         b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec(),
         // Type, machine, version, entry, where the two kinds of header are, and flags
@@ -163,5 +138,5 @@ pub fn alias(alias: &str, target: &str) -> io::Result<()> {
         // Without this the loader would make every stack executable.
         segment(libc::PT_GNU_STACK, writable, 0, 0, 16),
     ];
-    load(&finish(image, libc::ET_DYN, &segments, &[])).map(drop)
+    load(&finish(image, &segments, &[])).map(drop)
 }

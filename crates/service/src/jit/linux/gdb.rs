@@ -9,7 +9,7 @@ use std::io;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
-use crate::linux::elf::{self, Section, Symbol, fields, load, segment};
+use crate::linux::elf::{self, Part, fields, load, segment};
 
 #[repr(C)]
 struct Entry {
@@ -60,9 +60,7 @@ pub(super) fn announce(name: &str, code: &'static [u8]) -> io::Result<()> {
 /// A file with one function, in a section that has an address but no contents.
 fn symbol_file(name: &str, code: &[u8]) -> Vec<u8> {
     let (address, size) = (code.as_ptr().addr() as u64, code.len() as u64);
-    let text = Section { name: ".text", kind: elf::NO_BITS, flags: elf::CODE, address, size };
-    let function = Symbol { name, kind: elf::FUNCTION, value: 0, size };
-    elf::finish(vec![0; elf::HEADER], libc::ET_REL, &[], &[(text, function)])
+    elf::finish(vec![0; elf::HEADER], &[], &[Part { symbol: name, is_code: true, address, size }])
 }
 
 /// The library with the function, which only returns, and the empty list.
@@ -89,13 +87,14 @@ fn interface() -> Vec<u8> {
         // Without this the loader would make every stack executable.
         segment(libc::PT_GNU_STACK, writable, 0, 0, 16),
     ];
-    let part = |section, flags, name, kind, address, size| {
-        let section = Section { name: section, kind: elf::BITS, flags, address, size };
-        (section, Symbol { name, kind, value: address, size })
-    };
     let parts = [
-        part(".text", elf::CODE, "__jit_debug_register_code", elf::FUNCTION, FUNCTION_AT, code),
-        part(".data", elf::DATA, "__jit_debug_descriptor", elf::OBJECT, LIST_AT, LIST),
+        Part {
+            symbol: "__jit_debug_register_code",
+            is_code: true,
+            address: FUNCTION_AT,
+            size: code,
+        },
+        Part { symbol: "__jit_debug_descriptor", is_code: false, address: LIST_AT, size: LIST },
     ];
-    elf::finish(image, libc::ET_DYN, &segments, &parts)
+    elf::finish(image, &segments, &parts)
 }
