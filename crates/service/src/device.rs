@@ -3,27 +3,19 @@
 use std::fmt::{self, Write};
 
 use crate::cpu;
+use crate::named::named;
 
-/// The interface through which a device is reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Platform {
-    /// The host's own processor.
-    Cpu,
-    /// NVIDIA's driver.
-    Cuda,
-    /// Any OpenCL implementation.
-    OpenCl,
-}
-
-impl Platform {
-    /// `cpu`, `cuda` or `opencl`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Cpu => "cpu",
-            Self::Cuda => "cuda",
-            Self::OpenCl => "opencl",
-        }
+named! {
+    /// The interface through which a device is reached.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum Platform {
+        /// The host's own processor.
+        Cpu => "cpu",
+        /// NVIDIA's driver.
+        Cuda => "cuda",
+        /// Any OpenCL implementation.
+        OpenCl => "opencl",
     }
 }
 

@@ -28,6 +28,7 @@ pub mod jit;
 #[doc(hidden)]
 pub mod linux;
 pub mod log;
+mod named;
 pub mod process;
 pub mod settings;
 mod status;

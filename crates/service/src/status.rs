@@ -3,39 +3,28 @@
 use std::borrow::Cow;
 use std::fmt;
 
-/// How an operation ended. The values are oneDNN's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[repr(i32)]
-pub enum Status {
-    /// The operation succeeded.
-    Success = 0,
-    /// An allocation failed.
-    OutOfMemory = 1,
-    /// An argument broke a rule.
-    InvalidArguments = 2,
-    /// The combination of arguments is valid but unsupported.
-    Unimplemented = 3,
-    /// There is no further implementation (oneDNN's `last_impl_reached`).
-    IteratorEnds = 4,
-    /// Execution failed.
-    RuntimeError = 5,
-    /// The operation does not need what was asked for.
-    NotRequired = 6,
-}
+use crate::named::named;
 
-impl Status {
-    /// The name used in logs and messages, such as `invalid_arguments`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Success => "success",
-            Self::OutOfMemory => "out_of_memory",
-            Self::InvalidArguments => "invalid_arguments",
-            Self::Unimplemented => "unimplemented",
-            Self::IteratorEnds => "iterator_ends",
-            Self::RuntimeError => "runtime_error",
-            Self::NotRequired => "not_required",
-        }
+named! {
+    /// How an operation ended. The values are oneDNN's.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    #[repr(i32)]
+    pub enum Status {
+        /// The operation succeeded.
+        Success = 0 => "success",
+        /// An allocation failed.
+        OutOfMemory = 1 => "out_of_memory",
+        /// An argument broke a rule.
+        InvalidArguments = 2 => "invalid_arguments",
+        /// The combination of arguments is valid but unsupported.
+        Unimplemented = 3 => "unimplemented",
+        /// There is no further implementation (oneDNN's `last_impl_reached`).
+        IteratorEnds = 4 => "iterator_ends",
+        /// Execution failed.
+        RuntimeError = 5 => "runtime_error",
+        /// The operation does not need what was asked for.
+        NotRequired = 6 => "not_required",
     }
 }
 
@@ -75,6 +64,17 @@ impl Error {
     pub fn message(&self) -> &str {
         &self.message
     }
+}
+
+/// Internal to vitrum: returns `InvalidArguments` with the message unless the condition holds.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::Error::invalid_arguments(format!($($message)+)));
+        }
+    };
 }
 
 impl fmt::Display for Error {

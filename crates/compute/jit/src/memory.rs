@@ -37,7 +37,7 @@ fn map(bytes: usize) -> Result<*mut libc::c_void, Refusal> {
 
 /// Copies `code` into executable memory for good.
 pub(crate) fn publish(code: &[u8]) -> Result<&'static [u8], Refusal> {
-    let mut unused = UNUSED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let mut unused = vitrum_service::process::locked(&UNUSED);
     let bytes = code.len().next_multiple_of(PAGE);
     if unused.len() < bytes {
         let start = map(RESERVATION.max(bytes))?.expose_provenance();

@@ -42,16 +42,9 @@ pub struct Caches {
 
 impl Caches {
     fn from_levels(levels: impl Iterator<Item = (u8, usize)>) -> Self {
-        let mut caches = Self::default();
-        for (level, bytes) in levels.filter(|&(_, bytes)| bytes > 0) {
-            match level {
-                1 => caches.l1 = Some(bytes),
-                2 => caches.l2 = Some(bytes),
-                3 => caches.l3 = Some(bytes),
-                _ => {}
-            }
-        }
-        caches
+        let known: Vec<_> = levels.filter(|&(_, bytes)| bytes > 0).collect();
+        let [l1, l2, l3] = [1, 2, 3].map(|level| Some(known.iter().rfind(|it| it.0 == level)?.1));
+        Self { l1, l2, l3 }
     }
 }
 

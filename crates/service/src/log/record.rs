@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::gpu::{OnGpu, Stopped};
 use crate::device::Description;
+use crate::named::named;
 use crate::{Error, FpmathMode, Isa};
 
 /// An argument of a call, by value.
@@ -42,19 +43,15 @@ impl fmt::Display for Value<'_> {
     }
 }
 
-/// Whether creating an operation found all its kernels made already.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Cache {
-    /// It did.
-    Hit,
-    /// It generated some.
-    Miss,
-}
-
-impl Cache {
-    pub(super) fn name(self) -> &'static str {
-        if self == Self::Hit { "hit" } else { "miss" }
+named! {
+    /// Whether creating an operation found all its kernels made already.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Cache {
+        /// It did.
+        Hit => "hit",
+        /// It generated some.
+        Miss => "miss",
     }
 }
 

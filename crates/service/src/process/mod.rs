@@ -24,6 +24,7 @@ pub(crate) use signals::without_signals;
 
 #[cfg(target_os = "linux")]
 use crate::linux::thread_id as new_thread_id;
+use crate::{Error, Result, Status};
 
 static LOCKED: AtomicBool = AtomicBool::new(false);
 static PID: AtomicU32 = AtomicU32::new(0);
@@ -121,6 +122,18 @@ pub fn memory_is_ample() -> bool {
     let reserved = probe.try_reserve_exact(4 << 20).is_ok();
     std::hint::black_box(&probe);
     reserved
+}
+
+/// Internal to vitrum: a vector of default values, or `OutOfMemory`.
+#[doc(hidden)]
+pub fn host_vector<T: Clone + Default>(len: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(len).map_err(|_| {
+        let bytes = len.saturating_mul(size_of::<T>());
+        Error::new(Status::OutOfMemory, format!("the host cannot allocate {bytes} bytes"))
+    })?;
+    vector.resize(len, T::default());
+    Ok(vector)
 }
 
 /// This process's id, without a system call after the first. It changes in a forked child.

@@ -64,8 +64,3 @@ pub(super) fn one_of<T: Copy>(choices: &[(&str, T)], text: &str) -> Result<T, St
         }
     }
 }
-
-/// The first name of `value`.
-pub(super) fn name_of<T: PartialEq>(choices: &[(&'static str, T)], value: T) -> &'static str {
-    choices.iter().find(|(_, known)| *known == value).map_or("", |(name, _)| name)
-}

@@ -2,43 +2,32 @@
 
 use super::cell::Changeable;
 use super::{Sourced, env};
+use crate::named::named;
 
-/// The narrower type that f32 work *may* use. It never touches f64. The values are oneDNN's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[repr(u32)]
-pub enum FpmathMode {
-    /// None.
-    #[default]
-    Strict = 0,
-    /// bf16, or tf32, which holds every bf16.
-    Bf16 = 1,
-    /// f16, or tf32, which holds every f16.
-    F16 = 2,
-    /// Any of the others.
-    Any = 3,
-    /// tf32.
-    Tf32 = 4,
+named! {
+    /// The narrower type that f32 work *may* use. It never touches f64. The values are oneDNN's.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    #[repr(u32)]
+    pub enum FpmathMode {
+        /// None.
+        #[default]
+        Strict = 0 => "strict",
+        /// bf16, or tf32, which holds every bf16.
+        Bf16 = 1 => "bf16",
+        /// f16, or tf32, which holds every f16.
+        F16 = 2 => "f16",
+        /// Any of the others.
+        Any = 3 => "any",
+        /// tf32.
+        Tf32 = 4 => "tf32",
+    }
 }
-
-/// In the order of their values.
-const NAMES: [(&str, FpmathMode); 5] = [
-    ("strict", FpmathMode::Strict),
-    ("bf16", FpmathMode::Bf16),
-    ("f16", FpmathMode::F16),
-    ("any", FpmathMode::Any),
-    ("tf32", FpmathMode::Tf32),
-];
 
 impl FpmathMode {
     /// Every mode.
     pub fn all() -> impl Iterator<Item = Self> {
-        NAMES.into_iter().map(|(_, mode)| mode)
-    }
-
-    /// The name used in logs and settings.
-    pub fn name(self) -> &'static str {
-        NAMES[self as usize].0
+        Self::NAMES.iter().map(|&(_, mode)| mode)
     }
 
     /// Whether this mode permits all that `other` does.
@@ -52,7 +41,7 @@ impl FpmathMode {
 }
 
 static DEFAULT: Changeable = Changeable::new(|| {
-    env::prefixed("DEFAULT_FPMATH_MODE", |text| Ok(env::one_of(&NAMES, text)? as u32))
+    env::prefixed("DEFAULT_FPMATH_MODE", |text| Ok(env::one_of(FpmathMode::NAMES, text)? as u32))
         .unwrap_or(Sourced::by_default(FpmathMode::Strict as u32))
 });
 
@@ -64,9 +53,9 @@ pub fn set_default_fpmath_mode(mode: FpmathMode) {
 /// The math mode of operations that have none of their own.
 #[inline]
 pub fn get_default_fpmath_mode() -> FpmathMode {
-    NAMES[DEFAULT.get() as usize].1
+    FpmathMode::NAMES[DEFAULT.get() as usize].1
 }
 
 pub(super) fn describe() -> Sourced<String> {
-    DEFAULT.sourced().show(|&mode| NAMES[mode as usize].0.to_owned())
+    DEFAULT.sourced().show(|&mode| FpmathMode::NAMES[mode as usize].0.to_owned())
 }

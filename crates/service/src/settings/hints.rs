@@ -2,27 +2,28 @@
 
 use super::cell::Freezing;
 use super::{Sourced, env, require_feature};
+use crate::named::named;
 use crate::{Error, Result, Status};
 
-/// How kernels should use the ISA. The values are oneDNN's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[repr(u32)]
-pub enum IsaHints {
-    /// Use whatever is fastest.
-    #[default]
-    NoHints = 0,
-    /// Keep off 512-bit registers, which lower the clock of some processors.
-    PreferYmm = 1,
+named! {
+    /// How kernels should use the ISA. The values are oneDNN's.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    #[repr(u32)]
+    pub enum IsaHints {
+        /// Use whatever is fastest.
+        #[default]
+        NoHints = 0 => "no_hints",
+        /// Keep off 512-bit registers, which lower the clock of some processors.
+        PreferYmm = 1 => "prefer_ymm",
+    }
 }
-
-const NAMES: [(&str, IsaHints); 2] =
-    [("no_hints", IsaHints::NoHints), ("prefer_ymm", IsaHints::PreferYmm)];
 
 const BUILT_IN: bool = cfg!(feature = "cpu-isa-hints");
 
 static HINTS: Freezing<IsaHints> = Freezing::new(|| {
-    let read = BUILT_IN.then(|| env::prefixed("CPU_ISA_HINTS", |text| env::one_of(&NAMES, text)));
+    let read =
+        BUILT_IN.then(|| env::prefixed("CPU_ISA_HINTS", |text| env::one_of(IsaHints::NAMES, text)));
     read.flatten().unwrap_or(Sourced::by_default(IsaHints::NoHints))
 });
 
@@ -37,8 +38,8 @@ pub fn set_cpu_isa_hints(hints: IsaHints) -> Result<()> {
         let message = format!(
             "cannot set the ISA hints to {}: they are fixed at {}, as they can be set only once \
              and only before they or the ISA are first used or read",
-            env::name_of(&NAMES, hints),
-            env::name_of(&NAMES, fixed)
+            hints.name(),
+            fixed.name()
         );
         Error::new(Status::RuntimeError, message)
     })
@@ -50,5 +51,5 @@ pub fn get_cpu_isa_hints() -> IsaHints {
 }
 
 pub(super) fn describe() -> Sourced<String> {
-    HINTS.peek().show(|&hints| env::name_of(&NAMES, hints).to_owned())
+    HINTS.peek().show(|&hints| hints.name().to_owned())
 }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use super::cell::Changeable;
 use super::{Sourced, env};
 use crate::process::{exclusive, locked};
-use crate::{Error, Result, Status};
+use crate::{Error, Result, Status, require};
 
 /// The profilers that are told of each kernel. The values are oneDNN's. Combine them with `|`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,10 +34,8 @@ impl JitProfiling {
     /// # Errors
     /// `InvalidArguments` if some bit is no flag.
     pub fn from_bits(bits: u32) -> Result<Self> {
-        if bits & !Self::EVERY_BIT != 0 {
-            let message = format!("profiling flags are {bits}, but must be {}", Self::RULE);
-            return Err(Error::invalid_arguments(message));
-        }
+        let known = bits & !Self::EVERY_BIT == 0;
+        require!(known, "profiling flags are {bits}, but must be {}", Self::RULE);
         Ok(Self(bits))
     }
 

@@ -4,14 +4,17 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use super::{Sourced, env, verbose};
+use crate::named::named;
 use crate::process::Lazy;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Format {
-    Text,
-    Json,
-    Onednn,
-    Mkl,
+named! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub(crate) enum Format {
+        Text => "text",
+        Json => "json",
+        Onednn => "onednn",
+        Mkl => "mkl",
+    }
 }
 
 #[derive(Clone)]
@@ -22,15 +25,8 @@ pub(crate) enum Destination {
     File(PathBuf),
 }
 
-const FORMATS: [(&str, Format); 4] = [
-    ("text", Format::Text),
-    ("json", Format::Json),
-    ("onednn", Format::Onednn),
-    ("mkl", Format::Mkl),
-];
-
 static CHOSEN_FORMAT: Lazy<Option<Sourced<Format>>> =
-    Lazy::new(|| env::prefixed("VERBOSE_FORMAT", |text| env::one_of(&FORMATS, text)));
+    Lazy::new(|| env::prefixed("VERBOSE_FORMAT", |text| env::one_of(Format::NAMES, text)));
 
 /// Unless a format was chosen, it is that of the library whose switch turned the log on.
 pub(crate) fn format(verbose_flags: u32) -> Format {
@@ -66,7 +62,7 @@ pub(super) fn describe_format() -> Sourced<String> {
         Format::Text => Sourced::by_default(Format::Text),
         format => verbose::describe().map(|_| format),
     };
-    CHOSEN_FORMAT.clone().unwrap_or_else(implied).map(|it| env::name_of(&FORMATS, it).to_owned())
+    CHOSEN_FORMAT.clone().unwrap_or_else(implied).map(|it| it.name().to_owned())
 }
 
 pub(super) fn describe_destination() -> Sourced<String> {

@@ -4,7 +4,7 @@ use super::cell::Changeable;
 use super::{Sourced, env};
 use crate::log::tap;
 use crate::process::Lazy;
-use crate::{Error, Result};
+use crate::{Result, require};
 
 const MOST: usize = 1024;
 
@@ -40,10 +40,7 @@ fn other_libraries_limit() -> Option<Sourced<usize>> {
 /// # Errors
 /// `InvalidArguments` unless `count` is from 1 to 1024.
 pub fn set_num_threads(count: usize) -> Result<()> {
-    if !(1..=MOST).contains(&count) {
-        let message = format!("thread count is {count}, but must be from 1 to {MOST}");
-        return Err(Error::invalid_arguments(message));
-    }
+    require!((1..=MOST).contains(&count), "thread count is {count}, but must be from 1 to {MOST}");
     THREADS.set(count as u32);
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::gpu_timing::{GpuTiming, set_gpu_timing};
 use super::{Source, Sourced, env};
 use crate::process::Lazy;
-use crate::{Error, Result};
+use crate::{Result, require};
 
 pub(crate) const CALLS: u32 = 1;
 pub(crate) const CREATION: u32 = 1 << 1;
@@ -207,11 +207,8 @@ pub fn mkl_verbose(mode: i32) -> Result<i32> {
 }
 
 fn set_level(level: i32, likeness: u32) -> Result<()> {
-    let Some(events) = usize::try_from(level).ok().and_then(|level| LEVELS.get(level)) else {
-        let message = format!("verbose level is {level}, but must be 0, 1 or 2");
-        return Err(Error::invalid_arguments(message));
-    };
-    FLAGS.store(events | likeness | SET_BY_CALL | collected(), Relaxed);
+    require!((0..=2).contains(&level), "verbose level is {level}, but must be 0, 1 or 2");
+    FLAGS.store(LEVELS[level as usize] | likeness | SET_BY_CALL | collected(), Relaxed);
     Ok(())
 }
 
