@@ -3,9 +3,9 @@
 use std::ffi::c_int;
 use std::mem::{ManuallyDrop, offset_of};
 
-use vitrum_service::{Error, Result, Status};
+use vitrum_service::{Error, Result, Status, require};
 
-use crate::boundary::{Given, Header, Lent, require};
+use crate::boundary::{Given, Header, Lent};
 use crate::shape::Shape;
 
 const TILED: c_int = 0;

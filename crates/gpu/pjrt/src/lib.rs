@@ -1,8 +1,7 @@
 //! Internal to vitrum: a PJRT plugin that lists its devices and moves arrays between them.
 //!
-//! It follows version 0.115 of OpenXLA's `pjrt_c_api.h`, and compiles no programs. `table` names
-//! the function behind each slot, `boundary` turns C's arguments into theirs, and `objects` has
-//! those functions.
+//! It follows version 0.115 of OpenXLA's `pjrt_c_api.h`, and compiles no programs. `table` says how
+//! each slot is answered, `boundary` turns C's arguments into Rust's, and `objects` does the work.
 
 mod boundary;
 mod layout;

@@ -1,9 +1,9 @@
 //! A client's options: its place in a distributed job.
 
 use vitrum_gpu::Description;
-use vitrum_service::{Error, Result};
+use vitrum_service::{Error, Result, require};
 
-use crate::boundary::{Given, NamedValue, Value, require};
+use crate::boundary::{Given, NamedValue, Value};
 
 /// PJRT's ids are C `int`s.
 const MOST_PROCESSES: usize = (1 << 31) / Description::IDS_PER_PROCESS;

@@ -3,9 +3,7 @@
 use std::ffi::c_int;
 
 use vitrum_gpu::DataType;
-use vitrum_service::{Error, Result, Status};
-
-use crate::boundary::require;
+use vitrum_service::{Error, Result, Status, require};
 
 #[derive(Clone)]
 pub struct Shape {

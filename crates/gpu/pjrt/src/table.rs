@@ -1,15 +1,21 @@
-//! `PJRT_Api`: every slot in the header's order, with its function if the plugin has one.
+//! `PJRT_Api`: every slot in the header's order, with its answer if the plugin has one.
+//!
+//! `=` gives a function from the slot's inputs to its outputs. `=>` gives the one output of a slot
+//! whose input is one object, and its type must be the header's.
 
 use std::ffi::{c_int, c_void};
+use std::sync::Arc;
 
 use vitrum_service::Result;
 
-use crate::boundary::failure::{self, Failure};
-use crate::boundary::{Header, enter, refuse};
-use crate::objects::buffer::{self, Buffer};
+use crate::boundary::failure::Failure;
+use crate::boundary::{Handle, Header, Lent, enter, refuse};
+use crate::layout::Layout;
+use crate::objects::buffer::Buffer;
 use crate::objects::client::{self, Client};
+use crate::objects::device::{self, Attribute, Device};
 use crate::objects::event::{self, Event};
-use crate::objects::{destroy, device, memory, transfer};
+use crate::objects::{destroy, transfer};
 
 #[repr(C)]
 pub struct Api {
@@ -45,13 +51,16 @@ unsafe extern "C" fn error_destroy(args: *mut c_void) {
 }
 
 unsafe extern "C" fn error_message(args: *mut c_void) {
+    let message = |error: &mut Handle<Failure>| Ok(Lent::<u8>::new(&error.get("error")?.message));
     // SAFETY: as above.
-    unsafe { enter_void("PJRT_Error_Message", args, failure::message) }
+    unsafe { enter_void("PJRT_Error_Message", args, message) }
 }
 
 macro_rules! slots {
-    ($($name:ident $(= $body:expr)?,)*) => {
-        [$(slots!(@one concat!("PJRT_", stringify!($name)) $(, $body)?)),*]
+    ($($name:ident $(= $body:expr)? $(=> |$object:ident: &$type:ident| $output:expr)?,)*) => {
+        [$(slots!(@one concat!("PJRT_", stringify!($name)) $(, $body)? $(,
+            |it: &mut Handle<$type>| it.get(stringify!($object)).map(|$object| $output)
+        )?)),*]
     };
     (@one $name:expr) => {{
         extern "C" fn slot(_: *mut c_void) -> *mut Failure {
@@ -61,8 +70,10 @@ macro_rules! slots {
     }};
     (@one $name:expr, $body:expr) => {{
         unsafe extern "C" fn slot(args: *mut c_void) -> *mut Failure {
+            #[allow(unused_variables, reason = "its name is for the message that it is null")]
+            let body = $body;
             // SAFETY: the function's input and output have the layout of this slot's arguments.
-            unsafe { enter($name, args, $body) }
+            unsafe { enter($name, args, body) }
         }
         slot
     }};
@@ -74,44 +85,46 @@ pub static API: Api = Api {
     error_destroy,
     error_message,
     slots: slots! {
-        Error_GetCode = failure::code,
-        Plugin_Initialize = client::initialize_plugin,
-        Plugin_Attributes = client::plugin_attributes,
+        Error_GetCode => |error: &Failure| error.code,
+        Plugin_Initialize = |_: &mut ()| Ok(()),
+        Plugin_Attributes = |_: &mut ()| Ok(Lent::<Attribute>::new(&[])),
         Event_Destroy = destroy::<Event>,
-        Event_IsReady = event::is_ready,
+        Event_IsReady => |event: &Event| true,
         Event_Error = event::outcome,
         Event_Await = event::outcome,
         Event_OnReady = event::on_ready,
         Client_Create = client::create,
         Client_Destroy = destroy::<Client>,
-        Client_PlatformName = client::platform_name,
-        Client_ProcessIndex = client::process_index,
-        Client_PlatformVersion = client::platform_version,
-        Client_Devices = client::devices,
-        Client_AddressableDevices = client::devices,
+        Client_PlatformName => |client: &Client| Lent::new("vitrum"),
+        Client_ProcessIndex => |client: &Client| client.process.index as c_int,
+        Client_PlatformVersion => |client: &Client| Lent::new(&client.version),
+        Client_Devices => |client: &Client| Lent::new(&client.pointers),
+        Client_AddressableDevices => |client: &Client| Lent::new(&client.pointers),
         Client_LookupDevice = client::lookup,
         Client_LookupAddressableDevice = client::lookup_addressable,
-        Client_AddressableMemories = client::devices,
+        Client_AddressableMemories => |client: &Client| Lent::new(&client.pointers),
         Client_Compile,
         Client_DefaultDeviceAssignment,
         Client_BufferFromHostBuffer = transfer::upload,
-        DeviceDescription_Id = device::id,
-        DeviceDescription_ProcessIndex = device::process_index,
+        DeviceDescription_Id => |device: &Device| device.id(),
+        DeviceDescription_ProcessIndex => |device: &Device|
+            device.description.process_index as c_int,
         DeviceDescription_Attributes = device::description_attributes,
-        DeviceDescription_Kind = device::kind,
-        DeviceDescription_DebugString = device::debug_string,
-        DeviceDescription_ToString = device::user_string,
-        Device_GetDescription = device::itself,
-        Device_IsAddressable = device::is_addressable,
-        Device_LocalHardwareId = device::local_hardware_id,
-        Device_AddressableMemories = device::alone,
-        Device_DefaultMemory = device::itself,
+        DeviceDescription_Kind => |device: &Device| Lent::new(&device.description.kind),
+        DeviceDescription_DebugString => |device: &Device| Lent::new(&device.debug_string),
+        DeviceDescription_ToString => |device: &Device| Lent::new(&device.user_string),
+        Device_GetDescription => |device: &Device| device.alone[0],
+        Device_IsAddressable => |device: &Device| true,
+        Device_LocalHardwareId => |device: &Device| device.local_id(),
+        Device_AddressableMemories => |device: &Device| Lent::new(&device.alone),
+        Device_DefaultMemory => |device: &Device| device.alone[0],
         Device_MemoryStats,
-        Memory_Id = device::id,
-        Memory_Kind = memory::kind,
-        Memory_DebugString = device::debug_string,
-        Memory_ToString = device::user_string,
-        Memory_AddressableByDevices = device::alone,
+        Memory_Id => |device: &Device| device.id(),
+        // JAX's word for a device's own memory.
+        Memory_Kind => |memory: &Device| Lent::new("device"),
+        Memory_DebugString => |device: &Device| Lent::new(&device.debug_string),
+        Memory_ToString => |device: &Device| Lent::new(&device.user_string),
+        Memory_AddressableByDevices => |device: &Device| Lent::new(&device.alone),
         Executable_Destroy,
         Executable_Name,
         Executable_NumReplicas,
@@ -131,20 +144,22 @@ pub static API: Api = Api {
         Executable_DeserializeAndLoad,
         LoadedExecutable_Fingerprint,
         Buffer_Destroy = destroy::<Buffer>,
-        Buffer_ElementType = buffer::element_type,
-        Buffer_Dimensions = buffer::dimensions,
-        Buffer_UnpaddedDimensions = buffer::dimensions,
-        Buffer_DynamicDimensionIndices = buffer::dynamic_dimensions,
-        Buffer_GetMemoryLayout = buffer::layout,
-        Buffer_OnDeviceSizeInBytes = buffer::size_in_bytes,
-        Buffer_Device = buffer::device,
-        Buffer_Memory = buffer::device,
-        Buffer_Delete = buffer::delete,
-        Buffer_IsDeleted = buffer::is_deleted,
+        Buffer_ElementType => |buffer: &Buffer| buffer.shape.element_type,
+        Buffer_Dimensions => |buffer: &Buffer| Lent::new(&buffer.shape.dims),
+        Buffer_UnpaddedDimensions => |buffer: &Buffer| Lent::new(&buffer.shape.dims),
+        Buffer_DynamicDimensionIndices => |buffer: &Buffer| Lent::<usize>::new(&[]),
+        Buffer_GetMemoryLayout => |buffer: &Buffer| Layout::on_device(&buffer.shape),
+        Buffer_OnDeviceSizeInBytes => |buffer: &Buffer| buffer.shape.bytes,
+        Buffer_Device => |buffer: &Buffer| Arc::as_ptr(&buffer.device),
+        Buffer_Memory => |buffer: &Buffer| Arc::as_ptr(&buffer.device),
+        Buffer_Delete => |buffer: &Buffer| buffer.delete(),
+        Buffer_IsDeleted => |buffer: &Buffer| buffer.storage().is_err(),
         Buffer_CopyToDevice = transfer::copy,
         Buffer_ToHostBuffer = transfer::download,
-        Buffer_IsOnCpu = buffer::is_on_cpu,
-        Buffer_ReadyEvent = buffer::ready_event,
+        // False even on the CPU. JAX takes true as leave to read the memory in place, with no
+        // download.
+        Buffer_IsOnCpu => |buffer: &Buffer| false,
+        Buffer_ReadyEvent => |buffer: &Buffer| Event::ready(buffer.storage().map(drop)),
         Buffer_UnsafePointer,
         Buffer_IncreaseExternalReferenceCount,
         Buffer_DecreaseExternalReferenceCount,
@@ -169,7 +184,7 @@ pub static API: Api = Api {
         Executable_Fingerprint,
         Client_TopologyDescription,
         Executable_GetCompiledMemoryStats,
-        Memory_Kind_Id = memory::kind_id,
+        Memory_Kind_Id => |memory: &Device| 0 as c_int,
         ExecuteContext_Create,
         ExecuteContext_Destroy,
         Buffer_CopyRawToHost,
@@ -185,7 +200,8 @@ pub static API: Api = Api {
         Client_DmaMap,
         Client_DmaUnmap,
         Client_CreateUninitializedBuffer,
-        Client_UpdateGlobalProcessInfo = client::hear_of_other_processes,
+        // Nothing here depends on other processes, but a distributed job aborts if this fails.
+        Client_UpdateGlobalProcessInfo => |client: &Client| (),
         TopologyDescription_Deserialize,
         Client_CreateAliasBuffer,
         Client_FulfillAliasBuffer,
@@ -204,7 +220,8 @@ pub static API: Api = Api {
         Client_Load,
         LoadedExecutable_AddressableDeviceLogicalIds,
         Buffer_Bitcast,
-        Error_ForEachPayload = failure::for_each_payload,
+        // No error has a payload, so the visitor is never called.
+        Error_ForEachPayload => |error: &Failure| (),
         TopologyDescription_Fingerprint,
         Executable_ParameterMemoryKinds,
         Device_ClearMemoryStats,

@@ -2,15 +2,15 @@
 
 use std::ffi::{c_int, c_void};
 
-use vitrum_service::{Error, Result, Status};
+use vitrum_service::{Error, Status};
 
-use super::{Handle, Lent, hand_over};
+use super::hand_over;
 
 #[repr(C)]
 pub struct Failure {
     methods: &'static Methods,
-    code: c_int,
-    message: String,
+    pub code: c_int,
+    pub message: String,
 }
 
 /// `PJRT_Error_FunctionTable`
@@ -25,31 +25,28 @@ struct Methods {
     for_each_payload: extern "C" fn(&Failure, *const c_void, *mut c_void),
 }
 
-static METHODS: Methods = {
-    extern "C" fn destroy(_: Option<Box<Failure>>) {}
-    unsafe extern "C" fn message(failure: &Failure, start: *mut *const u8, len: *mut usize) {
-        // SAFETY: the caller gives a place for each.
-        unsafe {
-            start.write(failure.message.as_ptr());
-            len.write(failure.message.len());
-        }
-    }
-    extern "C" fn code(failure: &Failure) -> c_int {
-        failure.code
-    }
-    extern "C" fn for_each_payload(_: &Failure, _: *const c_void, _: *mut c_void) {}
-    let (struct_size, instance_size) = (size_of::<Methods>(), size_of::<&Methods>());
-    let extension_start = 0;
-    Methods {
-        struct_size,
-        instance_size,
-        extension_start,
-        destroy,
-        message,
-        code,
-        for_each_payload,
-    }
+static METHODS: Methods = Methods {
+    struct_size: size_of::<Methods>(),
+    instance_size: size_of::<&Methods>(),
+    extension_start: 0,
+    destroy,
+    message,
+    code,
+    for_each_payload,
 };
+
+extern "C" fn destroy(_: Option<Box<Failure>>) {}
+
+unsafe extern "C" fn message(failure: &Failure, start: *mut *const u8, len: *mut usize) {
+    // SAFETY: the caller gives a place for each.
+    unsafe { (*start, *len) = (failure.message.as_ptr(), failure.message.len()) };
+}
+
+extern "C" fn code(failure: &Failure) -> c_int {
+    failure.code
+}
+
+extern "C" fn for_each_payload(_: &Failure, _: *const c_void, _: *mut c_void) {}
 
 impl Failure {
     /// Makes the error that `slot` returns.
@@ -66,17 +63,4 @@ impl Failure {
         };
         hand_over(Self { methods: &METHODS, code, message: format!("{slot}: {}", error.message()) })
     }
-}
-
-pub fn message(failure: &mut Handle<Failure>) -> Result<Lent<u8>> {
-    Ok(Lent::new(&failure.get("error")?.message))
-}
-
-pub fn code(failure: &mut Handle<Failure>) -> Result<c_int> {
-    Ok(failure.get("error")?.code)
-}
-
-/// No error has a payload, so the visitor is never called.
-pub fn for_each_payload(failure: &mut Handle<Failure>) -> Result<()> {
-    failure.get("error").map(drop)
 }

@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use failure::Failure;
 pub use pointers::{Given, Handle, Lent, hand_over};
 pub use value::{NamedValue, Value};
-use vitrum_service::{Error, Result, Status, log};
+use vitrum_service::{Error, Result, Status, log, require};
 
 /// How nearly every PJRT struct begins.
 #[repr(C)]
@@ -37,16 +37,6 @@ struct Args<I, O> {
     input: I,
     output: MaybeUninit<O>,
 }
-
-/// Returns `InvalidArguments` with the message unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
-        if !$condition {
-            return Err(vitrum_service::Error::invalid_arguments(format!($($message)+)));
-        }
-    };
-}
-pub(crate) use require;
 
 /// Runs the slot `name`, and writes its outputs only if it succeeds.
 ///

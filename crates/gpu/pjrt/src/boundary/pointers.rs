@@ -3,9 +3,7 @@
 //! Rust cannot make a `Handle` or a `Given`. They exist only inside arguments that `enter` was
 //! promised are valid, which is what makes their methods safe.
 
-use vitrum_service::{Error, Result};
-
-use super::require;
+use vitrum_service::{Error, Result, require};
 
 /// A pointer from the caller to one object, or null.
 #[repr(transparent)]

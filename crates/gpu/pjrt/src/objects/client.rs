@@ -5,24 +5,16 @@ use std::sync::Arc;
 
 use vitrum_service::{Error, Result};
 
-use super::device::{Attribute, Device};
-use crate::boundary::{Given, Handle, Lent, NamedValue, hand_over};
+use super::device::Device;
+use crate::boundary::{Given, Handle, NamedValue, hand_over};
 use crate::options::Process;
 
 pub struct Client {
-    process: Process,
-    version: String,
+    pub process: Process,
+    pub version: String,
     devices: Vec<Arc<Device>>,
-    /// The same, as C sees them.
-    pointers: Vec<*const Device>,
-}
-
-pub fn initialize_plugin(_: &mut ()) -> Result<()> {
-    Ok(())
-}
-
-pub fn plugin_attributes(_: &mut ()) -> Result<Lent<Attribute>> {
-    Ok(Lent::new(&[]))
+    /// The same, as C sees them. They are all addressable, and are the memories too.
+    pub pointers: Vec<*const Device>,
 }
 
 #[repr(C)]
@@ -38,28 +30,6 @@ pub fn create(args: &mut Create) -> Result<*mut Client> {
     let pointers = devices.iter().map(Arc::as_ptr).collect();
     let version = format!("vitrum {}", vitrum_service::version());
     Ok(hand_over(Client { process, version, devices, pointers }))
-}
-
-pub fn platform_name(client: &mut Handle<Client>) -> Result<Lent<u8>> {
-    client.get("client").map(|_| Lent::new("vitrum"))
-}
-
-pub fn platform_version(client: &mut Handle<Client>) -> Result<Lent<u8>> {
-    Ok(Lent::new(&client.get("client")?.version))
-}
-
-pub fn process_index(client: &mut Handle<Client>) -> Result<c_int> {
-    Ok(client.get("client")?.process.index as c_int)
-}
-
-/// Nothing here depends on them, but a distributed job aborts if this fails.
-pub fn hear_of_other_processes(client: &mut Handle<Client>) -> Result<()> {
-    client.get("client").map(drop)
-}
-
-/// These are all addressable, and are the memories too.
-pub fn devices(client: &mut Handle<Client>) -> Result<Lent<*const Device>> {
-    Ok(Lent::new(&client.get("client")?.pointers))
 }
 
 #[repr(C)]

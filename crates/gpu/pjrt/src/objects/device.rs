@@ -19,14 +19,14 @@ pub struct Device {
     memory: Memory,
     hardware: &'static vitrum_gpu::Device,
     queue: OnceLock<Queue>,
-    description: Description,
-    user_string: String,
-    debug_string: String,
+    pub description: Description,
+    pub user_string: String,
+    pub debug_string: String,
     /// These point into the description's strings.
     attributes: Vec<Attribute>,
     this: Weak<Self>,
     /// The list of its memories, and of its memory's devices.
-    alone: [*const Self; 1],
+    pub alone: [*const Self; 1],
 }
 
 // SAFETY: the pointers are to its own parts, which never change.
@@ -82,44 +82,6 @@ impl Device {
             None => Queue::new(self.hardware).map(|queue| self.queue.get_or_init(|| queue)),
         }
     }
-}
-
-pub fn id(device: &mut Handle<Device>) -> Result<c_int> {
-    device.get("device").map(Device::id)
-}
-
-pub fn local_hardware_id(device: &mut Handle<Device>) -> Result<c_int> {
-    device.get("device").map(Device::local_id)
-}
-
-pub fn process_index(device: &mut Handle<Device>) -> Result<c_int> {
-    Ok(device.get("device")?.description.process_index as c_int)
-}
-
-pub fn kind(device: &mut Handle<Device>) -> Result<Lent<u8>> {
-    Ok(Lent::new(&device.get("device")?.description.kind))
-}
-
-pub fn debug_string(device: &mut Handle<Device>) -> Result<Lent<u8>> {
-    Ok(Lent::new(&device.get("device")?.debug_string))
-}
-
-pub fn user_string(device: &mut Handle<Device>) -> Result<Lent<u8>> {
-    Ok(Lent::new(&device.get("device")?.user_string))
-}
-
-pub fn is_addressable(device: &mut Handle<Device>) -> Result<bool> {
-    device.get("device").map(|_| true)
-}
-
-/// Its description, or its default memory.
-pub fn itself(device: &mut Handle<Device>) -> Result<*const Device> {
-    Ok(device.get("device")?.alone[0])
-}
-
-/// A device's memories, or a memory's devices.
-pub fn alone(device: &mut Handle<Device>) -> Result<Lent<*const Device>> {
-    Ok(Lent::new(&device.get("device")?.alone))
 }
 
 /// Unlike any other list, this has its count first.

@@ -15,10 +15,6 @@ impl Event {
     }
 }
 
-pub fn is_ready(event: &mut Handle<Event>) -> Result<bool> {
-    event.get("event").map(|_| true)
-}
-
 pub fn outcome(event: &mut Handle<Event>) -> Result<()> {
     event.get("event")?.0.clone()
 }

@@ -1,13 +1,12 @@
-//! What a device needs to be a `PJRT_Memory`: a kind, and a place for the caller's own data.
+//! What a device needs to be a `PJRT_Memory`: a place for the caller's own data.
 
 use std::collections::BTreeMap;
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::sync::Mutex;
 
-use vitrum_service::Result;
+use vitrum_service::process::locked;
 
-use super::lock;
-use crate::boundary::{Handle, Header, Lent};
+use crate::boundary::Header;
 
 #[repr(C)]
 pub struct Memory {
@@ -45,7 +44,7 @@ static METHODS: Methods = Methods {
 };
 
 extern "C" fn get_user_data(memory: &Memory, key: *const c_void) -> *mut c_void {
-    lock(&memory.attached).get(&key).map_or(std::ptr::null_mut(), |it| it.0)
+    locked(&memory.attached).get(&key).map_or(std::ptr::null_mut(), |it| it.0)
 }
 
 extern "C" fn set_user_data(
@@ -55,20 +54,11 @@ extern "C" fn set_user_data(
     end: Destructor,
 ) {
     // The old data's destructor runs after the lock is released, since it may come back here.
-    let _replaced = lock(&memory.attached).insert(key, Attached(data, end));
+    let _replaced = locked(&memory.attached).insert(key, Attached(data, end));
 }
 
 impl Memory {
     pub fn new() -> Self {
         Self { methods: &METHODS, attached: Mutex::default() }
     }
-}
-
-/// JAX's word for a device's own memory.
-pub fn kind(memory: &mut Handle<Memory>) -> Result<Lent<u8>> {
-    memory.get("memory").map(|_| Lent::new("device"))
-}
-
-pub fn kind_id(memory: &mut Handle<Memory>) -> Result<c_int> {
-    memory.get("memory").map(|_| 0)
 }

@@ -1,4 +1,4 @@
-//! What a caller holds, with one function for each slot: from its inputs to its outputs.
+//! What a caller holds, and a function for each slot that does more than read an object.
 
 pub mod buffer;
 pub mod client;
@@ -6,8 +6,6 @@ pub mod device;
 pub mod event;
 pub mod memory;
 pub mod transfer;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use vitrum_service::Result;
 
@@ -18,9 +16,4 @@ pub fn destroy<T>(object: &mut Handle<T>) -> Result<()> {
     // SAFETY: the table names this only for types that are handed over.
     unsafe { object.destroy() };
     Ok(())
-}
-
-/// Locks a mutex that is only ever held to read or replace a value.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

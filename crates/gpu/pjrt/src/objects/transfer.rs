@@ -3,26 +3,17 @@
 use std::ffi::c_int;
 use std::slice;
 
-use vitrum_service::{Error, Result, Status};
+use vitrum_service::process::host_vector;
+use vitrum_service::{Error, Result, Status, require};
 
 use super::buffer::Buffer;
 use super::client::Client;
 use super::device::Device;
 use super::event::Event;
-use crate::boundary::{Given, Handle, require};
+use crate::boundary::{Given, Handle};
 use crate::layout::Layout;
 use crate::shape::Shape;
 use crate::strided;
-
-/// Room on the host for an array in a device's layout.
-fn staging(shape: &Shape) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(shape.bytes).map_err(|_| {
-        Error::new(Status::OutOfMemory, format!("the host cannot allocate {} bytes", shape.bytes))
-    })?;
-    bytes.resize(shape.bytes, 0);
-    Ok(bytes)
-}
 
 #[repr(C)]
 pub struct Upload {
@@ -66,7 +57,7 @@ pub fn upload(args: &mut Upload) -> Result<Uploaded> {
         if shape.bytes > 0 && shape.is_packed(strides) {
             slice::from_raw_parts(args.data, shape.bytes)
         } else {
-            gathered = staging(&shape)?;
+            gathered = host_vector::<u8>(shape.bytes)?;
             strided::copy(&shape, (args.data, strides), (gathered.as_mut_ptr(), &packed));
             &gathered
         }
@@ -110,7 +101,7 @@ pub fn download(args: &mut Download) -> Result<*mut Event> {
         if shape.is_packed(&strides) {
             queue.read_bytes(&storage, 0, slice::from_raw_parts_mut(args.dst, shape.bytes))?;
         } else {
-            let mut staged = staging(shape)?;
+            let mut staged = host_vector(shape.bytes)?;
             queue.read_bytes(&storage, 0, &mut staged)?;
             strided::copy(shape, (staged.as_ptr(), &packed), (args.dst, &strides));
         }
