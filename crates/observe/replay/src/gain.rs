@@ -21,7 +21,7 @@ pub fn gain(plan: &Plan, contenders: &[Contender], threads: usize) -> String {
     let Some((first, others)) = contenders.split_first().filter(|_| !plan.rows.is_empty()) else {
         return omissions(plan);
     };
-    let replayed = || plan.rows.iter().filter_map(|row| Some((row, weighted(row, &first.1)?)));
+    let replayed = || plan.rows.values().filter_map(|row| Some((row, weighted(row, &first.1)?)));
     let calls: u64 = replayed().map(|(row, _)| row.calls).sum();
     let logged: f64 = replayed().map(|(row, _)| row.logged_ns).sum();
     let ours: f64 = replayed().map(|(_, ns)| ns).sum();
@@ -74,7 +74,7 @@ fn times(plan: &Plan, contenders: &[Contender]) -> String {
     let titles = ["routine", "shape", ">calls", ">in the log"]
         .into_iter()
         .chain(titles.iter().map(String::as_str));
-    let rows = plan.rows.iter().take(MOST_ROWS).map(|row| {
+    let rows = plan.rows.iter().take(MOST_ROWS).map(|(names, row)| {
         let ours = weighted(row, &contenders[0].1);
         let cells = contenders.iter().enumerate().map(|(index, (_, times))| {
             match (weighted(row, times), ours) {
@@ -83,9 +83,8 @@ fn times(plan: &Plan, contenders: &[Contender]) -> String {
                 (None, _) => "-".into(),
             }
         });
-        let known =
-            [row.routine.clone(), row.shape.clone(), row.calls.to_string(), time(row.logged_ns)];
-        known.into_iter().chain(cells).collect()
+        let known = [row.calls.to_string(), time(row.logged_ns)];
+        names.iter().cloned().chain(known).chain(cells).collect()
     });
     let mut text = table(&titles.collect::<Vec<_>>(), rows) + "\n";
     if let Some(more @ 1..) = plan.rows.len().checked_sub(MOST_ROWS) {
@@ -101,14 +100,15 @@ fn omissions(plan: &Plan) -> String {
     if plan.omissions.is_empty() {
         return String::new();
     }
-    let (shown, rest) = plan.omissions.split_at(plan.omissions.len().min(MOST_OMISSIONS));
-    let rows = shown.iter().map(|it| {
-        vec![it.routine.clone(), it.calls.to_string(), time(it.logged_ns), it.reason.clone()]
+    let (shown, rest) =
+        plan.omissions.as_slice().split_at(plan.omissions.len().min(MOST_OMISSIONS));
+    let rows = shown.iter().map(|([routine, reason], it)| {
+        vec![routine.clone(), it.calls.to_string(), time(it.logged_ns), reason.clone()]
     });
     let mut text = table(&["not replayed", ">calls", ">in the log", "because"], rows) + "\n";
     if !rest.is_empty() {
-        let calls = counted(rest.iter().map(|it| it.calls).sum(), "more call");
-        text += &format!("and {calls}, {}\n", time(rest.iter().map(|it| it.logged_ns).sum()));
+        let calls = counted(rest.values().map(|it| it.calls).sum(), "more call");
+        text += &format!("and {calls}, {}\n", time(rest.values().map(|it| it.logged_ns).sum()));
     }
     text
 }

@@ -11,14 +11,14 @@ use crate::buffer::Buffer;
 use crate::{Job, Operands, clock};
 
 /// A library's routine, under one of its names.
-struct Function {
-    address: *const u8,
-    signature: Signature,
+pub(crate) struct Function {
+    pub address: *const u8,
+    pub signature: Signature,
 }
 
 impl Function {
     /// Fortran's names come first. A name without decoration may be some other function's.
-    fn find(library: &Library, routine: Routine) -> Option<Self> {
+    pub fn find(library: &Library, routine: Routine) -> Option<Self> {
         let symbols = Symbol::of(routine).filter(|it| it.vouched_by() == it.id);
         // Libraries disagree on how Fortran returns a complex number, but not on CBLAS's way.
         let mut symbols =

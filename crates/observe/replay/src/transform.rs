@@ -1,17 +1,18 @@
 //! Replays a Fourier transform, through vitrum's interface or FFTW's, which oneMKL has too.
 
 use std::f64::consts::TAU;
-use std::ffi::{c_int, c_uint};
-use std::ptr::{null, null_mut};
+use std::ffi::c_int;
+use std::ptr::null_mut;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use libloading::Library;
 use num_complex::Complex64;
-use vitrum_routines::Element;
+use vitrum_routines::{Element, Frame, Routine};
 
 use crate::buffer::Buffer;
 use crate::check::{SAMPLES, Sum, sample};
+use crate::routine::Function;
 use crate::{Job, clock};
 
 type Handle = *mut u8;
@@ -93,36 +94,31 @@ unsafe fn on_fftw(
     inverse: bool,
     arrays: [*mut u8; 2],
 ) -> Option<Transform> {
-    type Int = c_int;
-    type Sizes = *const Int;
-    type Plan = unsafe extern "C" fn(
-        Int,
-        Sizes,
-        Int,
-        Handle,
-        Sizes,
-        Int,
-        Int,
-        Handle,
-        Sizes,
-        Int,
-        Int,
-        Int,
-        c_uint,
-    ) -> Handle;
-    const MEASURE: c_uint = 0;
+    const MEASURE: u64 = 0;
     let (double, complex) = (shape.element.is_double(), shape.element.is_complex);
     let name = |name: &str| format!("fftw{}_{name}", if double { "" } else { "f" });
-    // A real transform has no sign, so its flags come one place earlier.
-    let (suffix, sign) = match (complex, inverse) {
-        (true, _) => ("", if inverse { 1 } else { -1 }),
-        (false, false) => ("_r2c", MEASURE as Int),
-        (false, true) => ("_c2r", MEASURE as Int),
-    };
-    let lengths: Vec<_> = lengths(shape).into_iter().map(|length| length as Int).collect();
-    let [signal, spectrum] = counts(shape).map(|count| Int::try_from(count).ok());
-    let (from, to) = if inverse { (spectrum?, signal?) } else { (signal?, spectrum?) };
-    let ([input, output], rank, batch) = (arrays, lengths.len() as Int, shape.batch as Int);
+    let suffix = if complex { "" } else { ["_r2c", "_c2r"][usize::from(inverse)] };
+    let create = Function::find(library, Routine::find(&(name("plan_many_dft") + suffix))?)?;
+    let lengths: Vec<_> = lengths(shape).into_iter().map(|length| length as c_int).collect();
+    let counts = counts(shape).map(|count| c_int::try_from(count).ok());
+    let mut frame = Frame::new(&create.signature);
+    for argument in create.signature.arguments() {
+        let word = match &*argument.name {
+            "rank" => lengths.len() as u64,
+            "n" => lengths.as_ptr() as u64,
+            "howmany" => shape.batch as u64,
+            "in" => arrays[0] as u64,
+            "out" => arrays[1] as u64,
+            "istride" | "ostride" => 1,
+            "idist" => counts[usize::from(inverse)]? as u64,
+            "odist" => counts[usize::from(!inverse)]? as u64,
+            "sign" => (if inverse { 1i64 } else { -1 }) as u64,
+            "flags" => MEASURE,
+            // No array is embedded in a larger one.
+            _ => 0,
+        };
+        frame.set(argument, &mut [word]);
+    }
     // SAFETY: these are the signatures in fftw3.h.
     unsafe {
         if let Some(limit) = function::<unsafe extern "C" fn(f64)>(library, &name("set_timelimit"))
@@ -131,22 +127,7 @@ unsafe fn on_fftw(
         }
         let (execute, destroy) =
             (function(library, &name("execute"))?, function(library, &name("destroy_plan"))?);
-        let create: Plan = function(library, &(name("plan_many_dft") + suffix))?;
-        let plan = create(
-            rank,
-            lengths.as_ptr(),
-            batch,
-            input,
-            null(),
-            1,
-            from,
-            output,
-            null(),
-            1,
-            to,
-            sign,
-            MEASURE,
-        );
+        let plan: Handle = frame.call(create.address);
         (!plan.is_null()).then(|| Transform { plan, arrays, execute, destroy })
     }
 }
