@@ -3,23 +3,16 @@
 use std::ffi::{CString, c_char, c_int, c_uint, c_void};
 use std::mem::MaybeUninit;
 
-use vitrum_matmul::{DataType, Description, raw};
+use vitrum_matmul::{DataType, Description, Matmul, raw};
 use vitrum_service::{Result, Status};
 
 use super::matmul_types::*;
 use super::service::fpmath_mode;
 use super::types::{number, vitrum_fpmath_mode_t};
-use super::{at_least, bad, create, not_null};
+use super::{at_least, bad, create, destroy, not_null};
 use crate::status::guard;
 
 const ROUTINE: &str = "matmul";
-
-fn destroy<T>(object: Option<Box<T>>) -> Status {
-    guard(ROUTINE, || {
-        drop(object);
-        Ok(())
-    })
-}
 
 fn amend(
     desc: Option<&mut vitrum_matmul_desc_t>,
@@ -33,7 +26,8 @@ fn amend(
 }
 
 fn build(desc: Option<&vitrum_matmul_desc_t>, index: Option<usize>) -> Result<vitrum_matmul_t> {
-    let matmul = raw::create(&not_null("desc", desc)?.0, index)?;
+    let desc = &not_null("desc", desc)?.0;
+    let matmul = index.map_or_else(|| Matmul::new(desc), |index| Matmul::nth(desc, index))?;
     let names = [matmul.implementation(), matmul.precision(), matmul.kernel().unwrap_or("")];
     Ok(vitrum_matmul_t { names: names.map(|it| CString::new(it).unwrap_or_default()), matmul })
 }
@@ -78,7 +72,7 @@ pub extern "C" fn vitrum_matmul_desc_set_fpmath_mode(
 /// Null is allowed, here and in the other functions that destroy.
 #[unsafe(no_mangle)]
 pub extern "C" fn vitrum_matmul_desc_destroy(desc: Option<Box<vitrum_matmul_desc_t>>) -> Status {
-    destroy(desc)
+    destroy(ROUTINE, desc)
 }
 
 /// Creates the best implementation. The description may be destroyed afterwards.
@@ -177,26 +171,20 @@ pub unsafe extern "C-unwind" fn vitrum_matmul_execute(
             if let Some(&scale) = given.dst_scale.as_ref() {
                 args = args.dst_scale(scale);
             }
-            raw::execute(
-                matmul,
-                &args.zero_points(
-                    given.src_zero_point,
-                    given.weights_zero_point,
-                    given.dst_zero_point,
-                ),
-            )
+            let (src, weights) = (given.src_zero_point, given.weights_zero_point);
+            matmul.execute(args.zero_points(src, weights, given.dst_zero_point))
         }
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn vitrum_matmul_destroy(matmul: Option<Box<vitrum_matmul_t>>) -> Status {
-    destroy(matmul)
+    destroy(ROUTINE, matmul)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn vitrum_packed_weights_destroy(
     packed: Option<Box<vitrum_packed_weights_t>>,
 ) -> Status {
-    destroy(packed)
+    destroy(ROUTINE, packed)
 }

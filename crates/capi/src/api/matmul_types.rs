@@ -8,7 +8,7 @@ use vitrum_matmul::{DataType, Description, Matmul, PackedWeights, PostOp, Tensor
 use vitrum_service::Result;
 
 use super::types::number;
-use super::{at_least, bad};
+use super::{at_least, bad, member};
 
 pub const VITRUM_MAX_RANK: usize = 6;
 const _: () = assert!(VITRUM_MAX_RANK == raw::MAX_DIMS);
@@ -108,15 +108,13 @@ pub struct vitrum_matmul_args_t {
 
 pub(super) fn data_type(name: impl std::fmt::Display, number: u32) -> Result<DataType> {
     use DataType::*;
-    let found = [F16, Bf16, F32, S32, S8, U8].get((number as usize).wrapping_sub(1));
-    found.copied().ok_or_else(|| bad(name, number as c_int, "a vitrum_data_type_t, 1 to 6"))
+    member(&[F16, Bf16, F32, S32, S8, U8], name, "vitrum_data_type_t", number)
 }
 
 pub(super) fn post_op(number: u32, alpha: f32, beta: f32) -> Result<PostOp> {
     use PostOp::*;
     let all = [Sum(alpha), Relu(alpha), Gelu, GeluTanh, Silu, Clamp(alpha, beta)];
-    let found = all.get((number as usize).wrapping_sub(1));
-    found.copied().ok_or_else(|| bad("kind", number as c_int, "a vitrum_post_op_t, 1 to 6"))
+    member(&all, "kind", "vitrum_post_op_t", number)
 }
 
 pub(super) fn tensor(name: &str, given: Option<&vitrum_tensor_t>) -> Result<Tensor> {

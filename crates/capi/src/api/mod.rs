@@ -13,7 +13,9 @@ pub(crate) mod types;
 use std::fmt::Display;
 use std::mem::MaybeUninit;
 
-use vitrum_service::{Error, Result};
+use vitrum_service::{Error, Result, Status};
+
+use crate::status::guard;
 
 #[cold]
 pub(crate) fn bad(name: impl Display, value: impl Display, rule: impl Display) -> Error {
@@ -37,4 +39,17 @@ pub(crate) fn create<T>(
 ) -> Result<()> {
     not_null(name, place)?.write(Box::into_raw(Box::new(make()?)));
     Ok(())
+}
+
+pub(crate) fn destroy<T>(routine: &str, object: Option<Box<T>>) -> Status {
+    guard(routine, || {
+        drop(object);
+        Ok(())
+    })
+}
+
+/// The member of a C enum that counts from 1.
+pub(crate) fn member<T: Copy>(all: &[T], name: impl Display, kind: &str, number: u32) -> Result<T> {
+    let found = all.get((number as usize).wrapping_sub(1)).copied();
+    found.ok_or_else(|| bad(name, number as i32, format_args!("a {kind}, 1 to {}", all.len())))
 }

@@ -12,8 +12,7 @@ use super::{at_least, bad, not_null};
 use crate::status::{self, guard};
 
 pub(crate) fn fpmath_mode(name: &str, number: c_uint) -> Result<FpmathMode> {
-    use FpmathMode::*;
-    let mode = [Strict, Bf16, F16, Any, Tf32].into_iter().find(|&it| it as c_uint == number);
+    let mode = FpmathMode::all().find(|&it| it as c_uint == number);
     mode.ok_or_else(|| bad(name, number as c_int, "a vitrum_fpmath_mode_t, 0 to 4"))
 }
 

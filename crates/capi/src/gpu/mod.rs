@@ -37,8 +37,5 @@ fn array<T>(name: &str, pointer: *const T, count: usize) -> Result<*mut [T]> {
 }
 
 fn destroy<T>(routine: &str, object: Option<Box<T>>) -> Status {
-    guard(routine, || {
-        drop(object);
-        Ok(())
-    })
+    uncancellable(|| crate::api::destroy(routine, object))
 }

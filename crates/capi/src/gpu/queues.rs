@@ -10,7 +10,7 @@ use super::devices::device;
 use super::{array, create, destroy, guard};
 use crate::api::service::fpmath_mode;
 use crate::api::types::{number, vitrum_fpmath_mode_t};
-use crate::api::{bad, not_null};
+use crate::api::{member, not_null};
 
 /// Does work on one device, in order. Any number of threads may share it.
 pub struct vitrum_gpu_queue_t(pub(super) Queue);
@@ -44,8 +44,7 @@ pub enum vitrum_gpu_type_t {
 pub(super) fn element_type(code: c_uint) -> Result<DataType> {
     use DataType::*;
     let all = [F16, Bf16, F32, I32, I8, U8, F64, C32, C64, I16, U16, U32, I64, U64];
-    let found = code.checked_sub(1).and_then(|index| all.get(index as usize).copied());
-    found.ok_or_else(|| bad("type", code as c_int, "a vitrum_gpu_type_t, 1 to 14"))
+    member(&all, "type", "vitrum_gpu_type_t", code)
 }
 
 fn bytes(values: *const c_void, data_type: DataType, count: usize) -> Result<*mut [u8]> {

@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-use vitrum_service::Result;
+use vitrum_service::{Result, require};
 
 use crate::engine::Finish;
-use crate::{DataType, Description, PackedWeights, Tensor, bf16, f16, invalid};
+use crate::{DataType, Description, PackedWeights, Tensor, bf16, f16};
 
 /// A type that tensors can hold.
 pub trait Element: Copy + sealed::Sealed {
@@ -42,15 +42,10 @@ impl Data {
 
     pub fn check(self, name: &str, tensor: &Tensor) -> Result<()> {
         let (given, wanted) = (self.data_type.name(), tensor.data_type.name());
-        if given != wanted {
-            return invalid(format!("{name} holds {given}, but was described as {wanted}"));
-        }
-        match tensor.span() {
-            span if self.len < span => {
-                invalid(format!("{name} has {} elements, but needs {span}", self.len))
-            }
-            _ => Ok(()),
-        }
+        require!(given == wanted, "{name} holds {given}, but was described as {wanted}");
+        let (len, span) = (self.len, tensor.span());
+        require!(len >= span, "{name} has {len} elements, but needs {span}");
+        Ok(())
     }
 }
 
@@ -121,15 +116,14 @@ impl<'a> Args<'a> {
     }
 
     pub(crate) fn of(src: Data, weights: Stored<'a>, dst: Data) -> Self {
-        let (bias, src_scale, weights_scales, dst_scale) = Default::default();
         Self {
             src,
             weights,
             dst,
-            bias,
-            src_scale,
-            weights_scales,
-            dst_scale,
+            bias: None,
+            src_scale: None,
+            weights_scales: None,
+            dst_scale: None,
             zero_points: [0; 3],
             output: PhantomData,
         }
@@ -172,37 +166,27 @@ impl<'a> Args<'a> {
         if let Stored::Plain(weights) = self.weights {
             weights.check("weights", &description.weights)?;
         }
-        let (n, weights_scales) =
-            (description.dst.axis(0).0, self.weights_scales.unwrap_or(&[1.0]));
-        if let Some(Data { len, .. }) = self.bias.filter(|bias| bias.len != n) {
-            return invalid(format!("bias has {len} elements, but must have {n}"));
-        }
-        if ![1, n].contains(&weights_scales.len()) {
-            return invalid(format!(
-                "weights_scales has {} elements, but must have 1 or {n}",
-                weights_scales.len()
-            ));
-        }
-        if let Some(scale) = self.dst_scale.filter(|it| !it.is_normal()) {
-            return invalid(format!(
-                "dst_scale is {scale}, but must be a normal number other than 0"
-            ));
-        }
-        let [src_zero_point, weights_zero_point, dst_zero_point] = self.zero_points;
-        if !description.is_integer() && (src_zero_point, weights_zero_point) != (0, 0) {
-            return invalid(format!(
-                "the inputs' zero points are {src_zero_point} and {weights_zero_point}, but must be 0 for floating-point inputs"
-            ));
-        }
+        let (n, scales) = (description.dst.axis(0).0, self.weights_scales.unwrap_or(&[1.0]));
+        let len = self.bias.map_or(n, |bias| bias.len);
+        require!(len == n, "bias has {len} elements, but must have {n}");
+        let (len, dst_scale) = (scales.len(), self.dst_scale.unwrap_or(1.0));
+        require!(len == 1 || len == n, "weights_scales has {len} elements, but must have 1 or {n}");
+        require!(
+            dst_scale.is_normal(),
+            "dst_scale is {dst_scale}, but must be a normal number other than 0"
+        );
+        let zero_points @ [src, weights, _] = self.zero_points;
+        require!(
+            description.is_integer() || (src, weights) == (0, 0),
+            "the inputs' zero points are {src} and {weights}, but must be 0 for floating-point inputs"
+        );
         Ok(Finish {
-            src_zero_point,
-            weights_zero_point,
+            zero_points,
             src_scale: self.src_scale.unwrap_or(1.0),
-            weights_scales,
+            weights_scales: scales,
             bias: self.bias.map(|bias| (bias.data_type, bias.start)),
             post_ops: &description.post_ops,
-            dst_scale: self.dst_scale.unwrap_or(1.0),
-            dst_zero_point,
+            dst_scale,
         })
     }
 }

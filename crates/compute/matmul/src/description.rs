@@ -1,9 +1,9 @@
 //! What a matmul is to compute, and the rules for that.
 
-use vitrum_service::{Error, FpmathMode, Result, Status};
+use vitrum_service::{Error, FpmathMode, Result, Status, require};
 
 use crate::engine::{Axis, Problem};
-use crate::{DataType, PostOp, Tensor, invalid};
+use crate::{DataType, PostOp, Tensor};
 
 /// A matmul's operands, post-ops and math mode. It is checked when a
 /// [`Matmul`](crate::Matmul) is made from it.
@@ -49,13 +49,11 @@ impl Description {
         }
         dst.check_distinct("dst")?;
         self.check_sizes()?;
-        self.post_ops.iter().try_for_each(|operation| match *operation {
-            PostOp::Clamp(least, most) if least <= most => Ok(()),
-            PostOp::Clamp(..) => {
-                invalid(format!("a post-op is {operation:?}, but its limits must be in order"))
-            }
-            _ => Ok(()),
-        })?;
+        for operation in &self.post_ops {
+            let in_order =
+                if let PostOp::Clamp(least, most) = operation { least <= most } else { true };
+            require!(in_order, "a post-op is {operation:?}, but its limits must be in order");
+        }
         let family = |tensor: &Tensor| match tensor.data_type {
             DataType::F32 | DataType::Bf16 | DataType::F16 => Some("float"),
             DataType::S8 | DataType::U8 => Some("byte"),
@@ -88,7 +86,8 @@ impl Description {
             return Ok(());
         };
         let [src, weights, dst] = [src, weights, dst].map(Tensor::sizes);
-        invalid(format!("src is {src}, weights is {weights} and dst is {dst}, but {rule}"))
+        let message = format!("src is {src}, weights is {weights} and dst is {dst}, but {rule}");
+        Err(Error::invalid_arguments(message))
     }
 
     /// The engine's form of a description that has been checked.

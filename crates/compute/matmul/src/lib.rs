@@ -1,12 +1,12 @@
 //! Internal to vitrum: the matmul primitive, and BLAS's products in bf16.
 //!
 //! The root has its descriptions, checks, dispatch and records, and `vitrum::matmul` re-exports that
-//! stable part. [`engine`] computes, on `vitrum-blas`'s kernels.
+//! stable part. `engine` computes, on `vitrum-blas`'s kernels.
 
 mod args;
 mod description;
 mod dispatch;
-pub mod engine;
+mod engine;
 pub mod narrow;
 mod packed;
 mod primitive;
@@ -21,13 +21,9 @@ pub use half::{bf16, f16};
 pub use packed::PackedWeights;
 pub use primitive::Matmul;
 pub use tensor::Tensor;
-use vitrum_service::{Error, Result, Status};
+use vitrum_service::{Error, Status};
 
 const ROUTINE: &str = "matmul";
-
-fn invalid<T>(message: String) -> Result<T> {
-    Err(Error::invalid_arguments(message))
-}
 
 fn out_of_memory() -> Error {
     Error::new(Status::OutOfMemory, "working memory could not be allocated")

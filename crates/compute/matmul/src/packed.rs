@@ -3,11 +3,12 @@
 use std::fmt;
 use std::mem::MaybeUninit;
 
-use vitrum_service::{Error, Result, Status};
+use vitrum_service::{Error, Result, Status, require};
 
 use crate::args::Data;
-use crate::engine::{Layout, Plan};
-use crate::{DataType, Tensor, invalid, out_of_memory};
+use crate::dispatch::full_name;
+use crate::engine::{Layout, Method, Plan};
+use crate::{DataType, Tensor, out_of_memory};
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -22,7 +23,7 @@ pub struct PackedWeights {
     layout: Layout,
     data_type: DataType,
     dims: Vec<usize>,
-    implementation: String,
+    method: Method,
 }
 
 fn batch(weights: &Tensor) -> &[usize] {
@@ -32,19 +33,14 @@ fn batch(weights: &Tensor) -> &[usize] {
 /// The size of all the packed matrices, if it can be counted.
 pub(crate) fn bytes(plan: &Plan, weights: &Tensor) -> Option<usize> {
     let matrices = batch(weights).iter().product();
-    plan.layout().words()?.checked_mul(matrices)?.checked_mul(4)
+    plan.layout.words()?.checked_mul(matrices)?.checked_mul(4)
 }
 
 impl PackedWeights {
     /// # Safety
     /// `data` must be readable as the tensor, for which the plan was made.
-    pub(crate) unsafe fn new(
-        plan: &Plan,
-        weights: &Tensor,
-        data: Data,
-        implementation: String,
-    ) -> Result<Self> {
-        let (layout, mut memory) = (plan.layout(), Vec::new());
+    pub(crate) unsafe fn new(plan: &Plan, weights: &Tensor, data: Data) -> Result<Self> {
+        let (layout, mut memory) = (plan.layout, Vec::new());
         let lines =
             bytes(plan, weights).map_or(usize::MAX, |it| it.div_ceil(size_of::<CacheLine>()));
         if memory.try_reserve_exact(lines).is_err() {
@@ -63,37 +59,27 @@ impl PackedWeights {
             unsafe { plan.pack(from, memory.as_mut_ptr().cast::<u32>().add(matrix * words)) }
                 .ok_or_else(out_of_memory)?;
         }
-        Ok(Self {
-            memory,
-            layout,
-            data_type: weights.data_type,
-            dims: weights.dims.clone(),
-            implementation,
-        })
+        let (data_type, dims) = (weights.data_type, weights.dims.clone());
+        Ok(Self { memory, layout, data_type, dims, method: plan.method })
     }
 
     /// The words, if they suit a plan for these weights.
-    pub(crate) fn words_for(
-        &self,
-        plan: &Plan,
-        weights: &Tensor,
-        implementation: impl FnOnce() -> String,
-    ) -> Result<*const u32> {
+    pub(crate) fn words_for(&self, plan: &Plan, weights: &Tensor) -> Result<*const u32> {
         let significant = |dims: &'_ [usize]| dims.iter().take_while(|&&it| it == 1).count();
         let same_dims =
             self.dims[significant(&self.dims)..] == weights.dims[significant(&weights.dims)..];
-        if !same_dims || (self.layout, self.data_type) != (plan.layout(), weights.data_type) {
-            let (kind, dims, name) = (weights.data_type.name(), &weights.dims, implementation());
-            return invalid(format!(
-                "weights are {self:?}, but must be {kind} {dims:?} packed for {name}"
-            ));
-        }
+        let (kind, dims) = (weights.data_type.name(), &weights.dims);
+        require!(
+            same_dims && (self.layout, self.data_type) == (plan.layout, weights.data_type),
+            "weights are {self:?}, but must be {kind} {dims:?} packed for {}",
+            full_name(plan.method)
+        );
         Ok(self.memory.as_ptr().cast())
     }
 }
 
 impl fmt::Debug for PackedWeights {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {:?} packed for {}", self.data_type.name(), self.dims, self.implementation)
+        write!(f, "{} {:?} packed for {}", self.data_type.name(), self.dims, full_name(self.method))
     }
 }

@@ -1,8 +1,7 @@
 //! The primitive: created once, executed many times.
 
 use vitrum_base::Target;
-use vitrum_service::log::logged;
-use vitrum_service::log::{self, Cache};
+use vitrum_service::log::{self, Cache, logged};
 use vitrum_service::{Error, FpmathMode, Isa, Result, Status, get_default_fpmath_mode};
 
 use crate::args::{Data, Stored};
@@ -14,7 +13,6 @@ use crate::{Args, Description, Element, PackedWeights, ROUTINE, dispatch, out_of
 #[derive(Clone, Debug)]
 pub struct Matmul {
     pub(crate) description: Description,
-    method: Method,
     plan: Plan,
     facts: Facts,
 }
@@ -49,7 +47,7 @@ impl Matmul {
         Ok((0..dispatch::candidates(description).len()).map(|index| Self::nth(description, index)))
     }
 
-    pub(crate) fn create(description: &Description, index: Option<usize>) -> Result<Self> {
+    fn create(description: &Description, index: Option<usize>) -> Result<Self> {
         let timer = log::start_creation();
         description.check()?;
         let (all, problem) = (dispatch::candidates(description), description.problem());
@@ -80,7 +78,7 @@ impl Matmul {
             }
         };
         if let Some(timer) = timer {
-            let cache = if made.plan.generated() { Cache::Miss } else { Cache::Hit };
+            let cache = if made.plan.generated { Cache::Miss } else { Cache::Hit };
             made.facts
                 .with_call(None, made.plan.execution(), true, |call| timer.finish(call, cache));
         }
@@ -98,12 +96,12 @@ impl Matmul {
         // SAFETY: passed on.
         let plan = unsafe { Plan::new(target, method, description.problem()) }?;
         let facts = Facts::new(description, &plan, mode);
-        Some(Self { description: description.clone(), method, plan, facts })
+        Some(Self { description: description.clone(), plan, facts })
     }
 
     /// The implementation's name, such as `jit:bf16`. It starts with `jit` for generated code.
     pub fn implementation(&self) -> &'static str {
-        self.method.name()
+        self.plan.method.name()
     }
 
     /// The instructions that do the arithmetic.
@@ -113,7 +111,7 @@ impl Matmul {
 
     /// The type in which products are formed: `f32`, `bf16`, `int8` or `int16`.
     pub fn precision(&self) -> &'static str {
-        self.method.precision.name()
+        self.plan.method.precision.name()
     }
 
     /// The name of the kernel for most tiles, as the log, the dumps and the profilers have it.
@@ -155,9 +153,7 @@ impl Matmul {
         let (timer, tensor) = (log::start(), &self.description.weights);
         data.check("weights", tensor)?;
         // SAFETY: the data was just checked against the tensor.
-        let packed = unsafe {
-            PackedWeights::new(&self.plan, tensor, data, dispatch::full_name(self.method))
-        }?;
+        let packed = unsafe { PackedWeights::new(&self.plan, tensor, data) }?;
         if let Some(timer) = timer {
             self.facts.log_packing(timer, Target::current().isa(), self.packed_weights_bytes());
         }
@@ -173,17 +169,12 @@ impl Matmul {
         logged(ROUTINE, || self.run(&args))
     }
 
-    pub(crate) fn run(&self, args: &Args) -> Result<()> {
+    fn run(&self, args: &Args) -> Result<()> {
         let finish = args.check(&self.description)?;
         let weights = match args.weights {
             Stored::Plain(data) => engine::Weights::Plain(data.start),
             Stored::Packed(packed) => {
-                let name = || dispatch::full_name(self.method);
-                engine::Weights::Packed(packed.words_for(
-                    &self.plan,
-                    &self.description.weights,
-                    name,
-                )?)
+                engine::Weights::Packed(packed.words_for(&self.plan, &self.description.weights)?)
             }
         };
         let (src, dst) = (args.src.start, args.dst.start.cast_mut());

@@ -1,20 +1,12 @@
-//! What the C boundary and the tests need, and Rust programs do not. It is not stable, and it logs
-//! no errors.
+//! What the C boundary and the tests need, and Rust programs do not. It is not stable.
 
 use vitrum_base::Target;
-use vitrum_service::{FpmathMode, Result};
+use vitrum_service::{FpmathMode, Result, require};
 
 use crate::args::{Data, Stored};
-use crate::engine::Method;
-use crate::{Args, DataType, Description, Matmul, PackedWeights, Tensor, invalid};
-
-/// The most dimensions of a tensor.
-pub const MAX_DIMS: usize = crate::tensor::MAX_DIMS;
-
-/// [`Matmul::new`], or with an index [`Matmul::nth`].
-pub fn create(description: &Description, index: Option<usize>) -> Result<Matmul> {
-    Matmul::create(description, index)
-}
+pub use crate::engine::{Gain, Method, Precision, bf16_gain};
+pub use crate::tensor::MAX_DIMS;
+use crate::{Args, DataType, Description, Matmul, PackedWeights, Tensor};
 
 /// Creates one implementation for one target, whatever dispatch would say.
 ///
@@ -36,13 +28,13 @@ pub fn columns(matmul: &Matmul) -> usize {
 }
 
 fn data(name: &str, data_type: DataType, start: *const u8, len: usize) -> Result<Data> {
-    match (start.addr(), data_type.bytes()) {
-        (0, _) if len > 0 => invalid(format!("{name} is null, but must be an array")),
-        (address, bytes) if address % bytes != 0 => {
-            invalid(format!("{name} is at {address:#x}, but must be aligned to {bytes} bytes"))
-        }
-        _ => Ok(Data { data_type, start, len }),
-    }
+    let (address, bytes) = (start.addr(), data_type.bytes());
+    require!(address != 0 || len == 0, "{name} is null, but must be an array");
+    require!(
+        address % bytes == 0,
+        "{name} is at {address:#x}, but must be aligned to {bytes} bytes"
+    );
+    Ok(Data { data_type, start, len })
 }
 
 fn described(name: &str, tensor: &Tensor, start: *const u8) -> Result<Data> {
@@ -76,15 +68,9 @@ pub unsafe fn args<'a>(
     };
     let (src, dst) =
         (described("src", &description.src, src)?, described("dst", &description.dst, dst)?);
-    if src.start == dst.start && src.len.min(dst.len) > 0 {
-        return invalid("dst is src, but must not overlap it".to_owned());
-    }
+    let is_apart = src.start != dst.start || src.len.min(dst.len) == 0;
+    require!(is_apart, "dst is src, but must not overlap it");
     let mut args = Args::of(src, weights, dst);
     args.bias = bias.map(|(kind, start)| data("bias", kind, start, columns(matmul))).transpose()?;
     Ok(args)
-}
-
-/// [`Matmul::execute`]
-pub fn execute(matmul: &Matmul, args: &Args) -> Result<()> {
-    matmul.run(args)
 }

@@ -42,7 +42,7 @@ impl Facts {
         let tensors = [src, weights, dst].map(|it| it.with_rank(rank));
         let letter = |at: usize| char::from(b'a' + at as u8);
         let (outer, cols) = ((0..rank - 2).map(letter).collect::<String>(), letter(rank - 1));
-        let (panel, width) = (cols.to_ascii_uppercase(), plan.layout().width());
+        let (panel, width) = (cols.to_ascii_uppercase(), plan.layout.width);
         let size = |it: &crate::Tensor| it.dims.iter().product::<usize>() * it.data_type.bytes();
         Self {
             kernel: plan.kernel(),

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use vitrum_service::Result;
+use vitrum_service::{Result, require};
 
+use crate::DataType;
 use crate::engine::{Operand, Problem};
-use crate::{DataType, invalid};
 
-pub(crate) const MAX_DIMS: usize = Problem::MAX_AXES + 2;
+/// The most dimensions of a tensor.
+pub const MAX_DIMS: usize = Problem::MAX_AXES + 2;
 
 /// An operand's type and layout. Its last two dimensions are a matrix, and any before them a batch.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,17 +43,13 @@ impl Tensor {
 
     pub(crate) fn check(&self, name: &str) -> Result<()> {
         let (rank, strides) = (self.dims.len(), self.strides.len());
-        if !(2..=MAX_DIMS).contains(&rank) {
-            return invalid(format!("{name} has {rank} dimensions, but must have 2 to {MAX_DIMS}"));
-        }
-        if strides != rank {
-            return invalid(format!("{name} has {strides} strides, but {rank} dimensions"));
-        }
+        let is_allowed = (2..=MAX_DIMS).contains(&rank);
+        require!(is_allowed, "{name} has {rank} dimensions, but must have 2 to {MAX_DIMS}");
+        require!(strides == rank, "{name} has {strides} strides, but {rank} dimensions");
         let fits = |elements: usize| elements <= isize::MAX as usize / 4;
         let count = self.dims.iter().fold(1, |all, &it| it.max(1).saturating_mul(all));
-        if !fits(count) || !fits(self.span()) || !self.strides.iter().all(|&it| fits(it)) {
-            return invalid(format!("{name} is {}, which is too large to address", self.sizes()));
-        }
+        let all_fit = fits(count) && fits(self.span()) && self.strides.iter().all(|&it| fits(it));
+        require!(all_fit, "{name} is {}, which is too large to address", self.sizes());
         Ok(())
     }
 
@@ -61,12 +58,12 @@ impl Tensor {
         let mut reach = 1;
         for at in self.order().into_iter().rev().filter(|&at| self.dims[at] > 1 && self.span() > 0)
         {
-            if self.strides[at] < reach {
-                let (sizes, strides) = (self.sizes(), &self.strides);
-                return invalid(format!(
-                    "{name} is {sizes} with strides {strides:?}, but its elements must not overlap"
-                ));
-            }
+            require!(
+                self.strides[at] >= reach,
+                "{name} is {} with strides {:?}, but its elements must not overlap",
+                self.sizes(),
+                self.strides
+            );
             reach += (self.dims[at] - 1) * self.strides[at];
         }
         Ok(())

@@ -36,7 +36,6 @@ impl DataType {
 
 /// A matrix whose strides count elements of a run-time type.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "the fields are those of `Matrix`")]
 pub struct Operand {
     pub data_type: DataType,
     pub row_stride: isize,

@@ -22,10 +22,9 @@ pub enum PostOp {
 
 /// `dst = post_ops(sum * src_scale * weights_scale + bias) / dst_scale + dst_zero_point`
 #[derive(Clone, Copy)]
-#[allow(missing_docs, reason = "the fields are the formula's")]
 pub struct Finish<'a> {
-    pub src_zero_point: i32,
-    pub weights_zero_point: i32,
+    /// Of the source, the weights and the destination.
+    pub zero_points: [i32; 3],
     pub src_scale: f32,
     /// One, or one for each column.
     pub weights_scales: &'a [f32],
@@ -33,7 +32,6 @@ pub struct Finish<'a> {
     pub bias: Option<(DataType, *const u8)>,
     pub post_ops: &'a [PostOp],
     pub dst_scale: f32,
-    pub dst_zero_point: i32,
 }
 
 // SAFETY: the bias is only read.
@@ -42,21 +40,19 @@ unsafe impl Sync for Finish<'_> {}
 impl Finish<'_> {
     /// Leaves the sums as they are.
     pub const NOTHING: Self = Self {
-        src_zero_point: 0,
-        weights_zero_point: 0,
+        zero_points: [0; 3],
         src_scale: 1.0,
         weights_scales: &[1.0],
         bias: None,
         post_ops: &[],
         dst_scale: 1.0,
-        dst_zero_point: 0,
     };
 
     /// Apart from the inputs' zero points.
     #[inline(always)]
     pub(super) fn changes_nothing(&self) -> bool {
         (self.src_scale, self.weights_scales, self.dst_scale) == (1.0, &[1.0][..], 1.0)
-            && self.dst_zero_point == 0
+            && self.zero_points[2] == 0
             && self.bias.is_none()
             && self.post_ops.is_empty()
     }

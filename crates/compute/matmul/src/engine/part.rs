@@ -39,23 +39,13 @@ impl<'a> Part<'a> {
         index: usize,
         buffer: *mut u32,
     ) -> Self {
-        let (problem, ([src, weights, dst], packed)) = (&plan.problem, plan.problem.locate(index));
-        let weights = match inputs.weights {
-            Weights::Plain(start) => Weights::Plain(start.wrapping_offset(weights)),
-            Weights::Packed(start) => {
-                Weights::Packed(start.wrapping_add(packed * plan.layout.words().unwrap_or(0)))
-            }
-        };
+        let (problem, [src_zero, weights_zero, _]) = (&plan.problem, inputs.finish.zero_points);
+        let (src, weights, dst) = problem.locate(inputs, index, plan.layout.words().unwrap_or(0));
         let buffers = blocks.divide(buffer);
         let zero_points = [
-            inputs.finish.src_zero_point.wrapping_add(Side::Source.shift(problem.src.data_type)),
-            inputs
-                .finish
-                .weights_zero_point
-                .wrapping_add(Side::Weights.shift(problem.weights.data_type)),
+            src_zero.wrapping_add(Side::Source.shift(problem.src.data_type)),
+            weights_zero.wrapping_add(Side::Weights.shift(problem.weights.data_type)),
         ];
-        let src = problem.src.at(inputs.src.wrapping_offset(src));
-        let dst = problem.dst.at(inputs.dst.wrapping_offset(dst));
         Self { plan, blocks, inputs, src, weights, dst, buffers, zero_points }
     }
 

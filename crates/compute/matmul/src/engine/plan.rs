@@ -6,7 +6,7 @@ use vitrum_base::{Execution, Run, Target};
 use vitrum_jit::{Descriptor, Kernel, Precision};
 
 use super::blocking::Blocks;
-use super::data::{DataType, Operand};
+use super::data::{DataType, Operand, Placed};
 use super::{Finish, Layout, Method, driver, whole};
 
 /// One dimension of a batch.
@@ -22,7 +22,6 @@ pub struct Axis {
 
 /// A batch of products `dst = src weights`, of `m` by `k` and `k` by `n`.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "the fields are the formula's")]
 pub struct Problem {
     pub m: usize,
     pub n: usize,
@@ -46,8 +45,13 @@ impl Problem {
         self.batch.iter().map(|axis| axis.length).product()
     }
 
-    /// The bytes to one product's source, weights and destination, and its packed matrix's number.
-    pub(super) fn locate(&self, mut index: usize) -> ([isize; 3], usize) {
+    /// One product's source, weights and destination, where each packed matrix has so many `words`.
+    pub(super) fn locate(
+        &self,
+        inputs: &Inputs,
+        mut index: usize,
+        words: usize,
+    ) -> (Placed, Weights, Placed) {
         let (mut bytes, mut packed) = ([0; 3], 0);
         for axis in self.batch.iter().rev().filter(|axis| axis.length > 1) {
             let place = index % axis.length;
@@ -56,7 +60,12 @@ impl Problem {
             }
             (packed, index) = (packed + place * axis.packed_stride, index / axis.length);
         }
-        (bytes, packed)
+        let weights = match inputs.weights {
+            Weights::Plain(start) => Weights::Plain(start.wrapping_offset(bytes[1])),
+            Weights::Packed(start) => Weights::Packed(start.wrapping_add(packed * words)),
+        };
+        let src = self.src.at(inputs.src.wrapping_offset(bytes[0]));
+        (src, weights, self.dst.at(inputs.dst.wrapping_offset(bytes[2])))
     }
 }
 
@@ -71,7 +80,6 @@ pub enum Weights {
 
 /// What changes from one execution to the next.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
 pub struct Inputs<'a> {
     pub src: *const u8,
     pub weights: Weights,
@@ -88,9 +96,9 @@ unsafe impl Sync for Inputs<'_> {}
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub(super) target: Target,
-    pub(super) method: Method,
+    pub method: Method,
     pub(super) problem: Problem,
-    pub(super) layout: Layout,
+    pub layout: Layout,
     /// Rows in a tile.
     pub(super) height: usize,
     /// For a whole or a last row of tiles, and a whole or a last panel. Empty if precompiled.
@@ -99,7 +107,8 @@ pub struct Plan {
     pub(super) sums_in_dst: bool,
     /// Whether the source is words already.
     pub(super) src_in_place: bool,
-    generated: bool,
+    /// Whether making this plan generated any kernel.
+    pub generated: bool,
 }
 
 impl Plan {
@@ -143,12 +152,9 @@ impl Plan {
                 && whole_words(src.row_stride.unsigned_abs()),
             generated: false,
         };
+        let widths = [if n < layout.width { 0 } else { layout.width }, n % layout.width];
         for (row, height) in [height, m % height].into_iter().enumerate() {
-            for (col, width) in
-                [n.min(layout.width) / layout.width * layout.width, n % layout.width]
-                    .into_iter()
-                    .enumerate()
-            {
+            for (col, width) in widths.into_iter().enumerate() {
                 if let Some(tile) = plan.tile(height, width).filter(|_| height > 0 && width > 0) {
                     plan.generated |= !vitrum_jit::is_cached(tile);
                     plan.kernels[row][col] = Some(vitrum_jit::kernel(tile)?);
@@ -174,16 +180,6 @@ impl Plan {
         Some(self.tile(self.height, cols).filter(|_| cols > 0)?.to_string())
     }
 
-    /// Whether making this plan generated any kernel.
-    pub fn generated(&self) -> bool {
-        self.generated
-    }
-
-    /// How the weights are packed.
-    pub fn layout(&self) -> Layout {
-        self.layout
-    }
-
     /// How the kernels run, on one thread.
     pub fn execution(&self) -> Execution {
         Execution { trace: self.method.trace(), isa: self.method.isa(&self.target), threads: 1 }
@@ -202,7 +198,7 @@ impl Plan {
         let (layout, from) = (&self.layout, self.problem.weights.at(from));
         scratch::with(Slot::Converted, layout.staging_words(), |buffer| {
             // SAFETY: passed on.
-            unsafe { layout.pack(&self.target, from, 0..layout.n, to, buffer) }
+            unsafe { layout.pack(&self.target, from, to, buffer) }
         })
     }
 

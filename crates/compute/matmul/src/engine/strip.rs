@@ -117,8 +117,8 @@ impl Strip<'_> {
                 }
                 level.run(Apply { operation, values, old });
             }
-            if (finish.dst_scale, finish.dst_zero_point) != (1.0, 0) {
-                level.run(Quantize(values, 1.0 / finish.dst_scale, finish.dst_zero_point as f32));
+            if (finish.dst_scale, finish.zero_points[2]) != (1.0, 0) {
+                level.run(Quantize(values, 1.0 / finish.dst_scale, finish.zero_points[2] as f32));
             }
             level.run(Write(dst));
         }

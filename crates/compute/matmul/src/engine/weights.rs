@@ -21,7 +21,7 @@ pub struct Layout {
     pub(super) k: usize,
     pub(super) lanes: usize,
     /// Columns in a panel. The last may have fewer, padded with zeros to whole vectors.
-    pub(super) width: usize,
+    pub width: usize,
     /// The words of depth in a block. It alone decides where sums are cut, and so the result's bits.
     pub(super) kc: usize,
 }
@@ -59,11 +59,6 @@ impl Layout {
     /// Words of working memory that packing needs.
     pub(super) fn staging_words(&self) -> usize {
         STAGED_LINES * self.kc
-    }
-
-    /// Columns in a panel.
-    pub fn width(&self) -> usize {
-        self.width
     }
 
     /// Where the panel that starts at `col` is, in the block of `steps`.
@@ -110,20 +105,14 @@ impl Layout {
                     to.at(count, step).write_bytes(0, self.padded(count) - count);
                 }
                 if let Some(totals) = sums.map(|sums| sums.add(first)) {
-                    target.level().run(AddLines {
-                        words: to,
-                        count,
-                        depth,
-                        totals,
-                        side,
-                        precision,
-                    });
+                    let add = AddLines { words: to, count, depth, totals, side, precision };
+                    target.level().run(add);
                 }
             }
         }
     }
 
-    /// Packs `cols`, which start at a panel, into their places in the whole.
+    /// Packs the whole.
     ///
     /// # Safety
     /// As [`Self::pack_block`], with `to` holding [`Self::words`].
@@ -131,18 +120,17 @@ impl Layout {
         &self,
         target: &Target,
         from: Placed,
-        cols: Range<usize>,
         to: *mut u32,
         staging: *mut u32,
     ) {
         // SAFETY: passed on.
         unsafe {
-            let sums = self.precision.is_integer().then(|| to.add(self.sums_offset() + cols.start));
-            sums.inspect(|sums| sums.write_bytes(0, self.padded(cols.len())));
+            let sums =
+                self.precision.is_integer().then(|| to.add(self.sums_offset()).cast::<i32>());
+            sums.inspect(|sums| sums.write_bytes(0, self.padded(self.n)));
             for steps in blocks(self.depth(), self.kc) {
-                let (place, sums) =
-                    (to.add(self.offset(&steps, cols.start)), sums.map(<*mut _>::cast));
-                self.pack_block(target, from, [&steps, &cols], place, sums, staging);
+                let place = to.add(self.offset(&steps, 0));
+                self.pack_block(target, from, [&steps, &(0..self.n)], place, sums, staging);
             }
         }
     }

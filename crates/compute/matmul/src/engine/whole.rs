@@ -35,18 +35,11 @@ pub(super) unsafe fn run(run: &Run, plan: &Plan, inputs: &Inputs) -> Option<()> 
 
 unsafe fn one(run: &Run, plan: &Plan, inputs: &Inputs, index: usize, buffer: *mut f32) {
     let (problem, finish) = (&plan.problem, &inputs.finish);
-    let (Weights::Plain(start), ([src, weights, dst], _)) = (inputs.weights, problem.locate(index))
-    else {
+    let (src, Weights::Plain(weights), dst) = problem.locate(inputs, index, 0) else {
         unreachable!("a plan defers only plain weights");
     };
-    let src =
-        RawMat::new(problem.src.at(inputs.src.wrapping_offset(src)).typed(), problem.m, problem.k);
-    let weights = RawMat::new(
-        problem.weights.at(start.wrapping_offset(weights)).typed(),
-        problem.k,
-        problem.n,
-    );
-    let dst = problem.dst.at(inputs.dst.wrapping_offset(dst));
+    let src = RawMat::new(src.typed(), problem.m, problem.k);
+    let weights = RawMat::new(problem.weights.at(weights).typed(), problem.k, problem.n);
     let finishes = !(plan.sums_in_dst && finish.changes_nothing());
     let block = if plan.sums_in_dst { [problem.m, problem.n] } else { PLAIN_BLOCK };
     let [alpha, beta] = inputs.scalars;

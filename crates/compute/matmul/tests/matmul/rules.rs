@@ -1,7 +1,7 @@
 //! Statuses, dispatch and records, through the public interface.
 
 use vitrum_matmul::DataType::{self, *};
-use vitrum_matmul::engine::{Gain, bf16_gain};
+use vitrum_matmul::raw::{Gain, bf16_gain};
 use vitrum_matmul::{Args, Description, Matmul, PostOp, Tensor};
 use vitrum_service::{FpmathMode, Isa, Result, Status, cpu, set_default_fpmath_mode};
 use vitrum_testkit::{in_child, records};
