@@ -74,6 +74,6 @@ impl<T: Scalar> Routine<T> {
             let cost = Cost::of_record(self.stem(), Element::of(T::PREFIX.as_bytes()[0]), &args);
             clock.finish(cost.added_to(run.record(&self.name(), &args)));
         }
-        (result, Execution::of_algebra(run.execution()))
+        (result, Execution { ran: run.execution(), is_transform: false })
     }
 }

@@ -6,48 +6,26 @@ use crate::Isa;
 
 /// How a call ran: the same facts as its line in the log.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Execution(Account);
-
-/// Names are looked up only when asked for, since a small product takes nanoseconds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Account {
-    Algebra(vitrum_base::Execution),
-    Transform(vitrum_fft::Execution),
+pub struct Execution {
+    /// Names are looked up only when asked for, since a small product takes nanoseconds.
+    pub(crate) ran: vitrum_base::Execution,
+    pub(crate) is_transform: bool,
 }
 
 impl Execution {
-    #[inline]
-    pub(crate) fn of_algebra(ran: vitrum_base::Execution) -> Self {
-        Self(Account::Algebra(ran))
-    }
-
-    #[inline]
-    pub(crate) fn of_transform(ran: vitrum_fft::Execution) -> Self {
-        Self(Account::Transform(ran))
-    }
-
     /// The implementation's name, such as `jit:packed`. It starts with `jit` for generated code.
     pub fn implementation(self) -> &'static str {
-        match self.0 {
-            Account::Algebra(ran) => ran.implementation(),
-            Account::Transform(ran) => ran.implementation(),
-        }
+        if self.is_transform { vitrum_fft::IMPLEMENTATION } else { self.ran.implementation() }
     }
 
     /// The highest instruction set that did some of the arithmetic.
     pub fn isa(self) -> Isa {
-        match self.0 {
-            Account::Algebra(ran) => ran.isa(),
-            Account::Transform(ran) => ran.isa,
-        }
+        self.ran.isa()
     }
 
     /// How many threads did some of the work.
     pub fn threads(self) -> usize {
-        match self.0 {
-            Account::Algebra(ran) => ran.threads(),
-            Account::Transform(ran) => ran.threads,
-        }
+        self.ran.threads()
     }
 }
 

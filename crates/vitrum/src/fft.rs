@@ -27,7 +27,8 @@
 use std::marker::PhantomData;
 
 use vitrum_fft::Direction::{self, Forward, Inverse};
-use vitrum_fft::{Kind, Plan, Strides};
+use vitrum_fft::{Plan, Strides, routine};
+use vitrum_routines::Element;
 use vitrum_service::log::logged;
 
 use crate::{Complex, Error, Execution, Result};
@@ -93,15 +94,14 @@ impl Layout {
         Self { spectrum: Some((strides.to_vec(), distance)), ..self }
     }
 
-    /// Plans for the first of `kinds` if `T` is `f32`, and otherwise for the second.
-    fn plan<T: Float>(&self, kinds: [Kind; 2]) -> Result<Plan> {
-        let kind = kinds[usize::from(size_of::<T>() == size_of::<f64>())];
+    fn plan<T: Float>(&self, is_complex: bool) -> Result<Plan> {
+        let element = Element { real_bytes: size_of::<T>(), is_complex };
         let [signal, spectrum] = [&self.signal, &self.spectrum].map(|side| {
             side.as_ref().map(|&(ref strides, distance)| Strides { strides, distance })
         });
         let Self { ref lengths, batch, .. } = *self;
-        logged(kind.routine(), || {
-            Plan::new(kind, &vitrum_fft::Layout { lengths, batch, signal, spectrum })
+        logged(routine(element), || {
+            Plan::new(element, &vitrum_fft::Layout { lengths, batch, signal, spectrum })
         })
     }
 }
@@ -141,7 +141,7 @@ pub struct Fft<T: Float>(Plan, PhantomData<T>);
 pub struct RealFft<T: Float>(Plan, PhantomData<T>);
 
 macro_rules! plan_methods {
-    ($plan:ident, $sample:ty, $kinds:expr) => {
+    ($plan:ident, $sample:ty, is_complex: $is_complex:literal) => {
         impl<T: Float> $plan<T> {
             /// Plans one transform of a row-major signal with these lengths, outermost first.
             pub fn new(lengths: &[usize]) -> Result<Self> {
@@ -150,7 +150,7 @@ macro_rules! plan_methods {
 
             /// Plans a batched or strided transform.
             pub fn with_layout(layout: &Layout) -> Result<Self> {
-                Ok(Self(layout.plan::<T>($kinds)?, PhantomData))
+                Ok(Self(layout.plan::<T>($is_complex)?, PhantomData))
             }
 
             /// How many elements a slice of signals needs, for the whole batch and its gaps.
@@ -187,8 +187,8 @@ macro_rules! plan_methods {
         }
     };
 }
-plan_methods!(Fft, Complex<T>, [Kind::ComplexF32, Kind::ComplexF64]);
-plan_methods!(RealFft, T, [Kind::RealF32, Kind::RealF64]);
+plan_methods!(Fft, Complex<T>, is_complex: true);
+plan_methods!(RealFft, T, is_complex: false);
 
 impl<T: Float> Fft<T> {
     /// Replaces signals with their spectra. Both must have the same strides.
@@ -202,7 +202,7 @@ impl<T: Float> Fft<T> {
     }
 
     fn in_place(&self, direction: Direction, data: &mut [Complex<T>]) -> Result<Execution> {
-        logged(self.0.kind().routine(), || self.0.check_in_place())?;
+        logged(routine(self.0.element()), || self.0.check_in_place())?;
         let (lens, data) = ([data.len(); 2], data.as_mut_ptr());
         // SAFETY: the slice has the plan's type, and the plan allows one array.
         unsafe { execute(&self.0, direction, lens, data, data) }
@@ -222,10 +222,10 @@ unsafe fn execute<I, O>(
     for ((name, len), span) in ["signal", "spectrum"].into_iter().zip(lens).zip(plan.spans()) {
         if len < span {
             let message = format!("{name} has {len} elements, but must have at least {span}");
-            return logged(plan.kind().routine(), || Err(Error::invalid_arguments(message)));
+            return logged(routine(plan.element()), || Err(Error::invalid_arguments(message)));
         }
     }
     // SAFETY: the spans were just checked, and the caller vouches for the rest.
     let ran = unsafe { plan.execute(direction, input.cast(), output.cast()) };
-    logged(plan.kind().routine(), || ran.map(Execution::of_transform))
+    logged(routine(plan.element()), || ran.map(|ran| Execution { ran, is_transform: true }))
 }

@@ -2,15 +2,15 @@
 
 use std::ffi::{c_int, c_void};
 use std::fmt::Display;
+use std::mem::MaybeUninit;
 
-use vitrum_fft::{Direction, Kind, Layout, Plan, Strides};
+use vitrum_fft::{Direction, Layout, Plan, Strides, routine};
+use vitrum_routines::Element;
 use vitrum_service::{Result, Status};
 
-use super::{at_least, bad};
+use super::{at_least, bad, destroy};
 use crate::status::guard;
 
-/// In the order of `vitrum_fft_type_t`, which starts at 1.
-const KINDS: [Kind; 4] = [Kind::RealF32, Kind::RealF64, Kind::ComplexF32, Kind::ComplexF64];
 /// The routine in the log for an error that comes before the type is known.
 const UNTYPED: &str = "fft";
 
@@ -38,7 +38,7 @@ impl CLayout {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vitrum_fft_create(
-    plan: *mut *mut Plan,
+    plan: Option<&mut MaybeUninit<*mut Plan>>,
     signal_type: c_int,
     rank: c_int,
     lengths: *const i64,
@@ -46,12 +46,11 @@ unsafe extern "C" fn vitrum_fft_create(
     signal: Option<&CLayout>,
     spectrum: Option<&CLayout>,
 ) -> Status {
-    let kind = (1..).zip(KINDS).find_map(|(code, kind)| (code == signal_type).then_some(kind));
-    guard(kind.map_or(UNTYPED, Kind::routine), || {
-        if plan.is_null() {
-            return Err(bad("plan", "null", "a place for the plan"));
-        }
-        let kind = kind.ok_or_else(|| bad("type", signal_type, "a vitrum_fft_type_t, 1 to 4"))?;
+    let element = b"sdcz".get((signal_type as usize).wrapping_sub(1)).copied().map(Element::of);
+    guard(element.map_or(UNTYPED, routine), || {
+        let place = plan.ok_or_else(|| bad("plan", "null", "a place for the plan"))?;
+        let element =
+            element.ok_or_else(|| bad("type", signal_type, "a vitrum_fft_type_t, 1 to 4"))?;
         let rank @ 1..=3 = rank as usize else { return Err(bad("rank", rank, "1, 2 or 3")) };
         if lengths.is_null() {
             return Err(bad("lengths", "null", "an array"));
@@ -65,9 +64,8 @@ unsafe extern "C" fn vitrum_fft_create(
         let [signal, spectrum] = [&signal, &spectrum].map(|side| {
             side.as_ref().map(|&(ref all, distance)| Strides { strides: &all[..rank], distance })
         });
-        let made = Plan::new(kind, &Layout { lengths: &lengths[..rank], batch, signal, spectrum })?;
-        // SAFETY: the caller gives a place for one pointer.
-        unsafe { plan.write(Box::into_raw(Box::new(made))) };
+        let layout = Layout { lengths: &lengths[..rank], batch, signal, spectrum };
+        place.write(Box::into_raw(Box::new(Plan::new(element, &layout)?)));
         Ok(())
     })
 }
@@ -94,10 +92,7 @@ unsafe extern "C-unwind" fn vitrum_fft_inverse(
 
 #[unsafe(no_mangle)]
 extern "C" fn vitrum_fft_destroy(plan: Option<Box<Plan>>) -> Status {
-    guard(UNTYPED, || {
-        drop(plan);
-        Ok(())
-    })
+    destroy(UNTYPED, plan)
 }
 
 /// # Safety
@@ -127,7 +122,7 @@ unsafe fn check_and_execute(
     input: *const u8,
     output: *mut u8,
 ) -> Status {
-    guard(plan.map_or(UNTYPED, |plan| plan.kind().routine()), || {
+    guard(plan.map_or(UNTYPED, |plan| routine(plan.element())), || {
         let plan = plan.ok_or_else(|| bad("plan", "null", "from vitrum_fft_create"))?;
         match direction {
             Direction::Forward => check_arrays(plan, input.addr(), output.addr())?,
@@ -140,7 +135,7 @@ unsafe fn check_and_execute(
 
 #[inline(always)]
 fn check_arrays(plan: &Plan, signal: usize, spectrum: usize) -> Result<()> {
-    let align = plan.kind().scalar_bytes();
+    let align = plan.element().real_bytes;
     for (name, address) in [("signal", signal), ("spectrum", spectrum)] {
         if address == 0 {
             return Err(bad(name, "null", "an array"));

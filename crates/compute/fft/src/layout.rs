@@ -1,6 +1,6 @@
 //! Where the elements of a batch lie: as the caller describes it, and once it is checked.
 
-use vitrum_service::{Error, Result};
+use vitrum_service::{Result, require};
 
 /// A caller's description of a batch, not yet checked.
 #[derive(Clone, Copy, Debug)]
@@ -46,12 +46,9 @@ impl Grid {
         given: Option<Strides<'_>>,
         element_bytes: usize,
     ) -> Result<Self> {
-        let reject = |rule: String| Err(Error::invalid_arguments(format!("{name} {rule}")));
         let mut strides = [0, 0, 0, 1];
         if let Some(Strides { strides: given, distance }) = given {
-            if given.len() != rank {
-                return reject(format!("strides are {given:?}, but there must be {rank}"));
-            }
+            require!(given.len() == rank, "{name} strides are {given:?}, but there must be {rank}");
             strides[0] = distance;
             strides[AXES - rank..].copy_from_slice(given);
         } else {
@@ -71,14 +68,11 @@ impl Grid {
         axes.sort_unstable();
         let mut span = 1usize;
         for (stride, length) in axes.into_iter().filter(|&(_, length)| length > 1) {
-            if stride < span {
-                let rule = "each step must pass all the elements that smaller steps reach";
-                return reject(format!("{}, but {rule}", describe()));
-            }
+            let rule = "each step must pass all the elements that smaller steps reach";
+            require!(stride >= span, "{name} {}, but {rule}", describe());
             span = span.saturating_add(stride.saturating_mul(length - 1));
-            if span > isize::MAX as usize / element_bytes {
-                return reject(format!("{}, but must fit in the address space", describe()));
-            }
+            let fits = span <= isize::MAX as usize / element_bytes;
+            require!(fits, "{name} {}, but must fit in the address space", describe());
         }
         Ok(Self { lengths, strides, span, element_bytes })
     }

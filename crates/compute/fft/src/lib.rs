@@ -22,5 +22,5 @@ mod vector;
 
 pub use layout::{Layout, Strides};
 pub use plan::Plan;
-pub use problem::{Direction, Kind};
-pub use record::Execution;
+pub use problem::Direction;
+pub use record::{IMPLEMENTATION, routine};

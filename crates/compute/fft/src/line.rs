@@ -1,61 +1,30 @@
 //! The transform of one contiguous line.
 
-use num_complex::Complex;
 use vitrum_service::Isa;
 
-use crate::transform::{Short, Transform};
-use crate::units::Precision;
+use crate::transform::Short;
+
+/// What a plan must know of a kernel, or of a whole pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Needs {
+    /// The highest ISA of its loops.
+    pub isa: Isa,
+    pub scratch_bytes: usize,
+    /// What it comes down to, if it is as simple as that.
+    pub short: Option<Short>,
+}
 
 pub(crate) trait Kernel: Send + Sync + 'static {
     type In: Copy;
     type Out: Copy;
 
-    fn isa(&self) -> Isa;
-
-    fn scratch_bytes(&self) -> usize;
-
-    /// What `apply` comes down to, if it is as simple as that.
-    fn short(&self) -> Option<Short> {
-        None
-    }
+    fn needs(&self) -> Needs;
 
     /// Returns how many threads took part.
     ///
     /// # Safety
-    /// The lines have the kernel's lengths. They are apart, or else equal and complex. `scratch` is
-    /// from [`crate::buffer`].
-    unsafe fn apply(
-        &self,
-        input: *const Self::In,
-        output: *mut Self::Out,
-        scratch: *mut u8,
-    ) -> usize;
-}
-
-impl<T: Precision> Kernel for Transform<T> {
-    type In = Complex<T>;
-    type Out = Complex<T>;
-
-    fn isa(&self) -> Isa {
-        self.isa()
-    }
-
-    fn scratch_bytes(&self) -> usize {
-        self.scratch_bytes()
-    }
-
-    fn short(&self) -> Option<Short> {
-        self.short
-    }
-
-    #[inline(always)]
-    unsafe fn apply(
-        &self,
-        input: *const Self::In,
-        output: *mut Self::Out,
-        scratch: *mut u8,
-    ) -> usize {
-        // SAFETY: passed on.
-        unsafe { self.run(input, output, scratch) }
-    }
+    /// The lines have the kernel's lengths. They are apart, or else equal and complex. `scratch` has
+    /// the bytes that it needs, from the start of a cache line.
+    unsafe fn run(&self, input: *const Self::In, output: *mut Self::Out, scratch: *mut u8)
+    -> usize;
 }

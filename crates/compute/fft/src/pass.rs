@@ -11,18 +11,15 @@ use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_base::tuning::fft::{
     BLOCK_ELEMENTS, ELEMENTS_PER_THREAD, MAX_STACK_BYTES, STRIDED_LINES, TASKS_PER_THREAD,
 };
-use vitrum_service::{Isa, get_num_threads};
+use vitrum_service::get_num_threads;
 
 use crate::buffer;
 use crate::layout::{AXES, Grid};
-use crate::line::Kernel;
-use crate::transform::Short;
+use crate::line::{Kernel, Needs};
 
 pub(crate) trait Pass: Send + Sync {
-    fn isa(&self) -> Isa;
-
-    /// The whole pass, if it is one short line whose scratch fits on the stack.
-    fn short(&self) -> Option<Short>;
+    /// A pass is short if it is one short line whose scratch fits on the stack.
+    fn needs(&self) -> Needs;
 
     /// Returns how many threads took part, or `None` if memory ran short.
     ///
@@ -86,8 +83,10 @@ pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -
             tile_bytes: tile_bytes.next_multiple_of(LINE_BYTES),
         }
     });
-    let buffer_bytes =
-        kernel.scratch_bytes().saturating_add(source.tile_bytes).saturating_add(target.tile_bytes);
+    let buffer_bytes = kernel
+        .needs()
+        .scratch_bytes
+        .saturating_add(source.tile_bytes.saturating_add(target.tile_bytes));
     let useful_threads = (from.count() / ELEMENTS_PER_THREAD).clamp(1, blocks);
     Box::new(Lines { kernel, source, target, counts, width, blocks, useful_threads, buffer_bytes })
 }
@@ -98,12 +97,10 @@ struct Arrays<K: Kernel>(*const K::In, *mut K::Out);
 unsafe impl<K: Kernel> Sync for Arrays<K> {}
 
 impl<K: Kernel> Pass for Lines<K> {
-    fn isa(&self) -> Isa {
-        self.kernel.isa()
-    }
-
-    fn short(&self) -> Option<Short> {
-        self.kernel.short().filter(|_| self.is_one_line() && self.buffer_bytes <= MAX_STACK_BYTES)
+    fn needs(&self) -> Needs {
+        let is_short = self.is_one_line() && self.buffer_bytes <= MAX_STACK_BYTES;
+        let Needs { isa, short, .. } = self.kernel.needs();
+        Needs { isa, scratch_bytes: self.buffer_bytes, short: short.filter(|_| is_short) }
     }
 
     unsafe fn run(&self, source: *const u8, target: *mut u8) -> Option<usize> {
@@ -112,7 +109,7 @@ impl<K: Kernel> Pass for Lines<K> {
         if self.is_one_line() {
             return buffer::with(Slot::Lines, self.buffer_bytes, |buffer| {
                 // SAFETY: each array is one contiguous line, and the buffer is all scratch.
-                unsafe { self.kernel.apply(arrays.0, arrays.1, buffer) }
+                unsafe { self.kernel.run(arrays.0, arrays.1, buffer) }
             });
         }
         // SAFETY: passed on.
@@ -178,7 +175,7 @@ impl<K: Kernel> Lines<K> {
             let mut threads = 1;
             for line in 0..lines {
                 let (input, output) = (input.add(line * input_gap), output.add(line * output_gap));
-                threads = threads.max(self.kernel.apply(input, output, scratch));
+                threads = threads.max(self.kernel.run(input, output, scratch));
             }
             if target.tile_bytes != 0 {
                 target.visit(lines, |far, near| *to.add(far) = *output.add(near));

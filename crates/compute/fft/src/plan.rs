@@ -3,16 +3,18 @@
 use std::fmt;
 
 use vitrum_base::scratch::Slot;
-use vitrum_service::{Error, Isa, Result, Status, log};
+use vitrum_base::{Execution, Target, Trace};
+use vitrum_routines::Element;
+use vitrum_service::{Error, Isa, Result, Status, log, require};
 
 use crate::buffer;
 use crate::layout::{Grid, LAST};
 use crate::pass::{self, Pass};
 use crate::problem::Problem;
 use crate::real::{RealForward, RealInverse, RealLine};
-use crate::transform::{Machine, Short, Transform};
+use crate::transform::{Short, Transform};
 use crate::units::Precision;
-use crate::{Direction, Execution, Kind, Layout, record};
+use crate::{Direction, Layout, record};
 
 /// A checked transform with its tables. It never changes, so threads may share it.
 pub struct Plan {
@@ -32,12 +34,9 @@ struct Route {
 
 impl Plan {
     /// Checks `layout` and plans both directions.
-    pub fn new(kind: Kind, layout: &Layout<'_>) -> Result<Self> {
-        let problem = Problem::new(kind, layout)?;
-        let route = match kind {
-            Kind::RealF32 | Kind::ComplexF32 => Route::new::<f32>,
-            Kind::RealF64 | Kind::ComplexF64 => Route::new::<f64>,
-        };
+    pub fn new(signal: Element, layout: &Layout<'_>) -> Result<Self> {
+        let problem = Problem::new(signal, layout)?;
+        let route = if signal.is_double() { Route::new::<f64> } else { Route::new::<f32> };
         let forward = route(&problem, Direction::Forward)?;
         let inverse = route(&problem, Direction::Inverse)?;
         Ok(Self { problem, forward, inverse })
@@ -45,8 +44,8 @@ impl Plan {
 
     /// The type of the signal.
     #[inline]
-    pub fn kind(&self) -> Kind {
-        self.problem.kind
+    pub fn element(&self) -> Element {
+        self.problem.element
     }
 
     /// The elements that the signals and the spectra span, gaps included.
@@ -63,16 +62,15 @@ impl Plan {
 
     /// Fails unless one array can be both input and output.
     pub fn check_in_place(&self) -> Result<()> {
-        let Problem { kind, signal, spectrum, .. } = &self.problem;
-        if kind.is_real() {
+        let Problem { element, signal, spectrum, .. } = &self.problem;
+        if !element.is_complex {
             let message = "signal and spectrum are one array, but a real transform needs two";
             return Err(Error::new(Status::Unimplemented, message));
         }
-        if !signal.coincides_with(spectrum) {
-            return Err(Error::invalid_arguments(
-                "signal and spectrum have different strides, but must have the same to be one array",
-            ));
-        }
+        require!(
+            signal.coincides_with(spectrum),
+            "signal and spectrum have different strides, but must have the same to be one array"
+        );
         Ok(())
     }
 
@@ -99,7 +97,7 @@ impl Plan {
         }
         // SAFETY: the route's pass owns the tables, and the rest was just checked.
         buffer::on_stack(|work| unsafe { short.run(input, work, output) });
-        Some(Execution { isa: route.isa, threads: 1 })
+        Some(route.execution(1))
     }
 
     #[inline(always)]
@@ -134,7 +132,7 @@ impl Plan {
         let Some(threads) = threads else {
             return Err(Error::new(Status::OutOfMemory, "there is no memory to work in"));
         };
-        let execution = Execution { isa: route.isa, threads };
+        let execution = route.execution(threads);
         if let Some(timer) = timer {
             record::log(timer, &self.problem, direction, input == output, execution);
         }
@@ -150,17 +148,17 @@ impl fmt::Debug for Plan {
 
 impl Route {
     fn new<T: Precision>(problem: &Problem, direction: Direction) -> Result<Self> {
-        let Problem { kind, rank, signal, spectrum, .. } = problem;
-        let machine = Machine::current();
+        let Problem { element, rank, signal, spectrum, .. } = problem;
+        let target = Target::current();
         let complex = |axis: usize, from: &Grid, to: &Grid| {
-            let kernel = Transform::<T>::new(from.lengths[axis], direction, &machine)?;
+            let kernel = Transform::<T>::new(from.lengths[axis], direction, target)?;
             Ok::<_, Error>(pass::along(axis, kernel, from, to))
         };
-        let real = || RealLine::<T>::new(signal.lengths[LAST], direction, &machine);
+        let real = || RealLine::<T>::new(signal.lengths[LAST], direction, target);
         let outer_axes = (1..LAST).rev().filter(|&axis| signal.lengths[axis] > 1);
         let (mut passes, mut middle_bytes) = (Vec::new(), 0);
 
-        if kind.is_real() && direction == Direction::Inverse {
+        if !element.is_complex && direction == Direction::Inverse {
             // The outer passes come first, and fit in neither the output nor the read-only input.
             let middle =
                 Grid::new("spectrum", spectrum.lengths, *rank, None, spectrum.element_bytes)?;
@@ -176,7 +174,7 @@ impl Route {
             } else {
                 (spectrum, signal)
             };
-            passes.push(if kind.is_real() {
+            passes.push(if !element.is_complex {
                 pass::along(LAST, RealForward(real()?), from, to)
             } else {
                 complex(LAST, from, to)?
@@ -185,9 +183,15 @@ impl Route {
                 passes.push(complex(axis, to, to)?);
             }
         }
-        let highest = Isa::all().rfind(|&isa| passes.iter().any(|pass| pass.isa() == isa));
-        let short = if let [only] = &passes[..] { only.short() } else { None };
+        let highest = Isa::all().rfind(|&isa| passes.iter().any(|pass| pass.needs().isa == isa));
+        let short = if let [only] = &passes[..] { only.needs().short } else { None };
         Ok(Self { passes, middle_bytes, short, isa: highest.unwrap_or(Isa::Baseline) })
+    }
+
+    /// With the highest ISA of any pass, and the most threads that took part in any.
+    #[inline(always)]
+    fn execution(&self, threads: usize) -> Execution {
+        Execution { trace: Trace::VECTOR, isa: self.isa, threads: threads as u16 }
     }
 
     /// Returns the most threads that took part in a pass, or `None` if memory ran short.

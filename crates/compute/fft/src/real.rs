@@ -6,13 +6,14 @@
 use std::slice;
 
 use num_complex::Complex;
-use vitrum_service::{Isa, Result};
+use vitrum_base::{Target, real};
+use vitrum_service::Result;
 
 use crate::Direction;
-use crate::line::Kernel;
+use crate::line::{Kernel, Needs};
 use crate::roots::root;
 use crate::table::Table;
-use crate::transform::{Machine, Transform};
+use crate::transform::Transform;
 use crate::units::Precision;
 
 pub(crate) struct RealForward<T>(pub RealLine<T>);
@@ -26,9 +27,9 @@ pub(crate) struct RealLine<T> {
 }
 
 impl<T: Precision> RealLine<T> {
-    pub fn new(len: usize, direction: Direction, machine: &Machine) -> Result<Self> {
+    pub fn new(len: usize, direction: Direction, target: &Target) -> Result<Self> {
         let (inner_len, count) = if len % 2 == 1 { (len, 0) } else { (len / 2, len / 4) };
-        let inner = Transform::new(inner_len, direction, machine)?;
+        let inner = Transform::new(inner_len, direction, target)?;
         let twiddles = Table::new(count, (1..).map(|k| root(4 * k + len, 4 * len, direction)))?;
         Ok(Self { len, inner, twiddles })
     }
@@ -37,10 +38,14 @@ impl<T: Precision> RealLine<T> {
         self.len % 2 == 1
     }
 
-    /// The inner transform's, then room for a widened line.
-    fn scratch_bytes(&self) -> usize {
-        self.inner.scratch_bytes()
-            + if self.is_odd() { self.len * size_of::<Complex<T>>() } else { 0 }
+    /// Its scratch is the inner transform's, then room for a widened line.
+    fn needs(&self) -> Needs {
+        let widened = if self.is_odd() { self.len * size_of::<Complex<T>>() } else { 0 };
+        Needs {
+            isa: self.inner.isa,
+            scratch_bytes: self.inner.scratch_bytes() + widened,
+            short: None,
+        }
     }
 
     /// Mixes each bin but the first with its mirror image. Both directions take this same step.
@@ -64,15 +69,11 @@ impl<T: Precision> Kernel for RealForward<T> {
     type In = T;
     type Out = Complex<T>;
 
-    fn isa(&self) -> Isa {
-        self.0.inner.isa()
+    fn needs(&self) -> Needs {
+        self.0.needs()
     }
 
-    fn scratch_bytes(&self) -> usize {
-        self.0.scratch_bytes()
-    }
-
-    unsafe fn apply(&self, input: *const T, output: *mut Complex<T>, scratch: *mut u8) -> usize {
+    unsafe fn run(&self, input: *const T, output: *mut Complex<T>, scratch: *mut u8) -> usize {
         let (line, half) = (&self.0, self.0.len / 2);
         // SAFETY: there are `len` samples and `half + 1` bins. `Complex<T>` is laid out as `[T; 2]`.
         unsafe {
@@ -86,7 +87,7 @@ impl<T: Precision> Kernel for RealForward<T> {
                 return threads;
             }
             let threads = line.inner.run(input.cast(), output, scratch);
-            line.mix_mirrored(slice::from_raw_parts_mut(output, half), T::of(0.5));
+            line.mix_mirrored(slice::from_raw_parts_mut(output, half), real(0.5));
             let Complex { re: even, im: odd } = *output;
             (*output, *output.add(half)) = ((even + odd).into(), (even - odd).into());
             threads
@@ -98,15 +99,11 @@ impl<T: Precision> Kernel for RealInverse<T> {
     type In = Complex<T>;
     type Out = T;
 
-    fn isa(&self) -> Isa {
-        self.0.inner.isa()
+    fn needs(&self) -> Needs {
+        self.0.needs()
     }
 
-    fn scratch_bytes(&self) -> usize {
-        self.0.scratch_bytes()
-    }
-
-    unsafe fn apply(&self, input: *const Complex<T>, output: *mut T, scratch: *mut u8) -> usize {
+    unsafe fn run(&self, input: *const Complex<T>, output: *mut T, scratch: *mut u8) -> usize {
         let (line, half) = (&self.0, self.0.len / 2);
         // SAFETY: there are `half + 1` bins and `len` samples. `Complex<T>` is laid out as `[T; 2]`.
         unsafe {

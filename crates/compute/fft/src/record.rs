@@ -1,26 +1,21 @@
-//! The account of a call, for its caller and for the log.
+//! The record of a call.
 
-use vitrum_service::Isa;
+use vitrum_base::Execution;
+use vitrum_routines::{Cost, Element};
 use vitrum_service::log::{Call, Timer, Value};
 
 use crate::Direction;
 use crate::layout::LAST;
 use crate::problem::Problem;
 
-/// How a call ran.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Execution {
-    /// The highest ISA of any pass.
-    pub isa: Isa,
-    /// The most threads that took part in any pass.
-    pub threads: usize,
-}
+/// The implementation's name in the log.
+pub const IMPLEMENTATION: &str = "mixed_radix";
 
-impl Execution {
-    /// The name in the log.
-    pub fn implementation(self) -> &'static str {
-        "mixed_radix"
-    }
+/// The name in the log of a transform of such signals.
+#[inline]
+pub fn routine(signal: Element) -> &'static str {
+    [["sfft", "dfft"], ["cfft", "zfft"]][usize::from(signal.is_complex)]
+        [usize::from(signal.is_double())]
 }
 
 /// Names for the dimensions from the last outwards. `x` is the signal and `y` the spectrum.
@@ -36,7 +31,7 @@ pub(crate) fn log(
     in_place: bool,
     execution: Execution,
 ) {
-    let Problem { kind, rank, signal, spectrum, strided } = problem;
+    let Problem { element, rank, signal, spectrum, strided } = problem;
     let (mut args, mut count) = ([("", Value::Int(0)); 16], 0);
     let mut push = |name, value| {
         args[count] = (name, value);
@@ -54,13 +49,7 @@ pub(crate) fn log(
             push(distance, grid.strides[0].into());
         }
     }
-
-    // The customary count, that of a radix-2 transform, whatever the algorithm.
-    let points = (signal.count() / signal.lengths[0]) as f64;
-    let flops = if kind.is_real() { 2.5 } else { 5.0 } * signal.count() as f64 * points.log2();
-    let bytes = [signal, spectrum].map(|grid| (grid.count() * grid.element_bytes) as u64);
-    let call = Call::new(kind.routine(), &args[..count], execution.implementation(), execution.isa);
-    timer.finish(
-        call.threads(execution.threads).flops(flops.round() as u64).bytes(bytes[0] + bytes[1]),
-    );
+    let call = Call::new(routine(*element), &args[..count], IMPLEMENTATION, execution.isa);
+    let cost = Cost::of_record("fft", *element, &args[..count]);
+    timer.finish(cost.added_to(call.threads(execution.threads())));
 }

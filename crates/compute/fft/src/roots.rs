@@ -2,9 +2,9 @@
 //! and available at compile time.
 
 use num_complex::Complex;
+use vitrum_base::{Real, real};
 
 use crate::Direction;
-use crate::vector::Real;
 
 /// Numbers here have 63 bits after the point.
 const ONE: u64 = 1 << 63;
@@ -44,7 +44,7 @@ pub(crate) const fn cos_sin(k: usize, n: usize) -> (f64, f64) {
 /// `exp(∓2πi k / n)`, with the sign of `direction`.
 pub(crate) fn root<T: Real>(k: usize, n: usize, direction: Direction) -> Complex<T> {
     let (cos, sin) = cos_sin(k, n);
-    Complex::new(T::of(cos), T::of(if direction == Direction::Forward { -sin } else { sin }))
+    Complex::new(real(cos), real(if direction == Direction::Forward { -sin } else { sin }))
 }
 
 #[cfg(test)]

@@ -1,11 +1,18 @@
 //! Which vector types each precision's kernels are compiled for.
 
-use crate::kernels::Unit;
-use crate::vector::{self, Real};
+use vitrum_base::{Real, Target};
 
-pub(crate) trait Precision: Real {
+use crate::kernels::Unit;
+use crate::vector;
+
+pub(crate) trait Precision: Real + Default {
     /// Widest first. The last has one lane, and every processor can run it.
     const UNITS: &[Unit];
+
+    /// Those that `target` allows.
+    fn units(target: &Target) -> impl Iterator<Item = &'static Unit> {
+        Self::UNITS.iter().filter(|unit| target.isa().includes(unit.isa))
+    }
 }
 
 macro_rules! units {

@@ -5,6 +5,7 @@
 
 use std::marker::PhantomData;
 
+use super::Entry;
 use super::points::{Factored, Whole, opaque, twiddle_row_bytes};
 use super::radix::{Constants, Radix};
 use crate::vector::{MAX_LANES, Routine, Vector};
@@ -12,6 +13,8 @@ use crate::vector::{MAX_LANES, Routine, Vector};
 /// The first stage: transforms the columns of the input, and writes each as a row.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaves {
+    /// The kernel that takes these arguments.
+    pub entry: Entry<Self>,
     pub constants: Constants,
     /// From one point of a column to the next.
     pub stride: usize,
@@ -31,7 +34,8 @@ impl<V: Vector, R: Radix> Routine<V> for LeafSweep<R> {
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn run(leaves: &Leaves, from: *const u8, to: *mut u8) {
-        let &Leaves { ref constants, stride, first: mut next, end, step, last, places } = leaves;
+        let &Leaves { ref constants, stride, first: mut next, end, step, last, places, .. } =
+            leaves;
         let element = V::BYTES / V::LANES;
         // SAFETY: the caller vouches for the columns, the rows and the tables.
         unsafe {
@@ -56,6 +60,7 @@ impl<V: Vector, R: Radix> Routine<V> for LeafSweep<R> {
 /// at least 1.
 #[derive(Clone, Copy)]
 pub(crate) struct Merges {
+    pub entry: Entry<Self>,
     pub constants: Constants,
     /// For each butterfly of a run, `radix - 1` rows of factors, or as many numbers if they are factored.
     pub twiddles: *const u8,

@@ -5,11 +5,13 @@ use std::slice;
 use num_complex::Complex;
 use vitrum_base::scratch::{self, Slot};
 use vitrum_base::tuning::cache::LINE_BYTES;
-use vitrum_service::{Isa, Result};
+use vitrum_base::{Target, real};
+use vitrum_service::Result;
 
+use super::Transform;
 use super::recipe::Recipe;
-use super::{Machine, Transform};
 use crate::kernels::{Entry, Products, Unit};
+use crate::line::Kernel;
 use crate::roots::root;
 use crate::table::{Table, no_memory};
 use crate::units::Precision;
@@ -21,7 +23,7 @@ pub(super) struct Convolution<T> {
     /// Always forward. It serves for the way back too, with the points reversed or their parts
     /// exchanged, so one set of twiddle factors is in the cache.
     inner: Transform<T>,
-    unit: &'static Unit,
+    pub unit: &'static Unit,
     /// The spectrum of the fixed operand, scaled.
     filter: Table<Complex<T>>,
     /// The size of each of the two arrays in scratch.
@@ -36,7 +38,7 @@ enum Method<T> {
 }
 
 impl<T: Precision> Convolution<T> {
-    pub fn rader(inner: &Recipe, direction: Direction, machine: &Machine) -> Result<Self> {
+    pub fn rader(inner: &Recipe, direction: Direction, target: &Target) -> Result<Self> {
         let (count, len) = (inner.len, inner.len + 1);
         let powers = Table::new(count, primes::generator_powers(len))?;
         let mut logarithms = Table::new(count, [])?;
@@ -45,9 +47,9 @@ impl<T: Precision> Convolution<T> {
             (0..count).map(|j| root(powers[(count - j) % count] as usize, len, direction));
         let operand = Table::new(count, operand)?;
         let mut this =
-            Self::new(len, Method::Rader { powers, logarithms }, operand, inner, machine)?;
+            Self::new(len, Method::Rader { powers, logarithms }, operand, inner, target)?;
         // The roots add up to -1 exactly, and this bin meets the signal's mean, which is often large.
-        this.filter[0] = T::of(-1.0 / count as f64).into();
+        this.filter[0] = real::<T>(-1.0 / count as f64).into();
         Ok(this)
     }
 
@@ -55,7 +57,7 @@ impl<T: Precision> Convolution<T> {
         len: usize,
         inner: &Recipe,
         direction: Direction,
-        machine: &Machine,
+        target: &Target,
     ) -> Result<Self> {
         let mut operand = Table::new(inner.len, [])?;
         let square = |j: usize| (j as u128 * j as u128 % (2 * len) as u128) as usize;
@@ -63,7 +65,7 @@ impl<T: Precision> Convolution<T> {
         for (j, value) in chirp.iter().enumerate() {
             (operand[j], operand[(inner.len - j) % inner.len]) = (value.conj(), value.conj());
         }
-        let mut this = Self::new(len, Method::Bluestein { chirp }, operand, inner, machine)?;
+        let mut this = Self::new(len, Method::Bluestein { chirp }, operand, inner, target)?;
         // Exchanging the parts of a product conjugates its other factor.
         this.filter.iter_mut().for_each(|bin| *bin = bin.conj());
         Ok(this)
@@ -74,21 +76,17 @@ impl<T: Precision> Convolution<T> {
         method: Method<T>,
         mut filter: Table<Complex<T>>,
         recipe: &Recipe,
-        machine: &Machine,
+        target: &Target,
     ) -> Result<Self> {
-        let inner = Transform::follow(recipe, Direction::Forward, machine)?;
+        let inner = Transform::follow(recipe, Direction::Forward, target)?;
         let data = filter.as_mut_ptr();
         // SAFETY: the filter has the transform's length.
         let transform = |scratch| unsafe { inner.run(data, data, scratch) };
         // Not on the stack, since planning is already deep in it.
         scratch::with(Slot::Lines, inner.scratch_bytes(), transform).ok_or_else(no_memory)?;
-        filter.iter_mut().for_each(|bin| *bin = bin.unscale(T::of(recipe.len as f64)));
+        filter.iter_mut().for_each(|bin| *bin = bin.unscale(real(recipe.len as f64)));
         let array_bytes = size_of_val(&*filter).next_multiple_of(LINE_BYTES);
         Ok(Self { len, method, inner, unit: recipe.unit, filter, array_bytes })
-    }
-
-    pub fn isa(&self) -> Isa {
-        self.unit.isa
     }
 
     pub fn scratch_bytes(&self) -> usize {
@@ -124,7 +122,7 @@ impl<T: Precision> Convolution<T> {
                     let (first, threads) = (*input, self.inner.run(signal, spectrum, scratch));
                     *output = first + *spectrum;
                     multiply(unit.multiply, &self.filter, spectrum, spectrum);
-                    *spectrum = *spectrum + first;
+                    *spectrum += first;
                     let threads = threads.max(self.inner.run(spectrum, signal, scratch));
                     gather(signal, 1, logarithms, output.add(1));
                     threads

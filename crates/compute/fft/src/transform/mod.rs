@@ -6,7 +6,6 @@
 //! stage closes them up on its way to the output.
 
 mod convolution;
-mod machine;
 mod recipe;
 mod short;
 mod stage;
@@ -17,21 +16,22 @@ mod threads;
 use std::ops::Range;
 
 use convolution::Convolution;
-pub(crate) use machine::Machine;
 use num_complex::Complex;
 use recipe::{Leaf, Recipe};
 pub(crate) use short::Short;
 use stage::{ButterflyTables, Stage};
+use vitrum_base::Target;
 use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_service::{Isa, Result, process};
 
 use crate::Direction;
-use crate::kernels::{Entry, Leaves};
+use crate::kernels::{Leaves, Merges};
+use crate::line::{Kernel, Needs};
 use crate::table::{Table, no_memory};
 use crate::units::Precision;
 
 pub(crate) struct Transform<T> {
-    pub short: Option<Short>,
+    short: Option<Short>,
     first: First<T>,
     stages: Vec<Stage<T>>,
     leaf_len: usize,
@@ -45,12 +45,13 @@ pub(crate) struct Transform<T> {
     /// Whether one thread does better to make a few parts at a time than all the rows first.
     by_parts: bool,
     useful_threads: usize,
-    isa: Isa,
+    /// The highest ISA of its kernels.
+    pub isa: Isa,
 }
 
 enum First<T> {
     Identity,
-    Butterflies { entry: Entry<Leaves>, leaves: Leaves, _tables: ButterflyTables<T> },
+    Butterflies { leaves: Leaves, _tables: ButterflyTables<T> },
     Convolutions(Box<Convolution<T>>),
 }
 
@@ -60,7 +61,7 @@ unsafe impl<T: Precision> Send for Transform<T> {}
 unsafe impl<T: Precision> Sync for Transform<T> {}
 
 impl<T: Precision> Transform<T> {
-    pub fn new(len: usize, direction: Direction, machine: &Machine) -> Result<Self> {
+    pub fn new(len: usize, direction: Direction, target: &Target) -> Result<Self> {
         // The tables are at least this large, and a length that passes overflows no size below.
         let mut probe = Vec::<Complex<T>>::new();
         if len > usize::MAX >> 8 || probe.try_reserve_exact(len).is_err() {
@@ -71,10 +72,10 @@ impl<T: Precision> Transform<T> {
         if !process::memory_is_ample() {
             return Err(no_memory());
         }
-        Self::follow(&Recipe::new::<T>(len, machine), direction, machine)
+        Self::follow(&Recipe::new::<T>(len, target), direction, target)
     }
 
-    fn follow(recipe: &Recipe, direction: Direction, machine: &Machine) -> Result<Self> {
+    fn follow(recipe: &Recipe, direction: Direction, target: &Target) -> Result<Self> {
         let &Recipe { len, unit, leaf_len, .. } = recipe;
         let (columns, lanes, element) = (len / leaf_len, unit.lanes, size_of::<Complex<T>>());
         let row_bytes = leaf_len.next_multiple_of(lanes) * element;
@@ -95,6 +96,7 @@ impl<T: Precision> Transform<T> {
             Leaf::Butterfly(kernels) => {
                 let tables = ButterflyTables::new(leaf_len, direction)?;
                 let leaves = Leaves {
+                    entry: kernels.leaves.expect("the recipe chose it as a leaf"),
                     constants: tables.constants(),
                     stride: columns * element,
                     first: 0,
@@ -103,38 +105,39 @@ impl<T: Precision> Transform<T> {
                     last: columns - lanes,
                     places: places.address(),
                 };
-                let entry = kernels.leaves.expect("the recipe chose it as a leaf");
-                First::Butterflies { entry, leaves, _tables: tables }
+                First::Butterflies { leaves, _tables: tables }
             }
-            Leaf::Rader(inner) => convolutions(Convolution::rader(inner, direction, machine)?),
+            Leaf::Rader(inner) => convolutions(Convolution::rader(inner, direction, target)?),
             Leaf::Bluestein(inner) => {
-                convolutions(Convolution::bluestein(leaf_len, inner, direction, machine)?)
+                convolutions(Convolution::bluestein(leaf_len, inner, direction, target)?)
             }
         };
         let isa = match &first {
-            First::Convolutions(it) if columns == 1 || it.isa().includes(unit.isa) => it.isa(),
+            First::Convolutions(it) if columns == 1 || it.unit.isa.includes(unit.isa) => {
+                it.unit.isa
+            }
             _ => unit.isa,
         };
         let unfit_output = match () {
             () if columns == 1 => 0,
             () if !leaf_len.is_multiple_of(lanes) => usize::MAX,
             // Vectors that straddle cache lines cost more than a third array, while that fits.
-            () if 3 * work_bytes <= machine.l2_bytes => lanes * element - 1,
+            () if 3 * work_bytes <= target.l2_bytes => lanes * element - 1,
             () => 0,
         };
-        let stages = Stage::all(recipe, direction, machine)?;
+        let stages = Stage::all(recipe, direction, target)?;
         // Narrower vectors would fetch each line of the input more than once.
-        let by_parts = work_bytes <= machine.l2_bytes
+        let by_parts = work_bytes <= target.l2_bytes
             && lanes * element >= LINE_BYTES
             && stages.last().is_some_and(|top| {
                 !top.is_flat && top.merges.constants.radix.is_multiple_of(lanes)
             });
-        let useful_threads = threads::useful(recipe, work_bytes, machine);
+        let useful_threads = threads::useful(recipe, work_bytes, target);
         let short = match (&first, &stages[..], recipe.in_registers()) {
-            (_, [only], Some(entry)) => Some(Short::InRegisters(entry, only.merges)),
-            (&First::Butterflies { entry, leaves, .. }, [], _) => Some(Short::Leaf(entry, leaves)),
-            (&First::Butterflies { entry, leaves, .. }, [only], _) => {
-                Some(Short::TwoStages(entry, leaves, only.entry, only.merges))
+            (_, [only], Some(entry)) => Some(Short::InRegisters(Merges { entry, ..only.merges })),
+            (&First::Butterflies { leaves, .. }, [], _) => Some(Short::Leaf(leaves)),
+            (&First::Butterflies { leaves, .. }, [only], _) => {
+                Some(Short::TwoStages(leaves, only.merges))
             }
             _ => None,
         };
@@ -153,40 +156,12 @@ impl<T: Precision> Transform<T> {
         })
     }
 
-    /// The highest ISA of its kernels.
-    pub fn isa(&self) -> Isa {
-        self.isa
-    }
-
     /// A multiple of [`LINE_BYTES`].
     pub fn scratch_bytes(&self) -> usize {
         match &self.first {
             First::Convolutions(convolution) => self.work_bytes + convolution.scratch_bytes(),
             _ => self.work_bytes,
         }
-    }
-
-    /// Returns how many threads took part.
-    ///
-    /// # Safety
-    /// The lines have the transform's length, and are equal or apart. `scratch` has
-    /// [`Self::scratch_bytes`], aligned to [`LINE_BYTES`].
-    #[inline(always)]
-    pub unsafe fn run(
-        &self,
-        input: *const Complex<T>,
-        output: *mut Complex<T>,
-        scratch: *mut u8,
-    ) -> usize {
-        let (from, to) = (input.cast::<u8>(), output.cast::<u8>());
-        let fits = to.addr() & self.unfit_output == 0 && (from != to || self.work_bytes == 0);
-        let work = if fits { to } else { scratch };
-        // SAFETY: `follow` made the arguments for arrays of these sizes.
-        unsafe {
-            let Some(short) = &self.short else { return self.run_long(from, work, to, scratch) };
-            short.run(from, work, to);
-        }
-        1
     }
 
     /// # Safety
@@ -206,17 +181,17 @@ impl<T: Precision> Transform<T> {
                     to.copy_from(from, size_of::<Complex<T>>());
                     1
                 }
-                First::Butterflies { entry, leaves, .. } if threads > 1 => {
-                    return self.share_all(threads, *entry, leaves, from, work, to);
+                First::Butterflies { leaves, .. } if threads > 1 => {
+                    return self.share_all(threads, leaves, from, work, to);
                 }
-                First::Butterflies { entry, leaves, .. } if self.by_parts => {
+                First::Butterflies { leaves, .. } if self.by_parts => {
                     let top = self.top();
-                    self.make_parts(0..top.merges.constants.radix, *entry, leaves, from, work);
-                    (top.entry)(&top.merges, work, to);
+                    self.make_parts(0..top.merges.constants.radix, leaves, from, work);
+                    (top.merges.entry)(&top.merges, work, to);
                     return 1;
                 }
-                First::Butterflies { entry, leaves, .. } => {
-                    entry(leaves, from, work);
+                First::Butterflies { leaves, .. } => {
+                    (leaves.entry)(leaves, from, work);
                     1
                 }
                 First::Convolutions(convolution) => {
@@ -243,7 +218,6 @@ impl<T: Precision> Transform<T> {
     unsafe fn make_parts(
         &self,
         parts: Range<usize>,
-        entry: Entry<Leaves>,
         leaves: &Leaves,
         from: *const u8,
         work: *mut u8,
@@ -252,7 +226,7 @@ impl<T: Precision> Transform<T> {
         for first in parts.step_by(self.lanes) {
             // SAFETY: passed on.
             unsafe {
-                entry(&Leaves { first, step: top.constants.radix, ..*leaves }, from, work);
+                (leaves.entry)(&Leaves { first, step: top.constants.radix, ..*leaves }, from, work);
                 for part in (first..first + self.lanes).map(|part| work.add(part * top.strides[0]))
                 {
                     merge(below, part, part);
@@ -288,6 +262,33 @@ impl<T: Precision> Transform<T> {
     }
 }
 
+impl<T: Precision> Kernel for Transform<T> {
+    type In = Complex<T>;
+    type Out = Complex<T>;
+
+    fn needs(&self) -> Needs {
+        Needs { isa: self.isa, scratch_bytes: self.scratch_bytes(), short: self.short }
+    }
+
+    #[inline(always)]
+    unsafe fn run(
+        &self,
+        input: *const Self::In,
+        output: *mut Self::Out,
+        scratch: *mut u8,
+    ) -> usize {
+        let (from, to) = (input.cast::<u8>(), output.cast::<u8>());
+        let fits = to.addr() & self.unfit_output == 0 && (from != to || self.work_bytes == 0);
+        let work = if fits { to } else { scratch };
+        // SAFETY: `follow` made the arguments for arrays of these sizes.
+        unsafe {
+            let Some(short) = &self.short else { return self.run_long(from, work, to, scratch) };
+            short.run(from, work, to);
+        }
+        1
+    }
+}
+
 /// Turns rows into the one transform that the last of `stages` makes.
 ///
 /// # Safety
@@ -297,13 +298,13 @@ unsafe fn merge<T>(stages: &[Stage<T>], work: *mut u8, to: *mut u8) {
     // SAFETY: each stage's arguments cover the block that it is given.
     unsafe {
         if top.is_flat {
-            below.iter().for_each(|stage| (stage.entry)(&stage.merges, work, work));
+            below.iter().for_each(|stage| (stage.merges.entry)(&stage.merges, work, work));
         } else {
             for part in 0..top.merges.constants.radix {
                 let part = work.add(part * top.merges.strides[0]);
                 merge(below, part, part);
             }
         }
-        (top.entry)(&top.merges, work, to);
+        (top.merges.entry)(&top.merges, work, to);
     }
 }

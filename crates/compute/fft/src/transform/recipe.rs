@@ -4,12 +4,12 @@
 
 use std::collections::BTreeMap;
 
+use vitrum_base::Target;
 use vitrum_base::tuning::cache::{MIN_WAYS, WAY_BYTES};
 use vitrum_base::tuning::fft::{
     CYCLES_PER_EVICTION, CYCLES_PER_RUN, CYCLES_PER_STAGE, MAX_PRIME, butterfly_cycles, line_cycles,
 };
 
-use super::Machine;
 use crate::kernels::{Entry, Kernels, MAX_FIXED_PRIME, Merges, Unit};
 use crate::primes;
 use crate::units::Precision;
@@ -41,7 +41,7 @@ fn cheapest(recipes: impl Iterator<Item = Recipe>) -> Option<Recipe> {
 }
 
 impl Recipe {
-    pub fn new<T: Precision>(len: usize, machine: &Machine) -> Self {
+    pub fn new<T: Precision>(len: usize, target: &Target) -> Self {
         // What butterflies cannot do becomes a convolution, and so may their largest prime.
         let factors = || primes::factors(len, MAX_PRIME);
         let rough = match factors().filter(|&factor| factor > MAX_PRIME).product() {
@@ -49,11 +49,11 @@ impl Recipe {
             rough => Some(rough),
         };
         let convolved = rough.and_then(|rough| {
-            let (leaf, cycles) = convolution::<T>(rough, machine);
-            let searches = machine.units::<T>().map(|unit| Search::new::<T>(len, unit, machine));
+            let (leaf, cycles) = convolution::<T>(rough, target);
+            let searches = T::units(target).map(|unit| Search::new::<T>(len, unit, target));
             cheapest(searches.filter_map(|mut it| it.finish(rough, leaf.clone(), cycles)))
         });
-        let best = cheapest(Self::direct::<T>(len, machine).into_iter().chain(convolved));
+        let best = cheapest(Self::direct::<T>(len, target).into_iter().chain(convolved));
         best.unwrap_or_else(|| {
             assert_eq!(len, 1, "a unit with one lane takes every other length");
             let unit = &T::UNITS[T::UNITS.len() - 1];
@@ -70,15 +70,15 @@ impl Recipe {
     }
 
     /// The best with butterflies alone.
-    fn direct<T: Precision>(len: usize, machine: &Machine) -> Option<Self> {
-        let searches = machine.units::<T>().map(|unit| Search::new::<T>(len, unit, machine));
+    fn direct<T: Precision>(len: usize, target: &Target) -> Option<Self> {
+        let searches = T::units(target).map(|unit| Search::new::<T>(len, unit, target));
         cheapest(searches.filter_map(Search::best_leaf))
     }
 }
 
 /// The better of Rader's and Bluestein's algorithms, and its cycles.
-fn convolution<T: Precision>(len: usize, machine: &Machine) -> (Leaf, f64) {
-    let lanes = machine.units::<T>().next().map_or(1, |unit| unit.lanes) as f64;
+fn convolution<T: Precision>(len: usize, target: &Target) -> (Leaf, f64) {
+    let lanes = T::units(target).next().map_or(1, |unit| unit.lanes) as f64;
     let cycles = |inner: &Recipe, per_point: f64| {
         let pointwise = 4.0 * inner.len as f64 / lanes + per_point * len as f64;
         2.0 * inner.cycles + pointwise + 3.0 * CYCLES_PER_STAGE
@@ -86,10 +86,10 @@ fn convolution<T: Precision>(len: usize, machine: &Machine) -> (Leaf, f64) {
     let least = 2 * len - 1;
     let lengths = ODD_PARTS.iter().map(|&odd| odd * least.div_ceil(odd).next_power_of_two());
     let near = lengths.filter(|&padded| padded <= least + least / 3);
-    let padded = cheapest(near.filter_map(|padded| Recipe::direct::<T>(padded, machine)));
+    let padded = cheapest(near.filter_map(|padded| Recipe::direct::<T>(padded, target)));
     let padded = padded.expect("the odd parts leave no gap of a third");
     let bluestein = cycles(&padded, 10.0 / lanes);
-    let exact = primes::is_small_prime(len).then(|| Recipe::direct::<T>(len - 1, machine));
+    let exact = primes::is_small_prime(len).then(|| Recipe::direct::<T>(len - 1, target));
     match exact.flatten().map(|inner| (cycles(&inner, 4.0), inner)) {
         Some((rader, inner)) if rader < bluestein => (Leaf::Rader(Box::new(inner)), rader),
         _ => (Leaf::Bluestein(Box::new(padded)), bluestein),
@@ -100,7 +100,7 @@ fn convolution<T: Precision>(len: usize, machine: &Machine) -> (Leaf, f64) {
 struct Search<'a> {
     len: usize,
     unit: &'static Unit,
-    machine: &'a Machine,
+    target: &'a Target,
     element_bytes: usize,
     /// Those that divide the length.
     radices: Vec<Kernels>,
@@ -109,13 +109,13 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new<T: Precision>(len: usize, unit: &'static Unit, machine: &'a Machine) -> Self {
+    fn new<T: Precision>(len: usize, unit: &'static Unit, target: &'a Target) -> Self {
         let odd = primes::factors(len, MAX_PRIME);
         let odd = odd.filter(|prime| (MAX_FIXED_PRIME + 1..=MAX_PRIME).contains(prime));
         let radices = unit.fixed().chain(odd.map(|prime| unit.prime(prime)));
         let radices = radices.filter(|it| len.is_multiple_of(it.radix)).collect();
         let element_bytes = 2 * size_of::<T>();
-        Self { len, unit, machine, element_bytes, radices, known: BTreeMap::new() }
+        Self { len, unit, target, element_bytes, radices, known: BTreeMap::new() }
     }
 
     fn best_leaf(mut self) -> Option<Recipe> {
@@ -195,7 +195,7 @@ impl<'a> Search<'a> {
     /// What `vectors` cost beyond that, in a stage that ranges over `points`.
     fn traffic(&self, vectors: usize, points: usize) -> f64 {
         let bytes = points.saturating_mul(2 * self.element_bytes);
-        let per_line = line_cycles([self.machine.l1_bytes, self.machine.l2_bytes], bytes);
+        let per_line = line_cycles([self.target.l1_bytes, self.target.l2_bytes], bytes);
         per_line * (vectors * self.unit.lanes * self.element_bytes) as f64 / 64.0
     }
 }

@@ -1,13 +1,13 @@
 //! Transforms of one or two kernels, which cannot afford the general way.
 
-use crate::kernels::{Entry, Leaves, Merges};
+use crate::kernels::{Leaves, Merges};
 
 /// It points to the tables of the transform that made it.
 #[derive(Clone, Copy)]
 pub(crate) enum Short {
-    Leaf(Entry<Leaves>, Leaves),
-    InRegisters(Entry<Merges>, Merges),
-    TwoStages(Entry<Leaves>, Leaves, Entry<Merges>, Merges),
+    Leaf(Leaves),
+    InRegisters(Merges),
+    TwoStages(Leaves, Merges),
 }
 
 // SAFETY: the tables never change.
@@ -26,11 +26,11 @@ impl Short {
         // SAFETY: passed on.
         unsafe {
             match self {
-                Self::Leaf(entry, leaves) => entry(leaves, from, to),
-                Self::InRegisters(entry, merges) => entry(merges, from, to),
-                Self::TwoStages(first, leaves, second, merges) => {
-                    first(leaves, from, work);
-                    second(merges, work, to);
+                Self::Leaf(leaves) => (leaves.entry)(leaves, from, to),
+                Self::InRegisters(merges) => (merges.entry)(merges, from, to),
+                Self::TwoStages(leaves, merges) => {
+                    (leaves.entry)(leaves, from, work);
+                    (merges.entry)(merges, work, to);
                 }
             }
         }

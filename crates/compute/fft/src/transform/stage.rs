@@ -1,14 +1,15 @@
 //! Kernels with their tables and arguments.
 
 use num_complex::Complex;
+use vitrum_base::{Target, real};
 use vitrum_service::{Error, Result};
 
-use super::Machine;
 use super::recipe::Recipe;
-use crate::kernels::{Constants, Entry, Kernels, Merges, expands_twiddles};
+use crate::kernels::{Constants, Kernels, Merges, expands_twiddles};
 use crate::roots::root;
 use crate::table::Table;
-use crate::vector::{MAX_LANES, Real};
+use crate::units::Precision;
+use crate::vector::MAX_LANES;
 use crate::{Direction, primes};
 
 /// Owns what [`Constants`] point to.
@@ -19,9 +20,9 @@ pub(super) struct ButterflyTables<T> {
     powers: Table<u32>,
 }
 
-impl<T: Real> ButterflyTables<T> {
+impl<T: Precision> ButterflyTables<T> {
     pub fn new(radix: usize, direction: Direction) -> Result<Self> {
-        let sign = T::of(if direction == Direction::Forward { 1.0 } else { -1.0 });
+        let sign: T = real(if direction == Direction::Forward { 1.0 } else { -1.0 });
         let is_prime = radix > 2 && primes::is_small_prime(radix);
         let count = if is_prime { radix } else { 0 };
         let powers = is_prime.then(|| primes::generator_powers(radix));
@@ -43,7 +44,6 @@ impl<T: Real> ButterflyTables<T> {
 
 /// One round of merges.
 pub(super) struct Stage<T> {
-    pub entry: Entry<Merges>,
     pub merges: Merges,
     /// Whether one call covers so little that the stages before it cover the same, and no less.
     pub is_flat: bool,
@@ -52,22 +52,22 @@ pub(super) struct Stage<T> {
     _tables: (ButterflyTables<T>, [Table<Complex<T>>; 2]),
 }
 
-impl<T: Real> Stage<T> {
+impl<T: Precision> Stage<T> {
     /// Every stage of a recipe, in order.
-    pub fn all(recipe: &Recipe, direction: Direction, machine: &Machine) -> Result<Vec<Self>> {
+    pub fn all(recipe: &Recipe, direction: Direction, target: &Target) -> Result<Vec<Self>> {
         let row_bytes =
             recipe.leaf_len.next_multiple_of(recipe.unit.lanes) * size_of::<Complex<T>>();
         // The early stages take turns on a block of rows that stays in the cache.
         let mut block = 1;
         for kernels in &recipe.merges {
-            if block * kernels.radix * row_bytes > machine.l1_bytes {
+            if block * kernels.radix * row_bytes > target.l1_bytes {
                 break;
             }
             block *= kernels.radix;
         }
         let mut rows = 1;
         let stages = recipe.merges.iter().map(|&kernels| {
-            let stage = Self::new(recipe, kernels, [rows, block], direction, machine);
+            let stage = Self::new(recipe, kernels, [rows, block], direction, target);
             rows *= kernels.radix;
             stage
         });
@@ -80,7 +80,7 @@ impl<T: Real> Stage<T> {
         kernels: Kernels,
         [rows, block]: [usize; 2],
         direction: Direction,
-        machine: &Machine,
+        target: &Target,
     ) -> Result<Self> {
         let (leaf_len, lanes, radix) = (recipe.leaf_len, recipe.unit.lanes, kernels.radix);
         let (per_row, merged_len) = (leaf_len.div_ceil(lanes), rows * leaf_len * radix);
@@ -88,9 +88,10 @@ impl<T: Real> Stage<T> {
         let (vector, tables) = (lanes * element, ButterflyTables::new(radix, direction)?);
         let stride = rows * per_row * vector;
 
-        let factored = kernels.factored_merges.filter(|_| {
-            recipe.in_registers().is_none() && machine.factors_twiddles(merged_len * element)
-        });
+        // It trades arithmetic for a smaller table, where the input, the output and a whole table
+        // would crowd the L2 cache.
+        let is_long = recipe.in_registers().is_none() && merged_len * element > target.l2_bytes / 4;
+        let factored = kernels.factored_merges.filter(|_| is_long);
         let first = |index: usize| {
             index / per_row * leaf_len + (index % per_row * lanes).min(leaf_len - lanes)
         };
@@ -118,6 +119,7 @@ impl<T: Real> Stage<T> {
         let twiddle_bytes = size_of_val(&*own) / (rows * per_row);
 
         let mut merges = Merges {
+            entry: factored.unwrap_or(kernels.merges),
             constants: tables.constants(),
             twiddles: own.address().cast(),
             shared_twiddles: shared.address().cast(),
@@ -134,12 +136,7 @@ impl<T: Real> Stage<T> {
             merges.steps = [per_row * vector, row, per_row * twiddle_bytes];
             (merges.runs, merges.vectors, merges.last) = (rows, per_row, row - vector);
         }
-        Ok(Self {
-            entry: factored.unwrap_or(kernels.merges),
-            merges,
-            is_flat: rows * radix <= block,
-            twiddle_bytes,
-            _tables: (tables, [own, shared]),
-        })
+        let is_flat = rows * radix <= block;
+        Ok(Self { merges, is_flat, twiddle_bytes, _tables: (tables, [own, shared]) })
     }
 }

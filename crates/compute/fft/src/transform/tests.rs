@@ -3,13 +3,15 @@
 use std::ffi::c_int;
 
 use num_complex::Complex;
+use vitrum_base::{Target, real};
 use vitrum_service::{Isa, cpu, set_num_threads};
 use vitrum_testkit::Guarded;
 
+use super::Transform;
 use super::recipe::{Leaf, Recipe};
-use super::{Machine, Transform};
 use crate::Direction::{Forward, Inverse};
 use crate::kernels::{Kernels, Unit};
+use crate::line::Kernel;
 use crate::roots::root;
 use crate::units::Precision;
 
@@ -27,10 +29,9 @@ fn present(unit: &Unit) -> bool {
 }
 
 /// Each cap, with caches so small that short lines take every loop.
-fn machines() -> [Machine; 3] {
-    let caps: [fn(&Unit) -> bool; 3] =
-        [present, |unit| present(unit) && unit.isa != Isa::Avx512Core, |_| false];
-    caps.map(|allows| Machine { allows, l1_bytes: 2 << 10, l2_bytes: 64 << 10 })
+fn targets() -> [Target; 3] {
+    let caps: [fn(Isa) -> bool; 3] = [|_| true, |isa| isa != Isa::Avx512Core, |_| false];
+    caps.map(|allowed| Target::best(allowed).with_caches(2 << 10, 64 << 10))
 }
 
 /// A random signal that f32 holds exactly, and some bins of its spectrum.
@@ -63,14 +64,14 @@ impl Case {
     }
 
     /// Checks both directions, and that neither placement nor alignment changes a bit.
-    fn check<T: Precision>(&self, recipe: &Recipe, machine: &Machine) {
+    fn check<T: Precision>(&self, recipe: &Recipe, target: &Target) {
         let len = self.signal.len();
         let radices: Vec<_> = recipe.merges.iter().map(|it| it.radix).collect();
         let name =
             format!("{len} = {} x {radices:?} on {} lanes", recipe.leaf_len, recipe.unit.lanes);
         let widen = |it: Complex<T>| C::new(it.re.to_f64().unwrap(), it.im.to_f64().unwrap());
         for direction in [Forward, Inverse] {
-            let transform = Transform::<T>::follow(recipe, direction, machine).unwrap();
+            let transform = Transform::<T>::follow(recipe, direction, target).unwrap();
             let spectrum = self.run(&transform, [true, true], false).0;
             assert!(spectrum == self.run(&transform, [false, false], false).0, "{name}");
             assert!(spectrum == self.run(&transform, [true, false], true).0, "{name}");
@@ -98,7 +99,7 @@ impl Case {
     ) -> (Vec<Complex<T>>, usize) {
         let (len, poison) = (self.signal.len(), Complex::new(T::infinity(), T::infinity()));
         let [mut input, mut output] = at_end.map(|at_end| Guarded::new(len, poison, at_end));
-        let narrow = |it: &C| Complex::new(T::of(it.re), T::of(it.im));
+        let narrow = |it: &C| Complex::new(real(it.re), real(it.im));
         input.iter_mut().zip(&self.signal).for_each(|(to, from)| *to = narrow(from));
         let mut scratch =
             Guarded::new(transform.scratch_bytes() / size_of_val(&poison), poison, true);
@@ -116,9 +117,9 @@ impl Case {
 fn check_under_each_cap(lengths: impl IntoIterator<Item = usize>) {
     for len in lengths {
         let case = Case::new(len);
-        for machine in machines() {
-            case.check::<f32>(&Recipe::new::<f32>(len, &machine), &machine);
-            case.check::<f64>(&Recipe::new::<f64>(len, &machine), &machine);
+        for target in targets() {
+            case.check::<f32>(&Recipe::new::<f32>(len, &target), &target);
+            case.check::<f64>(&Recipe::new::<f64>(len, &target), &target);
         }
     }
 }
@@ -147,9 +148,9 @@ fn every_kernel_is_right_as_a_leaf_and_as_a_merge() {
                 let len = leaf.radix * merges.iter().map(|it| it.radix).product::<usize>();
                 let (leaf_len, leaf, merges) = (leaf.radix, Leaf::Butterfly(leaf), merges.to_vec());
                 let recipe = Recipe { len, unit, leaf_len, leaf, merges, cycles: 0.0 };
-                Case::new(len).check::<T>(&recipe, &machines()[0]);
+                Case::new(len).check::<T>(&recipe, &targets()[0]);
                 if recipe.merges.iter().any(|it| it.factored_merges.is_some()) {
-                    Case::new(len).check::<T>(&recipe, &Machine { l2_bytes: 0, ..machines()[0] });
+                    Case::new(len).check::<T>(&recipe, &targets()[0].with_caches(2 << 10, 0));
                 }
             };
             for kernels in unit.fixed().chain([17, 19, 23, 29, 127].map(|it| unit.prime(it))) {
@@ -176,8 +177,8 @@ fn a_long_line_has_the_same_bits_on_any_number_of_threads() {
             signal: (0..len).map(|j| root(j * j % 8191, 8191, Forward)).collect(),
             bins: vec![],
         };
-        for machine in machines() {
-            let transform = Transform::<f64>::new(len, Forward, &machine).unwrap();
+        for target in targets() {
+            let transform = Transform::<f64>::new(len, Forward, &target).unwrap();
             let runs = [(1, false), (2, false), (2, true), (3, true), (4, false)].map(
                 |(threads, in_place)| {
                     set_num_threads(threads).unwrap();

@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use num_complex::Complex;
-use vitrum_base::pool;
 use vitrum_base::tuning::fft::BYTES_PER_THREAD;
+use vitrum_base::{Target, pool};
 use vitrum_service::get_num_threads;
 
 use super::recipe::Recipe;
-use super::{Machine, Transform, merge};
-use crate::kernels::{Entry, Leaves, Merges};
+use super::{Transform, merge};
+use crate::kernels::{Leaves, Merges};
 use crate::units::Precision;
 
-pub(super) fn useful(recipe: &Recipe, work_bytes: usize, machine: &Machine) -> usize {
+pub(super) fn useful(recipe: &Recipe, work_bytes: usize, target: &Target) -> usize {
     // A transform that fits the L1 cache has no parts to hand out.
-    let has_parts = work_bytes > machine.l1_bytes && !recipe.merges.is_empty();
+    let has_parts = work_bytes > target.l1_bytes && !recipe.merges.is_empty();
     if has_parts { (work_bytes / BYTES_PER_THREAD).max(1) } else { 1 }
 }
 
@@ -49,7 +49,6 @@ impl<T: Precision> Transform<T> {
     pub(super) unsafe fn share_all(
         &self,
         threads: usize,
-        entry: Entry<Leaves>,
         leaves: &Leaves,
         from: *const u8,
         work: *mut u8,
@@ -61,19 +60,14 @@ impl<T: Precision> Transform<T> {
             if radix.is_multiple_of(lanes * threads) {
                 // Each thread's parts stay in its own cache until the last stage.
                 let took_part = run_unchecked(threads, threads, &|task| {
-                    self.make_parts(
-                        task * radix / threads..(task + 1) * radix / threads,
-                        entry,
-                        leaves,
-                        from,
-                        work,
-                    );
+                    let parts = task * radix / threads..(task + 1) * radix / threads;
+                    self.make_parts(parts, leaves, from, work);
                 });
                 return took_part.max(self.share_top(threads, work, to));
             }
             let took_part = share(threads, leaves.end.div_ceil(lanes), &|vectors| {
                 let (first, end) = (vectors.start * lanes, vectors.end * lanes);
-                entry(&Leaves { first, end, ..*leaves }, from, work);
+                (leaves.entry)(&Leaves { first, end, ..*leaves }, from, work);
             });
             took_part.max(self.share_merges(threads, work, to))
         }
@@ -111,7 +105,7 @@ impl<T: Precision> Transform<T> {
                 } else {
                     (some.vectors, some.last) = (range.len(), all.last - target);
                 }
-                (top.entry)(&some, work.add(source), to.add(target));
+                (some.entry)(&some, work.add(source), to.add(target));
             })
         }
     }

@@ -10,6 +10,7 @@ pub(crate) mod scalar;
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod x86;
 
+use vitrum_base::{Real, real};
 use vitrum_service::Isa;
 
 /// A loop from one array to another.
@@ -23,24 +24,6 @@ pub(crate) trait Routine<V> {
 
 /// The most complex numbers in any vector.
 pub(crate) const MAX_LANES: usize = 8;
-
-pub(crate) trait Real: num_traits::Float + Default + Send + Sync + 'static {
-    fn of(value: f64) -> Self;
-}
-
-impl Real for f32 {
-    #[cfg_attr(optimised, inline(always))]
-    fn of(value: f64) -> Self {
-        value as f32
-    }
-}
-
-impl Real for f64 {
-    #[cfg_attr(optimised, inline(always))]
-    fn of(value: f64) -> Self {
-        value
-    }
-}
 
 /// What a register does to each of its real numbers.
 ///
@@ -108,7 +91,7 @@ pub(crate) trait Vector: Arithmetic {
     #[cfg_attr(optimised, inline(always))]
     unsafe fn splat(value: f64) -> Self {
         // SAFETY: passed on.
-        unsafe { Self::broadcast(Self::Real::of(value)) }
+        unsafe { Self::broadcast(real(value)) }
     }
 }
 

@@ -22,36 +22,33 @@ register! {
     |sum, x, y| [vfma_f32(sum, x, y), vfms_f32(sum, x, y)]
 }
 
+/// Names the instructions of a complex product.
+macro_rules! product {
+    ($evens:ident, $odds:ident, $negate:ident) => {
+        #[cfg_attr(optimised, inline(always))]
+        unsafe fn times(self, factors: *const u8) -> Self {
+            // SAFETY: a value exists, and the caller vouches for the memory.
+            unsafe {
+                let factors = Self::load(factors).0;
+                let (re, im) = ($evens(factors, factors), $odds($negate(factors), factors));
+                self.mul(Self(re)).add_product(self.swap(), Self(im))
+            }
+        }
+    };
+}
+
 impl Vector for Quad64 {
     const LANES: usize = 1;
 
     register!(@ swap(self) vextq_f64::<1>(self.0, self.0));
-
-    #[cfg_attr(optimised, inline(always))]
-    unsafe fn times(self, factors: *const u8) -> Self {
-        // SAFETY: a value exists, and the caller vouches for the memory.
-        unsafe {
-            let factors = Self::load(factors).0;
-            let (re, im) = (vtrn1q_f64(factors, factors), vtrn2q_f64(vnegq_f64(factors), factors));
-            self.mul(Self(re)).add_product(self.swap(), Self(im))
-        }
-    }
+    product!(vtrn1q_f64, vtrn2q_f64, vnegq_f64);
 }
 
 impl Vector for Quad32 {
     const LANES: usize = 2;
 
     register!(@ swap(self) vrev64q_f32(self.0));
-
-    #[cfg_attr(optimised, inline(always))]
-    unsafe fn times(self, factors: *const u8) -> Self {
-        // SAFETY: a value exists, and the caller vouches for the memory.
-        unsafe {
-            let factors = Self::load(factors).0;
-            let (re, im) = (vtrn1q_f32(factors, factors), vtrn2q_f32(vnegq_f32(factors), factors));
-            self.mul(Self(re)).add_product(self.swap(), Self(im))
-        }
-    }
+    product!(vtrn1q_f32, vtrn2q_f32, vnegq_f32);
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn transpose(from: *const Self, to: *mut Self) {
@@ -70,14 +67,5 @@ impl Vector for Double32 {
     const LANES: usize = 1;
 
     register!(@ swap(self) vrev64_f32(self.0));
-
-    #[cfg_attr(optimised, inline(always))]
-    unsafe fn times(self, factors: *const u8) -> Self {
-        // SAFETY: a value exists, and the caller vouches for the memory.
-        unsafe {
-            let factors = Self::load(factors).0;
-            let (re, im) = (vtrn1_f32(factors, factors), vtrn2_f32(vneg_f32(factors), factors));
-            self.mul(Self(re)).add_product(self.swap(), Self(im))
-        }
-    }
+    product!(vtrn1_f32, vtrn2_f32, vneg_f32);
 }

@@ -1,9 +1,10 @@
 //! One complex number in plain Rust, for any processor.
 
 use num_complex::Complex;
+use vitrum_base::Real;
 use vitrum_service::Isa;
 
-use super::{Arithmetic, Real, Routine, Vector};
+use super::{Arithmetic, Routine, Vector};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]

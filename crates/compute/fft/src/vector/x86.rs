@@ -47,33 +47,37 @@ register! {
     |sum, x, y| [_mm_add_ps(sum, _mm_mul_ps(x, y)), _mm_sub_ps(sum, _mm_mul_ps(x, y))]
 }
 
+/// Names the instructions of a complex product. `$re` duplicates the factors' real parts, and `$im`
+/// their imaginary ones when it loads from `$offset` bytes on.
+macro_rules! fused_products {
+    ($subtract_add:ident, [$re:ident, $im:ident at $offset:literal]) => {
+        #[cfg_attr(optimised, inline(always))]
+        unsafe fn times(self, factors: *const u8) -> Self {
+            // SAFETY: a value exists, and the caller vouches for the memory.
+            unsafe {
+                let (re, im) =
+                    ($re(Self::load(factors).0), $im(Self::load(factors.add($offset)).0));
+                Self($subtract_add(self.0, re, self.swap().mul(Self(im)).0))
+            }
+        }
+
+        #[cfg_attr(optimised, inline(always))]
+        fn times_one(self, [re, im]: [Self::Real; 2]) -> Self {
+            // SAFETY: a value exists, so the processor has the ISA.
+            unsafe {
+                let (re, im) = (Self::broadcast(re), Self::broadcast(im));
+                Self($subtract_add(self.0, re.0, self.swap().mul(im).0))
+            }
+        }
+    };
+}
+
 impl Vector for Zmm64 {
     const LANES: usize = 4;
 
     register!(@ swap(self) _mm512_permute_pd::<0x55>(self.0));
-
-    #[cfg_attr(optimised, inline(always))]
-    unsafe fn times(self, factors: *const u8) -> Self {
-        // SAFETY: a value exists, and the caller vouches for the memory.
-        unsafe {
-            // The load unit duplicates even elements for nothing, but not odd ones.
-            let re = _mm512_movedup_pd(Self::load(factors).0);
-            let im = _mm512_movedup_pd(Self::load(factors.add(8)).0);
-            Self(_mm512_fmaddsub_pd(self.0, re, _mm512_mul_pd(self.swap().0, im)))
-        }
-    }
-
-    #[cfg_attr(optimised, inline(always))]
-    fn times_one(self, [re, im]: [f64; 2]) -> Self {
-        // SAFETY: a value exists, so the processor has the ISA.
-        unsafe {
-            Self(_mm512_fmaddsub_pd(
-                self.0,
-                _mm512_set1_pd(re),
-                self.swap().mul(Self::broadcast(im)).0,
-            ))
-        }
-    }
+    // The load unit duplicates even elements for nothing, but not odd ones.
+    fused_products!(_mm512_fmaddsub_pd, [_mm512_movedup_pd, _mm512_movedup_pd at 8]);
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn transpose(from: *const Self, to: *mut Self) {
@@ -97,28 +101,7 @@ impl Vector for Zmm32 {
     const LANES: usize = 8;
 
     register!(@ swap(self) _mm512_permute_ps::<0xb1>(self.0));
-
-    #[cfg_attr(optimised, inline(always))]
-    unsafe fn times(self, factors: *const u8) -> Self {
-        // SAFETY: a value exists, and the caller vouches for the memory.
-        unsafe {
-            let factors = Self::load(factors).0;
-            let (re, im) = (_mm512_moveldup_ps(factors), _mm512_movehdup_ps(factors));
-            Self(_mm512_fmaddsub_ps(self.0, re, _mm512_mul_ps(self.swap().0, im)))
-        }
-    }
-
-    #[cfg_attr(optimised, inline(always))]
-    fn times_one(self, [re, im]: [f32; 2]) -> Self {
-        // SAFETY: a value exists, so the processor has the ISA.
-        unsafe {
-            Self(_mm512_fmaddsub_ps(
-                self.0,
-                _mm512_set1_ps(re),
-                self.swap().mul(Self::broadcast(im)).0,
-            ))
-        }
-    }
+    fused_products!(_mm512_fmaddsub_ps, [_mm512_moveldup_ps, _mm512_movehdup_ps at 0]);
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn transpose(from: *const Self, to: *mut Self) {
@@ -138,28 +121,7 @@ impl Vector for Ymm64 {
     const LANES: usize = 2;
 
     register!(@ swap(self) _mm256_permute_pd::<0x5>(self.0));
-
-    #[cfg_attr(optimised, inline(always))]
-    unsafe fn times(self, factors: *const u8) -> Self {
-        // SAFETY: a value exists, and the caller vouches for the memory.
-        unsafe {
-            let re = _mm256_movedup_pd(Self::load(factors).0);
-            let im = _mm256_movedup_pd(Self::load(factors.add(8)).0);
-            Self(_mm256_fmaddsub_pd(self.0, re, _mm256_mul_pd(self.swap().0, im)))
-        }
-    }
-
-    #[cfg_attr(optimised, inline(always))]
-    fn times_one(self, [re, im]: [f64; 2]) -> Self {
-        // SAFETY: a value exists, so the processor has the ISA.
-        unsafe {
-            Self(_mm256_fmaddsub_pd(
-                self.0,
-                _mm256_set1_pd(re),
-                self.swap().mul(Self::broadcast(im)).0,
-            ))
-        }
-    }
+    fused_products!(_mm256_fmaddsub_pd, [_mm256_movedup_pd, _mm256_movedup_pd at 8]);
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn transpose(from: *const Self, to: *mut Self) {
@@ -176,28 +138,7 @@ impl Vector for Ymm32 {
     const LANES: usize = 4;
 
     register!(@ swap(self) _mm256_permute_ps::<0xb1>(self.0));
-
-    #[cfg_attr(optimised, inline(always))]
-    unsafe fn times(self, factors: *const u8) -> Self {
-        // SAFETY: a value exists, and the caller vouches for the memory.
-        unsafe {
-            let factors = Self::load(factors).0;
-            let (re, im) = (_mm256_moveldup_ps(factors), _mm256_movehdup_ps(factors));
-            Self(_mm256_fmaddsub_ps(self.0, re, _mm256_mul_ps(self.swap().0, im)))
-        }
-    }
-
-    #[cfg_attr(optimised, inline(always))]
-    fn times_one(self, [re, im]: [f32; 2]) -> Self {
-        // SAFETY: a value exists, so the processor has the ISA.
-        unsafe {
-            Self(_mm256_fmaddsub_ps(
-                self.0,
-                _mm256_set1_ps(re),
-                self.swap().mul(Self::broadcast(im)).0,
-            ))
-        }
-    }
+    fused_products!(_mm256_fmaddsub_ps, [_mm256_moveldup_ps, _mm256_movehdup_ps at 0]);
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn transpose(from: *const Self, to: *mut Self) {
