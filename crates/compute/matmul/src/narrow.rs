@@ -17,7 +17,7 @@ use crate::engine::{
 /// is short or C is contiguous neither way.
 ///
 /// # Safety
-/// As [`Plan::new`], and the rule of [`RawMat`]. A and B hold `data_type`.
+/// The rule of [`RawMat`]. A and B hold `data_type`, which the method must suit, and the CPU has its ISA.
 pub unsafe fn gemm_on<T>(
     run: &Run,
     method: Method,
