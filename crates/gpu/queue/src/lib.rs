@@ -45,9 +45,5 @@ pub use matrix::Matrix;
 pub use num_complex::Complex;
 pub use queue::{Direction, Queue, QueueOptions, Triangle};
 pub use vitrum_service::device::{Attribute, Description, Platform};
+use vitrum_service::process::locked as lock;
 pub use vitrum_service::{Error, FpmathMode, Result, Status};
-
-/// Locks a mutex whose contents are sound wherever a panic left them.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -137,25 +137,18 @@ pub(crate) enum Op<'a> {
     Gemm(Gemm),
     /// `b` and `c` are single columns, and `a` has at least one.
     Gemv(Gemm),
-    /// `a` is column-major.
-    Lu {
+    /// With pivots, LU of a column-major `a`. Otherwise Cholesky of `a`'s lower triangle, in
+    /// either order.
+    Factor {
         a: Operand,
-        pivots: Place,
+        pivots: Option<Place>,
         info: Place,
     },
-    /// A row-major `a` stands for the transposed system. `b` is column-major.
-    LuSolve {
+    /// With those factors. For LU, a row-major `a` stands for the transposed system. `b` is
+    /// column-major.
+    Solve {
         a: Operand,
-        pivots: Place,
-        b: Operand,
-    },
-    /// The lower triangle of `a`, in either order.
-    Cholesky {
-        a: Operand,
-        info: Place,
-    },
-    CholeskySolve {
-        a: Operand,
+        pivots: Option<Place>,
         b: Operand,
     },
     Fft {
@@ -174,8 +167,8 @@ impl Op<'_> {
             Self::Write { from, .. } => from.is_empty(),
             Self::Read { to, .. } => to.is_empty(),
             Self::Gemm(gemm) | Self::Gemv(gemm) => gemm.c.is_empty(),
-            Self::Lu { a, .. } | Self::Cholesky { a, .. } => a.is_empty(),
-            Self::LuSolve { b, .. } | Self::CholeskySolve { b, .. } => b.is_empty(),
+            Self::Factor { a, .. } => a.is_empty(),
+            Self::Solve { b, .. } => b.is_empty(),
             Self::Fft { shape, .. } => shape.batch == 0,
             Self::Launch(launch) => launch.grid.blocks.contains(&0),
         }

@@ -4,7 +4,7 @@ use vitrum_routines::{Cost, Element};
 use vitrum_service::get_default_fpmath_mode;
 use vitrum_service::log::Value;
 
-use super::{Queue, Record, Uses};
+use super::{Logged, Queue, Record, Uses};
 use crate::DataType::{self, Bf16, F16, F32, F64};
 use crate::backend::{Gemm, Op, Operand};
 use crate::failure::{logged, require, unimplemented};
@@ -24,7 +24,7 @@ pub(super) fn expect_real(name: &str, data_type: DataType) -> Result<()> {
     matches!(data_type, F32 | F64).then_some(()).ok_or_else(other)
 }
 
-pub(super) fn layout(operand: &Operand) -> (&'static str, Value<'static>) {
+pub(super) fn layout(operand: &Operand) -> Logged {
     ("layout", if operand.row_major { "row" } else { "col" }.into())
 }
 
@@ -55,8 +55,7 @@ impl Record {
     pub(super) fn costed(self) -> Self {
         let (letter, stem) = self.routine.split_at(1);
         let element = Element::of(letter.as_bytes()[0]);
-        let Cost { flops, bytes } = Cost::of_record(stem, element, &self.args);
-        Self { flops, bytes, ..self }
+        Self { cost: Cost::of_record(stem, element, &self.args), ..self }
     }
 }
 
@@ -96,7 +95,8 @@ impl Gemm {
         let flops = Cost::of_record("gemm", Element::of(b's'), &record.args).flops;
         // The operands may have narrow types, and one matrix may serve a whole batch.
         let bytes = Some(a.bytes().saturating_add(b.bytes()).saturating_add(c.bytes()));
-        Record { flops, bytes, math: (a.data_type == F32).then_some((*math_mode, F32)), ..record }
+        let math = (a.data_type == F32).then_some((*math_mode, F32));
+        Record { cost: Cost { flops, bytes }, math, ..record }
     }
 
     #[rustfmt::skip]

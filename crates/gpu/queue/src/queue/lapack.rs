@@ -3,7 +3,7 @@
 use vitrum_service::log::Value;
 
 use super::blas::{address, expect_real, layout, name, transposed};
-use super::{Queue, Record, Uses, start};
+use super::{Logged, Queue, Record, Uses, start};
 use crate::backend::{Op, Operand, Place};
 use crate::element::bytes_of_mut;
 use crate::failure::{host_vector, logged, require, unimplemented};
@@ -25,7 +25,7 @@ impl Triangle {
         if self == Self::Lower { a } else { a.t() }
     }
 
-    fn logged(self) -> (&'static str, Value<'static>) {
+    fn logged(self) -> Logged {
         ("uplo", if self == Self::Lower { "L" } else { "U" }.into())
     }
 }
@@ -35,13 +35,23 @@ fn expect_columns(name: &str, operand: &Operand) -> Result<()> {
     (!operand.row_major).then_some(()).ok_or_else(by_rows)
 }
 
-#[rustfmt::skip]
-fn describe_solve(routine: &str, form: (&'static str, Value<'static>), a: &Operand, pivots: Option<Place>, b: &Operand) -> Record {
-    let args = [layout(b), form, ("n", a.rows.into()), ("nrhs", b.cols.into())].into_iter()
+/// The record of a call whose arrays follow these options and sizes.
+fn describe(
+    routine: &str,
+    first: &[Logged],
+    a: &Operand,
+    pivots: Option<Place>,
+    b: Option<&Operand>,
+) -> Record {
+    let args = (first.iter().copied())
         .chain([("a", address(a)), ("lda", a.leading.into())])
         .chain(pivots.map(|it| ("ipiv", Value::Address(it.handle))))
-        .chain([("b", address(b)), ("ldb", b.leading.into())]);
+        .chain(b.into_iter().flat_map(|b| [("b", address(b)), ("ldb", b.leading.into())]));
     Record::new(routine, args).costed()
+}
+
+fn solving(form: Logged, b: &Operand) -> [Logged; 4] {
+    [layout(b), form, ("n", b.rows.into()), ("nrhs", b.cols.into())]
 }
 
 impl Queue {
@@ -81,7 +91,7 @@ impl Queue {
         }
         let work = |turn: &mut Turn, timed| {
             let order = match &op {
-                Op::Lu { a, .. } if a.rows == a.cols => Some(a.rows),
+                Op::Factor { a, .. } if a.rows == a.cols => Some(a.rows),
                 _ => None,
             };
             let started = start(&self.lane, op, timed)?;
@@ -129,17 +139,10 @@ impl Queue {
                 !std::ptr::eq(pivots, info),
                 "pivots and info are one buffer, but must be two"
             );
-            let pivots = self.integers("pivots", pivots, a.rows.min(a.cols))?;
-            let op = Op::Lu { a, pivots, info: self.integers("info", info, 1)? };
-            self.factorize(&writes, op, || {
-                let sizes = [layout(&a), ("m", a.rows.into()), ("n", a.cols.into())];
-                let arrays = [
-                    ("a", address(&a)),
-                    ("lda", a.leading.into()),
-                    ("ipiv", Value::Address(pivots.handle)),
-                ];
-                Record::new(routine, sizes.into_iter().chain(arrays)).costed()
-            })
+            let pivots = Some(self.integers("pivots", pivots, a.rows.min(a.cols))?);
+            let op = Op::Factor { a, pivots, info: self.integers("info", info, 1)? };
+            let first = [layout(&a), ("m", a.rows.into()), ("n", a.cols.into())];
+            self.factorize(&writes, op, || describe(routine, &first, &a, pivots, None))
         })
     }
 
@@ -152,14 +155,15 @@ impl Queue {
         let routine = name(a.buffer.data_type(), ["sgetrs", "dgetrs"]);
         logged(routine, || {
             let (a, b) = self.system(a, b)?;
-            let pivots = self.integers("pivots", pivots, a.rows)?;
-            let describe =
-                || describe_solve(routine, ("trans", transposed(&a, false)), &a, Some(pivots), &b);
+            let pivots = Some(self.integers("pivots", pivots, a.rows)?);
+            let first = solving(("trans", transposed(&a, false)), &b);
             let work = |turn: &mut Turn, timed| {
                 self.check_pivots(turn, reads[1], a.rows)?;
-                start(&self.lane, Op::LuSolve { a, pivots, b }, timed)
+                start(&self.lane, Op::Solve { a, pivots, b }, timed)
             };
-            self.in_turn(Uses(&reads, &writes), work, describe)
+            self.in_turn(Uses(&reads, &writes), work, || {
+                describe(routine, &first, &a, pivots, Some(&b))
+            })
         })
     }
 
@@ -173,18 +177,10 @@ impl Queue {
         logged(routine, || {
             let a = self.factor(a)?;
             a.expect_size("a", a.rows, a.rows)?;
-            let op =
-                Op::Cholesky { a: triangle.as_lower(a), info: self.integers("info", info, 1)? };
-            self.factorize(&writes, op, || {
-                let args = [
-                    layout(&a),
-                    triangle.logged(),
-                    ("n", a.rows.into()),
-                    ("a", address(&a)),
-                    ("lda", a.leading.into()),
-                ];
-                Record::new(routine, args).costed()
-            })
+            let info = self.integers("info", info, 1)?;
+            let op = Op::Factor { a: triangle.as_lower(a), pivots: None, info };
+            let first = [layout(&a), triangle.logged(), ("n", a.rows.into())];
+            self.factorize(&writes, op, || describe(routine, &first, &a, None, None))
         })
     }
 
@@ -198,8 +194,9 @@ impl Queue {
             let a = triangle.as_lower(a);
             // The log gives one layout, which is b's.
             let stored = if a.row_major { Triangle::Upper } else { Triangle::Lower };
-            let describe = || describe_solve(routine, stored.logged(), &a, None, &b);
-            self.submit(Uses(&reads, &writes), Op::CholeskySolve { a, b }, describe)
+            let first = solving(stored.logged(), &b);
+            let describe = || describe(routine, &first, &a, None, Some(&b));
+            self.submit(Uses(&reads, &writes), Op::Solve { a, pivots: None, b }, describe)
         })
     }
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use backlog::Backlog;
 pub use fft::Direction;
 pub use lapack::Triangle;
-use timing::Record;
+use timing::{Logged, Record};
 
 use crate::backend::{Lane, Op, Started};
 use crate::failure::logged;

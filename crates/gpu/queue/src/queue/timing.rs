@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::task::Poll;
 use std::time::Duration;
 
+use vitrum_routines::Cost;
 use vitrum_service::log::{self, Call, Stopped, Value};
 use vitrum_service::{GpuTiming, Isa, get_gpu_timing};
 
@@ -12,25 +13,22 @@ use super::transfer::STAGED;
 use crate::backend::Started;
 use crate::{DataType, Device, FpmathMode, Platform, Result};
 
-pub(super) type Argument = (Cow<'static, str>, Value<'static>);
+/// An argument, as the log has it.
+pub(super) type Logged = (&'static str, Value<'static>);
 
 /// What the log says of a call.
 pub(super) struct Record {
     pub routine: String,
-    pub args: Vec<Argument>,
-    pub flops: Option<u64>,
-    pub bytes: Option<u64>,
+    pub args: Vec<(Cow<'static, str>, Value<'static>)>,
+    pub cost: Cost,
     /// The mode that was allowed, and the type of the operands.
     pub math: Option<(FpmathMode, DataType)>,
 }
 
 impl Record {
-    pub fn new(
-        routine: &str,
-        args: impl IntoIterator<Item = (&'static str, Value<'static>)>,
-    ) -> Self {
+    pub fn new(routine: &str, args: impl IntoIterator<Item = Logged>) -> Self {
         let args = args.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        Self { routine: routine.to_owned(), args, flops: None, bytes: None, math: None }
+        Self { routine: routine.to_owned(), args, cost: Cost::default(), math: None }
     }
 }
 
@@ -51,11 +49,10 @@ impl Entry {
     }
 
     fn tell(&self, device: &Device, device_time: Option<Duration>, how: fn(Stopped, Call)) {
-        let Record { routine, args, flops, bytes, math } = &self.record;
+        let Record { routine, args, cost, math } = &self.record;
         let args: Vec<_> = args.iter().map(|(name, value)| (&**name, *value)).collect();
         let mut call = Call::new(routine, &args, self.started.implementation, Isa::Baseline);
-        call = flops.map_or(call, |flops| call.flops(flops));
-        call = bytes.map_or(call, |bytes| call.bytes(bytes));
+        call = cost.added_to(call);
         if let Some((allowed, operands)) = *math {
             call = call.math(allowed, self.started.precision.unwrap_or(operands.name()));
         }

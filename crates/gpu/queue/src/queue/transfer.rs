@@ -1,8 +1,8 @@
 //! Makes buffers, and moves their contents.
 
-use vitrum_service::log::Value;
+use vitrum_routines::Cost;
 
-use super::{Queue, Record, Uses, start};
+use super::{Logged, Queue, Record, Uses, start};
 use crate::backend::{Op, Started};
 use crate::element::{bytes_of, bytes_of_mut};
 use crate::failure::{host_vector, logged, require};
@@ -14,15 +14,11 @@ pub(super) const STAGED: &str = "staged";
 /// The most host memory that a copy between devices takes.
 const STAGING_BYTES: usize = 64 << 20;
 
-fn record(
-    routine: &str,
-    buffer: &Buffer,
-    bytes: usize,
-    more: &[(&'static str, Value<'static>)],
-) -> Record {
+fn record(routine: &str, buffer: &Buffer, bytes: usize, more: &[Logged]) -> Record {
     let data_type = buffer.data_type();
     let args = [("type", data_type.name().into()), ("n", (bytes / data_type.bytes()).into())];
-    Record { bytes: Some(bytes as u64), ..Record::new(routine, args.iter().chain(more).copied()) }
+    let cost = Cost { flops: None, bytes: Some(bytes as u64) };
+    Record { cost, ..Record::new(routine, args.iter().chain(more).copied()) }
 }
 
 fn elements(buffer: &Buffer, bytes: usize) -> Result<usize> {

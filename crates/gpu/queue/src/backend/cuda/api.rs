@@ -114,6 +114,24 @@ pub(super) unsafe fn get<T, S: Checked>(call: &str, fill: impl FnOnce(*mut T) ->
     Ok(unsafe { value.assume_init() })
 }
 
+/// A handle, with the function that destroys it when it is dropped.
+pub(super) struct Owned<T: Copy, S>(pub T, unsafe fn(T) -> S);
+
+impl<T: Copy, S> Owned<T, S> {
+    /// # Safety
+    /// The handle must be live, and nothing else may destroy it.
+    pub unsafe fn new(handle: T, destroy: unsafe fn(T) -> S) -> Self {
+        Self(handle, destroy)
+    }
+}
+
+impl<T: Copy, S> Drop for Owned<T, S> {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { self.1(self.0) };
+    }
+}
+
 impl Checked for driver::CUresult {
     fn check(self, call: &str) -> Result<()> {
         let status = match self {

@@ -7,19 +7,12 @@ use super::api::cublas::{
     self as blas, cublasComputeType_t as Compute, cublasOperation_t as Operation,
     cudaDataType_t as Type,
 };
-use super::api::{Checked, get};
+use super::api::{Checked, Owned, get};
 use super::stream::Work;
 use crate::backend::{Gemm, Operand, Started};
 use crate::{DataType, FpmathMode, Result};
 
-pub(super) struct Handle(blas::cublasHandle_t);
-
-impl Drop for Handle {
-    fn drop(&mut self) {
-        // SAFETY: the handle is live, and is not used again.
-        unsafe { blas::cublasDestroy_v2(self.0) };
-    }
-}
+pub(super) type Handle = Owned<blas::cublasHandle_t, blas::cublasStatus_t>;
 
 fn handle(work: &mut Work) -> Result<blas::cublasHandle_t> {
     if let Some(handle) = &work.kept.blas {
@@ -28,7 +21,8 @@ fn handle(work: &mut Work) -> Result<blas::cublasHandle_t> {
     blas::load()?;
     // SAFETY: the handle is new, and the stream outlives it.
     unsafe {
-        let handle = Handle(get("cublasCreate", |it| blas::cublasCreate_v2(it))?);
+        let handle = get("cublasCreate", |it| blas::cublasCreate_v2(it))?;
+        let handle = Owned::new(handle, blas::cublasDestroy_v2);
         blas::cublasSetStream_v2(handle.0, work.stream.cast()).check("cublasSetStream")?;
         // cuBLAS may otherwise add the partial sums of a long product in a 16-bit output's type.
         let mode = blas::cublasMath_t::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;

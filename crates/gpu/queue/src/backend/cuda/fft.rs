@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use super::api::cufft::{self, cufftType as Type};
-use super::api::{Checked, get};
+use super::api::{Checked, Owned, get};
 use super::stream::Work;
 use crate::backend::{Fft, Place};
 use crate::{DataType, Direction, Result};
@@ -13,14 +13,8 @@ const PLANS_KEPT: usize = 8;
 
 pub(super) struct Plan {
     shape: Fft,
-    handle: cufft::cufftHandle,
-}
-
-impl Drop for Plan {
-    fn drop(&mut self) {
-        // SAFETY: the plan is live and idle, and is not used again.
-        unsafe { cufft::cufftDestroy(self.handle) };
-    }
+    /// It must be idle when it is dropped.
+    handle: Owned<cufft::cufftHandle, cufft::cufftResult>,
 }
 
 fn kind(shape: &Fft) -> Type {
@@ -39,7 +33,7 @@ fn plan(work: &mut Work, shape: &Fft) -> Result<cufft::cufftHandle> {
     let plans = &mut work.kept.plans;
     if let Some(index) = plans.iter().position(|it| it.shape == *shape) {
         plans[..=index].rotate_right(1);
-        return Ok(plans[0].handle);
+        return Ok(plans[0].handle.0);
     }
     cufft::load()?;
     if plans.len() == PLANS_KEPT {
@@ -64,7 +58,7 @@ fn plan(work: &mut Work, shape: &Fft) -> Result<cufft::cufftHandle> {
                 batch,
             )
         })?;
-        let plan = Plan { shape: shape.clone(), handle };
+        let plan = Plan { shape: shape.clone(), handle: Owned::new(handle, cufft::cufftDestroy) };
         cufft::cufftSetStream(handle, work.stream.cast()).check("cufftSetStream")?;
         plans.insert(0, plan);
         Ok(handle)

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char};
 use std::ptr::null;
 
 use super::api::nvrtc::{self as rtc, nvrtcProgram, nvrtcResult};
-use super::api::{Checked, get};
+use super::api::{Checked, Owned, get};
 use super::search;
 use crate::{Error, Result, Source, dump};
 
@@ -14,30 +14,21 @@ pub(crate) struct Compiled {
     pub symbol: CString,
 }
 
-struct Unit(nvrtcProgram);
-
-impl Drop for Unit {
-    fn drop(&mut self) {
-        // SAFETY: the program is live, and is not used again.
-        unsafe { rtc::nvrtcDestroyProgram(&mut self.0) };
-    }
-}
-
-impl Unit {
-    fn output(
-        &self,
-        call: &str,
-        measure: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
-        fetch: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: the program is live, and the vector has the size that it asked for.
-        unsafe {
-            let mut bytes = vec![0u8; get(call, |size| measure(self.0, size))?];
-            if !bytes.is_empty() {
-                fetch(self.0, bytes.as_mut_ptr().cast()).check(call)?;
-            }
-            Ok(bytes)
+/// # Safety
+/// The program must be live.
+unsafe fn output(
+    program: nvrtcProgram,
+    call: &str,
+    measure: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
+    fetch: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
+) -> Result<Vec<u8>> {
+    // SAFETY: passed on, and the vector has the size that the program asked for.
+    unsafe {
+        let mut bytes = vec![0u8; get(call, |size| measure(program, size))?];
+        if !bytes.is_empty() {
+            fetch(program, bytes.as_mut_ptr().cast()).check(call)?;
         }
+        Ok(bytes)
     }
 }
 
@@ -82,13 +73,15 @@ pub(crate) fn compile(source: &Source, architecture: &str) -> Result<Compiled> {
 
     // SAFETY: the strings outlive the calls, and the lowered name is copied while the program lives.
     unsafe {
-        let unit = Unit(get("nvrtcCreateProgram", |it| {
+        let unit = get("nvrtcCreateProgram", |it| {
             rtc::nvrtcCreateProgram(it, text.as_ptr(), c"kernel.cu".as_ptr(), 0, null(), null())
-        })?);
-        rtc::nvrtcAddNameExpression(unit.0, name.as_ptr()).check("nvrtcAddNameExpression")?;
-        let compiled = rtc::nvrtcCompileProgram(unit.0, options.len() as i32, options.as_ptr());
+        })?;
+        let _owned = Owned::new(unit, |mut it| rtc::nvrtcDestroyProgram(&mut it));
+        rtc::nvrtcAddNameExpression(unit, name.as_ptr()).check("nvrtcAddNameExpression")?;
+        let compiled = rtc::nvrtcCompileProgram(unit, options.len() as i32, options.as_ptr());
         if let Err(error) = compiled.check("NVRTC") {
-            let log = unit.output(
+            let log = output(
+                unit,
                 "nvrtcGetProgramLog",
                 rtc::nvrtcGetProgramLogSize,
                 rtc::nvrtcGetProgramLog,
@@ -99,10 +92,10 @@ pub(crate) fn compile(source: &Source, architecture: &str) -> Result<Compiled> {
             return Err(Error::new(error.status(), message));
         }
         let symbol =
-            get("nvrtcGetLoweredName", |it| rtc::nvrtcGetLoweredName(unit.0, name.as_ptr(), it))?;
-        let mut image = unit.output("nvrtcGetCUBIN", rtc::nvrtcGetCUBINSize, rtc::nvrtcGetCUBIN)?;
+            get("nvrtcGetLoweredName", |it| rtc::nvrtcGetLoweredName(unit, name.as_ptr(), it))?;
+        let mut image = output(unit, "nvrtcGetCUBIN", rtc::nvrtcGetCUBINSize, rtc::nvrtcGetCUBIN)?;
         if image.is_empty() {
-            image = unit.output("nvrtcGetPTX", rtc::nvrtcGetPTXSize, rtc::nvrtcGetPTX)?;
+            image = output(unit, "nvrtcGetPTX", rtc::nvrtcGetPTXSize, rtc::nvrtcGetPTX)?;
         }
         Ok(Compiled { image, symbol: CStr::from_ptr(symbol).to_owned() })
     }

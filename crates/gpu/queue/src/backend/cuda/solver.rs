@@ -1,20 +1,13 @@
 //! cuSOLVER. Each function has the safety rules of `Stream::run`.
 
 use super::api::cusolver::{self as dn, cublasFillMode_t as Fill, cublasOperation_t as Operation};
-use super::api::{Checked, get};
+use super::api::{Checked, Owned, get};
 use super::stream::Work;
 use crate::Result;
 use crate::backend::{Operand, Place};
 use crate::failure::unimplemented;
 
-pub(super) struct Handle(dn::cusolverDnHandle_t);
-
-impl Drop for Handle {
-    fn drop(&mut self) {
-        // SAFETY: the handle is live, and is not used again.
-        unsafe { dn::cusolverDnDestroy(self.0) };
-    }
-}
+pub(super) type Handle = Owned<dn::cusolverDnHandle_t, dn::cusolverStatus_t>;
 
 fn handle(work: &mut Work) -> Result<dn::cusolverDnHandle_t> {
     if let Some(handle) = &work.kept.solver {
@@ -23,7 +16,8 @@ fn handle(work: &mut Work) -> Result<dn::cusolverDnHandle_t> {
     dn::load()?;
     // SAFETY: the handle is new, and the stream outlives it.
     unsafe {
-        let handle = Handle(get("cusolverDnCreate", |it| dn::cusolverDnCreate(it))?);
+        let handle = get("cusolverDnCreate", |it| dn::cusolverDnCreate(it))?;
+        let handle = Owned::new(handle, dn::cusolverDnDestroy);
         dn::cusolverDnSetStream(handle.0, work.stream.cast()).check("cusolverDnSetStream")?;
         Ok(work.kept.solver.insert(handle).0)
     }
@@ -52,35 +46,30 @@ fn workspace_len(rows: usize, cols: usize, asked: i32) -> Result<usize> {
     })
 }
 
+/// LU if there are pivots, and otherwise Cholesky.
 #[rustfmt::skip]
-pub(super) unsafe fn lu(work: &mut Work, a: &Operand, pivots: Place, info: Place) -> Result<()> {
+pub(super) unsafe fn factor(work: &mut Work, a: &Operand, pivots: Option<Place>, info: Place) -> Result<()> {
     let (handle, [m, n, lda]) = (handle(work)?, [a.rows, a.cols, a.leading].map(|it| it as i32));
     // SAFETY: the caller vouches for the operands, and the workspace has the size that was asked for.
     unsafe {
-        let elements = get("cusolverDn<t>getrf_bufferSize", |it| typed!(a,
-            cusolverDnSgetrf_bufferSize | cusolverDnDgetrf_bufferSize(handle, m, n, a.place.pointer(), lda, it)
-        ))?;
+        let elements = match pivots {
+            Some(_) => get("cusolverDn<t>getrf_bufferSize", |it| typed!(a,
+                cusolverDnSgetrf_bufferSize | cusolverDnDgetrf_bufferSize(handle, m, n, a.place.pointer(), lda, it)
+            )),
+            None => get("cusolverDn<t>potrf_bufferSize", |it| typed!(a,
+                cusolverDnSpotrf_bufferSize | cusolverDnDpotrf_bufferSize(handle, triangle(a), n, a.place.pointer(), lda, it)
+            )),
+        }?;
         let space = work.workspace(workspace_len(a.rows, a.cols, elements)? * a.data_type.bytes())?;
         work.begin()?;
-        typed!(a, cusolverDnSgetrf | cusolverDnDgetrf(
-            handle, m, n, a.place.pointer(), lda, space.pointer(), pivots.pointer(), info.pointer()
-        )).check("cusolverDn<t>getrf")
-    }
-}
-
-#[rustfmt::skip]
-pub(super) unsafe fn cholesky(work: &mut Work, a: &Operand, info: Place) -> Result<()> {
-    let (handle, [n, lda]) = (handle(work)?, [a.rows, a.leading].map(|it| it as i32));
-    // SAFETY: the caller vouches for the operands, and the workspace has the size that was asked for.
-    unsafe {
-        let elements = get("cusolverDn<t>potrf_bufferSize", |it| typed!(a,
-            cusolverDnSpotrf_bufferSize | cusolverDnDpotrf_bufferSize(handle, triangle(a), n, a.place.pointer(), lda, it)
-        ))?;
-        let space = work.workspace(workspace_len(a.rows, a.cols, elements)? * a.data_type.bytes())?;
-        work.begin()?;
-        typed!(a, cusolverDnSpotrf | cusolverDnDpotrf(
-            handle, triangle(a), n, a.place.pointer(), lda, space.pointer(), elements, info.pointer()
-        )).check("cusolverDn<t>potrf")
+        match pivots {
+            Some(pivots) => typed!(a, cusolverDnSgetrf | cusolverDnDgetrf(
+                handle, m, n, a.place.pointer(), lda, space.pointer(), pivots.pointer(), info.pointer()
+            )).check("cusolverDn<t>getrf"),
+            None => typed!(a, cusolverDnSpotrf | cusolverDnDpotrf(
+                handle, triangle(a), n, a.place.pointer(), lda, space.pointer(), elements, info.pointer()
+            )).check("cusolverDn<t>potrf"),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::api::driver::{self as cu, CUevent_flags, CUresult, CUstream_flags};
-use super::api::{self, Checked, get};
+use super::api::{self, Checked, Owned, get};
 use super::program::Module;
 use super::{Gpu, blas, fft, solver};
 use crate::backend::{Driver, Op, Place, Span, Started, Stream, own};
@@ -46,7 +46,7 @@ impl Work<'_> {
     /// Starts the device's clock. Handles and plans are made first, so that they do not count.
     pub fn begin(&mut self) -> Result<()> {
         if self.timed {
-            self.start = Some(Event::record(self.stream, CUevent_flags::CU_EVENT_DEFAULT)?);
+            self.start = Some(record(self.stream, CUevent_flags::CU_EVENT_DEFAULT)?);
         }
         Ok(())
     }
@@ -110,14 +110,12 @@ impl Work<'_> {
             match op {
                 Op::Gemm(gemm) => blas::gemm(self, &gemm),
                 Op::Gemv(gemv) => blas::gemv(self, &gemv).map(by("cublas")),
-                Op::Lu { a, pivots, info } => {
-                    solver::lu(self, &a, pivots, info).map(by("cusolver"))
+                Op::Factor { a, pivots, info } => {
+                    solver::factor(self, &a, pivots, info).map(by("cusolver"))
                 }
-                Op::Cholesky { a, info } => solver::cholesky(self, &a, info).map(by("cusolver")),
-                Op::LuSolve { a, pivots, b } => {
-                    solver::solve(self, &a, Some(pivots), &b).map(by("cusolver"))
+                Op::Solve { a, pivots, b } => {
+                    solver::solve(self, &a, pivots, &b).map(by("cusolver"))
                 }
-                Op::CholeskySolve { a, b } => solver::solve(self, &a, None, &b).map(by("cusolver")),
                 Op::Fft { shape, from, to } => {
                     fft::transform(self, shape, from, to).map(by("cufft"))
                 }
@@ -161,7 +159,7 @@ impl Stream for CudaStream {
             // SAFETY: the caller vouches for the operation.
             let mut started = unsafe { work.start(op) }?;
             if let Some(start) = work.start {
-                let end = Event::record(stream, CUevent_flags::CU_EVENT_DEFAULT)?;
+                let end = record(stream, CUevent_flags::CU_EVENT_DEFAULT)?;
                 started.span = Some(Box::new(Events { gpu, pair: Some([start, end]) }));
             }
             Ok(started)
@@ -171,8 +169,7 @@ impl Stream for CudaStream {
 
     fn wait_for(&self, other: &dyn Any) -> Result<()> {
         self.gpu.within(|| {
-            let event =
-                Event::record(own::<Self>(other).stream, CUevent_flags::CU_EVENT_DISABLE_TIMING)?;
+            let event = record(own::<Self>(other).stream, CUevent_flags::CU_EVENT_DISABLE_TIMING)?;
             // SAFETY: both are live. The event may be destroyed while the stream still waits.
             unsafe { cu::cuStreamWaitEvent(self.stream, event.0, 0) }.check("cuStreamWaitEvent")
         })
@@ -197,25 +194,14 @@ impl Drop for CudaStream {
 }
 
 /// It must be made and dropped within the context.
-struct Event(cu::CUevent);
+type Event = Owned<cu::CUevent, CUresult>;
 
-// SAFETY: an event may be used from any thread.
-unsafe impl Send for Event {}
-
-impl Event {
-    fn record(stream: cu::CUstream, flags: CUevent_flags) -> Result<Self> {
-        // SAFETY: the stream is live, and the event is new.
-        unsafe {
-            let event = Self(get("cuEventCreate", |it| cu::cuEventCreate(it, flags as u32))?);
-            cu::cuEventRecord(event.0, stream).check("cuEventRecord").map(|()| event)
-        }
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        // SAFETY: the event is live, and is not used again.
-        unsafe { cu::cuEventDestroy_v2(self.0) };
+fn record(stream: cu::CUstream, flags: CUevent_flags) -> Result<Event> {
+    // SAFETY: the stream is live, and the event is new.
+    unsafe {
+        let event = get("cuEventCreate", |it| cu::cuEventCreate(it, flags as u32))?;
+        let event = Owned::new(event, cu::cuEventDestroy_v2);
+        cu::cuEventRecord(event.0, stream).check("cuEventRecord").map(|()| event)
     }
 }
 
@@ -223,6 +209,9 @@ struct Events {
     gpu: &'static Gpu,
     pair: Option<[Event; 2]>,
 }
+
+// SAFETY: an event may be used from any thread.
+unsafe impl Send for Events {}
 
 impl Span for Events {
     fn poll(&self) -> Poll<Option<Duration>> {

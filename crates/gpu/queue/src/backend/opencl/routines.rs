@@ -85,10 +85,8 @@ impl<'a, 'q> Routines<'a, 'q> {
         match op {
             Op::Gemm(gemm) => self.gemm(&gemm, false),
             Op::Gemv(gemv) => self.gemv(&gemv),
-            Op::Lu { a, pivots, info } => self.factorize(a, Some(pivots), info),
-            Op::Cholesky { a, info } => self.factorize(a, None, info),
-            Op::LuSolve { a, pivots, b } => self.solve(a, Some(pivots), b),
-            Op::CholeskySolve { a, b } => self.solve(a, None, b),
+            Op::Factor { a, pivots, info } => self.factorize(a, pivots, info),
+            Op::Solve { a, pivots, b } => self.solve(a, pivots, b),
             Op::Fft { shape, from, to } => self.fft(shape, from, to),
             _ => unreachable!("the stream does what needs no kernel of ours"),
         }
