@@ -25,7 +25,7 @@ pub struct Options {
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Group the calls by these [default: shape]
+    /// Show one table with every column, grouped by these
     #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(By::NAMES).try_map(|name| name.parse::<By>()))]
     by: Vec<By>,
@@ -48,7 +48,7 @@ pub enum Format {
     Json,
     /// Every row of one grouping
     Csv,
-    /// One page that needs no other file, with a roofline plot and sortable tables
+    /// One page that needs no other file, with the script, a timeline, a roofline and tables
     Html,
     /// Every call on a timeline, for ui.perfetto.dev or chrome://tracing
     Perfetto,

@@ -22,6 +22,9 @@ use crate::progress::Progress;
 /// Contenders take turns, so that a passing disturbance does not fall on one alone.
 const ROUNDS: usize = 3;
 
+/// For each contender and task, the best of the rounds.
+type Timings = Vec<Vec<Option<Timing>>>;
+
 /// Time matrix products, or replay a log's calls, with the results checked
 #[derive(clap::Args)]
 pub struct Options {
@@ -29,7 +32,8 @@ pub struct Options {
     /// dgemm:NT:64x32x16 [default: layers of BERT, GPT-2 and ResNet]
     #[arg(value_name = "LOG | SHAPE")]
     work: Vec<PathBuf>,
-    /// Also time these libraries: any BLAS, and for a log also LAPACK or FFTW
+    /// Also time these libraries: any BLAS, and for a log also LAPACK or FFTW [default: for a log of
+    /// `run` or `trace`, the program's own]
     #[arg(long, value_name = "LIB", num_args = 1..)]
     against: Vec<PathBuf>,
     /// Time vitrum under each of these ISA caps
@@ -58,7 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
     match (shapes.is_empty(), paths.is_empty()) {
         (true, true) => time_shapes(&shape::workload(), &contenders),
         (false, true) => time_shapes(&shapes, &contenders),
-        (true, false) => replay(&paths, options.top, &contenders),
+        (true, false) => replay(&paths, options, contenders),
         (false, false) => bail!(
             "give either logs or shapes: {:?} is a log, and {} a shape",
             paths[0],
@@ -75,17 +79,17 @@ fn time_shapes(workload: &[(Shape, u64)], contenders: &[Contender]) -> Result<()
     // A library that lacks a product is an error, so every timing is there.
     let timings = race(contenders, &tasks)?.into_iter();
     let timings: Vec<Vec<_>> = timings.map(|all| all.into_iter().flatten().collect()).collect();
-    let mut text = Page::of(&summarise(workload, &timings[0])).without_findings().text(usize::MAX);
+    let mut text = Page::of(&summarise(workload, &timings[0])).for_benchmark().text(usize::MAX);
     if contenders.len() > 1 {
         text += &comparison(contenders, &shapes, &timings);
     }
     crate::print(text)
 }
 
-fn replay(paths: &[PathBuf], top: usize, contenders: &[Contender]) -> Result<()> {
+fn replay(paths: &[PathBuf], options: &Options, contenders: Vec<Contender>) -> Result<()> {
     let summary = logs::summarise(paths, Summary::for_replay())?;
     crate::report::warn(&summary.warnings());
-    let plan = Plan::of(&summary, if top == 0 { usize::MAX } else { top });
+    let plan = Plan::of(&summary, if options.top == 0 { usize::MAX } else { options.top });
     ensure!(
         !plan.jobs.is_empty(),
         "there is no call that can be replayed\n{}",
@@ -93,14 +97,56 @@ fn replay(paths: &[PathBuf], top: usize, contenders: &[Contender]) -> Result<()>
     );
 
     let tasks: Vec<_> = plan.jobs.iter().cloned().map(Task::Replay).collect();
-    let timings = race(contenders, &tasks)?.into_iter();
+    let (contenders, timings) = race_with_own_libraries(contenders, &summary, options, &tasks)?;
+    let timings = timings.into_iter();
     let times = timings.map(|all| all.into_iter().map(|timing| Some(timing?.ns)).collect());
     let results: Vec<_> = contenders.iter().map(Contender::to_string).zip(times).collect();
-    crate::print(gain(&plan, &results, vitrum::get_num_threads()))
+    let text = gain(&plan, &results, vitrum::get_num_threads());
+    crate::print(if summary.vitrum_ns() > 0.0 { without_gain_over_itself(&text) } else { text })
 }
 
-/// For each contender and task, the best of the rounds.
-fn race(contenders: &[Contender], tasks: &[Task]) -> Result<Vec<Vec<Option<Timing>>>> {
+/// A replay on warm caches beats the log's own times, which means nothing if those are vitrum's too.
+fn without_gain_over_itself(verdicts: &str) -> String {
+    let lines = verdicts.lines().map(|line| match line.starts_with("Against the log:") {
+        true => "The log was made on vitrum, so its times are nothing to gain against.",
+        false => line,
+    });
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Unless the user has named libraries, those of the log's program take part too. They were not asked
+/// for, so one that fails is left out.
+fn race_with_own_libraries(
+    mut contenders: Vec<Contender>,
+    summary: &Summary,
+    options: &Options,
+    tasks: &[Task],
+) -> Result<(Vec<Contender>, Timings)> {
+    let asked_for = contenders.len();
+    let own =
+        summary.own_libraries.iter().filter(|it| it.name != "vitrum" && options.against.is_empty());
+    for library in own.filter(|it| it.name != "ScaLAPACK") {
+        let is_there =
+            |it: &Contender| matches!(it, Contender::Library(path) if *path == library.path);
+        if !library.is_unchanged() {
+            crate::report::warn([&format!(
+                "the log's {} is not here, or has changed; name a library with --against",
+                library.path.display()
+            )]);
+        } else if !contenders.iter().any(is_there) {
+            contenders.push(Contender::Library(library.path.clone()));
+        }
+    }
+    let timings = race(&contenders, tasks).or_else(|error| {
+        ensure!(contenders.len() > asked_for, error);
+        crate::report::warn([&format!("going on without the log's own libraries: {error:#}")]);
+        contenders.truncate(asked_for);
+        race(&contenders, tasks)
+    })?;
+    Ok((contenders, timings))
+}
+
+fn race(contenders: &[Contender], tasks: &[Task]) -> Result<Timings> {
     let mut progress = Progress::of_steps("timing", ROUNDS * contenders.len() * tasks.len());
     let mut best = vec![vec![None::<Timing>; tasks.len()]; contenders.len()];
     for _ in 0..ROUNDS {

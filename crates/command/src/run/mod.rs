@@ -3,6 +3,7 @@
 mod child;
 mod files;
 mod inherited;
+mod load;
 mod preload;
 mod witness;
 
@@ -11,13 +12,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use files::{Log, Output};
 use vitrum_channel::{FOLDER_VARIABLE, LIBRARY_VARIABLE, Wishes};
 use vitrum_collector::{Collector, Outcome};
-use vitrum_report::{Machine, Page};
+use vitrum_report::{Machine, Page, Run};
 use vitrum_service::log::json::Object;
 
 use crate::parts::Library;
@@ -94,6 +95,7 @@ pub fn run(options: &Options, kernels: Kernels) -> Result<ExitCode> {
     command.env(FOLDER_VARIABLE, collector.folder());
     let header = if kernels == Kernels::Own { header() } else { Vec::new() };
 
+    let (load, started) = (load::Load::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
     let (status, time, outcome) = std::thread::scope(|scope| {
         let drain = || collector.drain(log.as_ref().map(|log| &log.file), &header);
         let (drain, began) =
@@ -107,7 +109,13 @@ pub fn run(options: &Options, kernels: Kernels) -> Result<ExitCode> {
 
     // The program has run, so from here on its status stands whatever goes wrong.
     if let Ok(mut outcome) = outcome {
-        outcome.summary.program_ns = Some(time.as_nanos() as f64);
+        outcome.summary.run = Some(Run {
+            timestamp_ns: started.as_nanos() as u64,
+            ns: time.as_nanos() as u64,
+            watching_ns: outcome.watching.as_nanos() as u64,
+            others_share: load.and_then(|it| it.others_share()),
+            cell: false,
+        });
         report(outcome, log, output, options);
     }
     Ok(child::end_like(status))
@@ -149,10 +157,11 @@ fn header() -> Vec<u8> {
 }
 
 fn report(outcome: Outcome, log: Option<Log>, output: Option<Output>, options: &Options) {
-    let Outcome { mut summary, saw_a_call, lost, error } = outcome;
+    let Outcome { mut summary, saw_a_call, lost, error, .. } = outcome;
     summary.machine = (saw_a_call || log.is_some()).then(crate::machine::remembered);
     let machine = summary.machine.as_ref().map(Machine::record).unwrap_or_default();
-    let logged = log.map(|log| error.map_or_else(|| log.finish(&machine), Err));
+    let records = summary.run.as_ref().map(Run::record).unwrap_or_default() + &machine;
+    let logged = log.map(|log| error.map_or_else(|| log.finish(&records), Err));
     let page = Page::of(&summary);
     if saw_a_call && !options.no_report {
         tell(&format!("\n{}", page.text(Page::ROWS)));
@@ -174,7 +183,7 @@ fn report(outcome: Outcome, log: Option<Log>, output: Option<Output>, options: &
 }
 
 /// The statuses are the shell's.
-fn refuse(program: &Path) -> ExitCode {
+pub fn refuse(program: &Path) -> ExitCode {
     let is_path = program.as_os_str().as_bytes().contains(&b'/');
     let (reason, status) = match (is_path, program.exists()) {
         (true, true) => ("it is not an executable file", 126),

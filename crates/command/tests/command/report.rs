@@ -90,3 +90,20 @@ fn a_log_is_replayed_on_every_contender_and_checked() {
     assert!(finished.stderr.contains("dgemm m=64 n=64 k=64: wrong result"), "{}", finished.stderr);
     assert!(!finished.status.success());
 }
+
+#[test]
+fn a_replay_finds_the_logs_own_library_and_promises_no_gain_over_vitrum() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = crate::run::program(folder.path());
+    let replay = || run(vitrum(&["bench", "log"]).current_dir(&folder)).ok();
+    for (mode, has_gain_over_log) in [("trace", true), ("run", false)] {
+        run(vitrum(&[mode, "--log", "log", &program]).current_dir(&folder)).ok();
+        let report = replay().stdout;
+        assert_eq!(report.contains("Against the log"), has_gain_over_log, "{report}");
+        assert!(report.contains("Against plain_blas.out: vitrum takes"), "{report}");
+    }
+    // Another file in its place is not loaded.
+    std::fs::rename(wrong_blas(folder.path()), folder.path().join("plain_blas.out")).unwrap();
+    let finished = replay();
+    assert!(finished.stderr.contains("has changed") && !finished.stdout.contains("plain_blas"));
+}

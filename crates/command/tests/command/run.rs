@@ -21,11 +21,8 @@ fn a_program_and_its_children_compute_on_vitrum_and_are_reported() {
     let mut command = vitrum(&["run", "--log", "log", "--", "sh", "-c", script, &program]);
     let finished = run(command.current_dir(&folder)).ok();
     assert_eq!(finished.stdout, "12\n12\n");
-    let row = finished.stderr.lines().find(|line| line.starts_with("dgemm")).unwrap();
-    assert!(
-        row.contains("1x1x1 NT col") && row.contains("100.0%") && !row.contains("blas"),
-        "{row}"
-    );
+    let row = finished.stderr.lines().find(|line| line.starts_with("product, 1x1x1")).unwrap();
+    assert!(row.contains("dgemm NT") && row.contains("%") && !row.contains("blas"), "{row}");
     assert!(finished.stderr.contains("2 calls in "), "{}", finished.stderr);
 
     let log = std::fs::read_to_string(folder.path().join("log")).unwrap();
@@ -111,7 +108,7 @@ fn the_report_is_also_written_in_the_format_of_its_ending() {
     let folder = tempfile::tempdir().unwrap();
     let program = program(folder.path());
     for (name, start) in
-        [("r.json", "{"), ("r.HTML", "<!DOCTYPE"), ("r.csv", "routine,"), ("r", "routine ")]
+        [("r.json", "{"), ("r.HTML", "<!DOCTYPE"), ("r.csv", "routine,"), ("r", "The program ran")]
     {
         std::fs::write(folder.path().join(name), "old ".repeat(100_000)).unwrap();
         let finished = run(vitrum(&["run", "-o", name, &program]).current_dir(&folder)).ok();

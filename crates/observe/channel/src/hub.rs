@@ -15,8 +15,9 @@ const HEARTBEAT: usize = 17;
 const LANES_BEGUN: usize = 18;
 const LANES_READY: usize = 19;
 const LOST: usize = 20;
+const EXPENSE: usize = 24;
 /// Changes with the layout of the hub or the lanes, so that another version's tap keeps out.
-const WORDS: usize = 33;
+const WORDS: usize = 34;
 
 const NAME: &str = "hub";
 
@@ -100,6 +101,16 @@ impl Hub {
     /// How many records could not be sent.
     pub fn lost(&self) -> u64 {
         self.words[LOST].load(Relaxed)
+    }
+
+    /// Notes time that watching has taken from the program.
+    pub fn add_expense(&self, ns: u64) {
+        self.words[EXPENSE].fetch_add(ns, Relaxed);
+    }
+
+    /// The nanoseconds that watching has taken, over all threads.
+    pub fn expense(&self) -> u64 {
+        self.words[EXPENSE].load(Relaxed)
     }
 
     /// Ends the run, and wakes the command.

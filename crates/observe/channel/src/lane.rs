@@ -18,7 +18,7 @@ pub const DISMISSED: usize = 17;
 pub const OWNER: usize = 18;
 
 pub const RING: usize = 32;
-/// About 3,000 shapes of call, in half a mebibyte.
+/// About 2,500 shapes of call, in half a mebibyte.
 pub const RING_WORDS: usize = 1 << 16;
 pub const WORDS: usize = RING + RING_WORDS;
 

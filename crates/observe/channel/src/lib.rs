@@ -14,11 +14,13 @@ mod lane;
 mod mapping;
 mod message;
 mod reader;
+mod traits;
 mod writer;
 
 pub use hub::{Hub, Wishes};
-pub use message::{Kind, Message, Tally};
+pub use message::{BATCH_SIZES, Kind, Message, Tally};
 pub use reader::Reader;
+pub use traits::Traits;
 pub use writer::{Entry, Writer};
 
 /// Names the folder of a run's [`Hub`].

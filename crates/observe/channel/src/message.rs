@@ -1,18 +1,24 @@
 //! What goes through a lane: a heading, a tally, more words, and text.
 
+use crate::Traits;
+
+/// The words that follow the arguments of a grouped batch. Zero stands for a size that is not known.
+pub const BATCH_SIZES: [&str; 4] = ["m", "n", "k", "batch"];
+
 /// What a message says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// The lane has a new thread. Words: pid, tid, the rank plus one, and the time since 1970 at
     /// which its clock read zero.
     Thread,
-    /// Defines the next site. Words: the symbol, and the return address within its module. Text: the
-    /// library's file name and the module's path.
+    /// Defines the next site. Words: the symbol, the return address within its module, the line of
+    /// Python or zero, and the thread's clock. Text: the paths of the library and the module, the
+    /// user's file and function, and the package's file and function.
     Site,
     /// Defines the next of vitrum's methods. Text: the implementation, ISA, math mode, precision and
     /// kernel.
     Method,
-    /// Calls of one shape from one site. Words: the first one's arguments.
+    /// Calls of one shape from one site. Words: the first one's arguments, and any [`BATCH_SIZES`].
     Calls,
     /// Calls of vitrum's own interfaces. Text: an encoded operation.
     Operations,
@@ -41,8 +47,12 @@ pub struct Tally {
     pub most_ps: u64,
     /// For a single call that is to be logged, the nanoseconds on its thread's clock. Else zero.
     pub start: u64,
+    /// On the same clock, when the first began and when the last that was timed ended.
+    pub first: u64,
+    pub last: u64,
     /// How many calls they are inside.
-    pub depth: u16,
+    pub depth: u8,
+    pub traits: Traits,
     /// One more than the number of vitrum's method, or zero if the site's library did the work.
     pub method: u16,
     /// How many threads they used, or could have.
@@ -68,7 +78,13 @@ pub(crate) const STATE: usize = 1;
 pub(crate) const PS: usize = 2;
 pub(crate) const LEAST: usize = 3;
 pub(crate) const MOST: usize = 4;
-pub(crate) const FIXED_WORDS: usize = 8;
+pub(crate) const LAST: usize = 5;
+pub(crate) const FIXED_WORDS: usize = 10;
+
+impl Tally {
+    /// A call that takes this long is not added to others, so that a timeline can show it.
+    pub const APART_PS: u64 = 1_000_000_000;
+}
 
 impl<'a> Message<'a> {
     /// Enough words for any message of [`Kind::Calls`].
@@ -91,10 +107,13 @@ impl<'a> Message<'a> {
     pub(crate) fn write(&self, put: impl Fn(usize, u64)) {
         let sizes = (self.words.len() as u64) << 8 | (self.text.len() as u64) << 16;
         let Tally { count, is_flying, ps, least_ps, most_ps, start, fingerprint, .. } = self.tally;
-        let Tally { depth, method, threads, .. } = self.tally;
-        let manner = u64::from(depth) << 48 | u64::from(method) << 32 | u64::from(threads);
+        let Tally { first, last, depth, traits, method, threads, .. } = self.tally;
+        let manner = u64::from(traits.0) << 56
+            | u64::from(depth) << 48
+            | u64::from(method) << 32
+            | u64::from(threads);
         put(0, self.kind as u64 | sizes | u64::from(self.site) << 32);
-        let fixed = [ps, least_ps, most_ps, start, manner, fingerprint];
+        let fixed = [ps, least_ps, most_ps, last, first, start, manner, fingerprint];
         (PS..).zip(fixed).for_each(|(at, word)| put(at, word));
         (FIXED_WORDS..).zip(self.words).for_each(|(at, &word)| put(at, word));
         for (at, bytes) in (FIXED_WORDS + self.words.len()..).zip(self.text.chunks(8)) {
@@ -113,7 +132,7 @@ impl<'a> Message<'a> {
     /// Takes the first message off `words`, if that is one. The program may have scribbled.
     #[inline]
     pub fn take(words: &mut &'a [u64]) -> Option<Self> {
-        let &[heading, state, ps, least_ps, most_ps, start, manner, fingerprint] =
+        let &[heading, state, ps, least_ps, most_ps, last, first, start, manner, fingerprint] =
             words.first_chunk::<FIXED_WORDS>()?;
         let kind = *KINDS.get(usize::from(heading as u8))?;
         let rest = &words.split_off(..Self::size_from(heading))?[FIXED_WORDS..];
@@ -125,7 +144,10 @@ impl<'a> Message<'a> {
             least_ps,
             most_ps,
             start,
-            depth: (manner >> 48) as u16,
+            first,
+            last,
+            depth: (manner >> 48) as u8,
+            traits: Traits((manner >> 56) as u8),
             method: (manner >> 32) as u16,
             threads: manner as u32,
             fingerprint,

@@ -9,7 +9,7 @@ use vitrum_service::process::uncancellable;
 
 use crate::lane::*;
 use crate::mapping::Mapping;
-use crate::message::{LEAST, MOST, PS, STATE};
+use crate::message::{LAST, LEAST, MOST, PS, STATE};
 use crate::{Hub, Message};
 
 /// One thread's way to the command.
@@ -76,14 +76,16 @@ impl<'a> Writer<'a> {
     }
 
     /// Counts a call that was timed, and never in flight.
-    pub fn add(&self, entry: Entry, ps: u64) {
-        self.note_time(entry, ps);
+    pub fn add(&self, entry: Entry, ps: u64, end: u64) {
+        self.note_time(entry, ps, end);
         self.update(entry, PS, |sum| sum.wrapping_add(ps));
         self.update(entry, STATE, |state| state + 2);
     }
 
-    /// Keeps the shortest and the longest of the times that were measured.
-    pub fn note_time(&self, entry: Entry, ps: u64) {
+    /// Keeps the shortest and the longest of the times that were measured, and when the latest call
+    /// ended.
+    pub fn note_time(&self, entry: Entry, ps: u64, end: u64) {
+        self.update(entry, LAST, |last| last.max(end));
         self.update(entry, LEAST, |least| least.min(ps));
         self.update(entry, MOST, |most| most.max(ps));
     }

@@ -38,6 +38,8 @@ pub struct Outcome {
     pub saw_a_call: bool,
     /// At least this many records never arrived.
     pub lost: u64,
+    /// About how long the tap has held the program up, over all its threads.
+    pub watching: Duration,
     /// Why the log is incomplete, if it could not be written to its end.
     pub error: Option<io::Error>,
 }
@@ -107,7 +109,8 @@ impl Collector {
             if is_closed {
                 ledger.close();
                 let (saw_a_call, error) = (ledger.saw_a_call, ledger.journal.error.take());
-                return Outcome { summary: ledger.finish(), saw_a_call, lost, error };
+                let watching = Duration::from_nanos(hub.expense());
+                return Outcome { summary: ledger.finish(), saw_a_call, lost, watching, error };
             }
             hub.beat();
             hub.wait(rings, if backlog.is_empty() { PATIENCE } else { PAUSE });

@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 
 use serde::Deserialize;
 use vitrum_channel::Message;
-use vitrum_report::Calls;
+use vitrum_report::{Caller, Calls};
 use vitrum_service::log::json::Object;
 
 use crate::transcript::{Context, Thread};
@@ -27,13 +27,16 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn new(event: &str, call: &Calls, depth: u16, context: &Context) -> Self {
+    pub fn new(event: &str, call: &Calls, depth: u8, context: &Context) -> Self {
         let (mut before, mut after) = (Vec::with_capacity(320), Vec::with_capacity(128));
         let mut record = Object::record(&mut before, event);
         record.problem(call.operation).method(call.operation).put("device", "cpu");
         record.cost(call.operation);
         if call.is_query {
             record.flag("query");
+        }
+        if !call.traits.is_empty() {
+            record.put("noticed", call.traits);
         }
         record.count("threads", call.threads.into());
         let mut record = Object::resume(&mut after);
@@ -51,13 +54,28 @@ fn end_with_origin(record: &mut Object, call: &Calls, context: &Context) {
         record
             .nest("grid", |it| members.for_each(|(key, number)| _ = it.count(key, number.into())));
     }
-    if let Some(site) = context.site.as_ref().filter(|site| !site.module.is_empty()) {
+    if let Some(site) = context.site.as_ref().filter(|site| site.caller != Caller::default()) {
+        let Caller { module, symbol, file, line, function, library_function } = &site.caller;
+        let offset = if symbol.is_empty() && !module.is_empty() {
+            format!("{:#x}", site.offset)
+        } else {
+            String::new()
+        };
+        let names = [
+            ("module", module),
+            ("symbol", symbol),
+            ("offset", &offset),
+            ("library_function", library_function),
+            ("function", function),
+            ("file", file),
+        ];
         record.nest("caller", |caller| {
-            caller.put("module", &*site.module);
-            match &site.symbol {
-                Ok(symbol) => caller.put("symbol", &**symbol),
-                Err(offset) => caller.put("offset", &*format!("{offset:#x}")),
-            };
+            for (key, name) in names.into_iter().filter(|(_, name)| !name.is_empty()) {
+                caller.put(key, &**name);
+            }
+            if *line != 0 {
+                caller.count("line", (*line).into());
+            }
         });
     }
     call.rank.map(|rank| record.count("rank", rank));

@@ -1,13 +1,14 @@
 //! Adds messages up before they reach the summary, which takes far longer over each.
 
 use foldhash::HashMap;
-use vitrum_channel::{Kind, Message, Tally};
+use vitrum_channel::{Kind, Message, Tally, Traits};
 use vitrum_report::{Calls, Live, Summary};
 
 use crate::backlog::Batch;
+use crate::catalog::Catalog;
 use crate::journal::{Form, Journal};
 use crate::queued::Queued;
-use crate::transcript::{Catalog, Context, Transcript};
+use crate::transcript::{Context, Transcript};
 
 /// With more sums than this, all are handed to the summary.
 const MOST_SUMS: usize = 16_384;
@@ -24,8 +25,8 @@ pub struct Ledger<'a> {
     live: Live,
 }
 
-/// The thread, the fingerprint, LAPACK's `info`, and then the depth, method and threads.
-type Key = (u64, u64, u64, (u16, u16, u32));
+/// The thread, the fingerprint, LAPACK's `info`, a long call's start, and then the depth, traits, method and threads.
+type Key = (u64, u64, u64, u64, (u8, Traits, u16, u32));
 
 /// Calls that a report does not tell apart.
 struct Sum {
@@ -74,7 +75,13 @@ impl<'a> Ledger<'a> {
     fn add(&mut self, message: &Message, transcript: &mut Transcript) -> Option<()> {
         match message.kind {
             Kind::Thread => transcript.change_thread(message, &mut self.catalog),
-            Kind::Site => transcript.define_site(message, &mut self.catalog),
+            Kind::Site => {
+                transcript.define_site(message, &mut self.catalog)?;
+                for record in std::mem::take(&mut self.catalog.records) {
+                    self.add_line(record.as_bytes());
+                }
+                Some(())
+            }
             Kind::Method => transcript.define_method(message),
             Kind::Line => {
                 let (line, is_call) = crate::journal::amended(message, transcript.thread)?;
@@ -111,8 +118,10 @@ impl<'a> Ledger<'a> {
             message.tally;
         let args = transcript.site(message).and_then(|site| site.signature.args(message.words));
         let info = args.map_or(0, |args| args.info());
+        let Tally { first, last, traits, fingerprint, .. } = message.tally;
+        let apart = if most_ps >= Tally::APART_PS { first } else { 0 };
         let key =
-            (transcript.thread.serial, message.tally.fingerprint, info, (depth, method, threads));
+            (transcript.thread.serial, fingerprint, info, apart, (depth, traits, method, threads));
         let sum = match self.sums.entry(key) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
             std::collections::hash_map::Entry::Vacant(place) => place.insert(Sum {
@@ -127,6 +136,7 @@ impl<'a> Ledger<'a> {
         (total.count, total.ps) = (total.count.saturating_add(count), total.ps.saturating_add(ps));
         (total.least_ps, total.most_ps) =
             (total.least_ps.min(least_ps), total.most_ps.max(most_ps));
+        (total.first, total.last) = (total.first.min(first), total.last.max(last));
         if start != 0 && self.journal.is_open() {
             if sum.form.is_none() || sum.words != message.words {
                 message.words.clone_into(&mut sum.words);

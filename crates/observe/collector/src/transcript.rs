@@ -1,25 +1,12 @@
 //! What one lane has defined so far, which gives meaning to its calls.
 
-use std::collections::HashMap;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::rc::Rc;
 
-use vitrum_channel::{Kind, Message};
-use vitrum_report::Calls;
-use vitrum_routines::{Signature, Symbol};
-use vitrum_service::log::{Method, Operation};
+use vitrum_channel::{BATCH_SIZES, Kind, Message};
+use vitrum_report::{Caller, Calls};
+use vitrum_service::log::{Method, Operation, Value};
 
-use crate::callers::Callers;
-
-/// What the lanes of a run share.
-#[derive(Default)]
-pub struct Catalog {
-    signatures: HashMap<u32, Rc<Signature>>,
-    callers: Callers,
-    threads: u64,
-}
+use crate::catalog::{Catalog, Site, text};
 
 /// Sites and methods are numbered in the order of their definitions.
 #[derive(Default)]
@@ -40,25 +27,12 @@ pub struct Thread {
     pub epoch: u64,
 }
 
-pub struct Site {
-    pub signature: Rc<Signature>,
-    library: String,
-    /// Empty for generated code.
-    pub module: String,
-    /// The function's name, or else the return address within the module.
-    pub symbol: Result<String, u64>,
-}
-
 /// All that a message refers to.
 pub struct Context {
     pub thread: Thread,
     /// Calls of vitrum's own interfaces have none.
     pub site: Option<Rc<Site>>,
     method: Option<Rc<[String; 5]>>,
-}
-
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
 }
 
 impl Transcript {
@@ -72,16 +46,8 @@ impl Transcript {
     }
 
     pub fn define_site(&mut self, message: &Message, catalog: &mut Catalog) -> Option<()> {
-        let &[symbol, offset] = message.words else { return None };
         (message.site as usize == self.sites.len()).then_some(())?;
-        let symbol = Symbol::find(symbol as u32)?;
-        let signature = catalog.signatures.entry(symbol.id);
-        let signature = Rc::clone(signature.or_insert_with(|| Signature::new(&symbol).into()));
-        let [library, path] = message.parts();
-        let path = Path::new(OsStr::from_bytes(path));
-        let module = text(path.file_name().unwrap_or_default().as_bytes());
-        let symbol = catalog.callers.symbol(path, offset).ok_or(offset);
-        self.sites.push(Site { signature, library: text(library), module, symbol }.into());
+        self.sites.push(catalog.site(message, self.thread.epoch)?.into());
         Some(())
     }
 
@@ -109,7 +75,7 @@ impl Context {
     /// Lends `look` the typed record of a message's calls.
     pub fn describe<R>(&self, message: &Message, look: impl FnOnce(&Calls) -> R) -> Option<R> {
         let (tally, Thread { pid, tid, rank, epoch, .. }) = (message.tally, self.thread);
-        let site = self.site.as_deref();
+        let (site, unknown) = (self.site.as_deref(), Caller::default());
         let with = |operation: &Operation, is_query, grid| {
             look(&Calls {
                 operation,
@@ -118,8 +84,9 @@ impl Context {
                 count: tally.count,
                 ns: [tally.ps, tally.least_ps, tally.most_ps].map(|ps| ps as f64 / 1e3),
                 threads: tally.threads,
-                module: site.map_or("", |site| &site.module),
-                symbol: site.and_then(|site| site.symbol.as_deref().ok()).unwrap_or(""),
+                caller: site.map_or(&unknown, |site| &site.caller),
+                traits: &tally.traits.names(),
+                span_ns: [tally.first, tally.last].map(|it| epoch.wrapping_add(it)),
                 pid,
                 tid,
                 rank,
@@ -135,6 +102,16 @@ impl Context {
         };
         let args = site.signature.args(message.words)?;
         let grid = args.grid().map(Into::into);
-        Some(args.describe(method, |operation| with(operation, args.is_query(), grid)))
+        Some(args.describe(method, |operation| {
+            match &message.words[site.signature.record_words..] {
+                [] => with(operation, args.is_query(), grid),
+                batch => {
+                    let known = BATCH_SIZES.into_iter().zip(batch).filter(|(_, size)| **size != 0);
+                    let sizes = known.map(|(name, &size)| (name, Value::Int(size as i64)));
+                    let args: Vec<_> = operation.args.iter().copied().chain(sizes).collect();
+                    with(&Operation { args: &args, ..*operation }, false, grid)
+                }
+            }
+        }))
     }
 }

@@ -12,6 +12,23 @@ use crate::summary::{Block, Group, Source};
 /// A block has no bound of its own, so it is merged after this many additions.
 const BLOCK: usize = 8192;
 
+/// The place that makes a call. Text that is empty, and line 0, are not known.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Caller {
+    /// The name of the executable or library that the call returns to.
+    pub module: String,
+    /// The function there.
+    pub symbol: String,
+    /// The user's own source file.
+    pub file: String,
+    /// The line in that file.
+    pub line: u32,
+    /// The function around that line.
+    pub function: String,
+    /// The function of a Python package that this line has called.
+    pub library_function: String,
+}
+
 /// Calls of one shape, from one place and thread. Text that is empty is not known.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
@@ -24,8 +41,11 @@ pub struct Calls<'a> {
     /// The total, the least and the most.
     pub ns: [f64; 3],
     pub threads: u32,
-    pub module: &'a str,
-    pub symbol: &'a str,
+    pub caller: &'a Caller,
+    /// What the tap has noticed about the operands.
+    pub traits: &'a str,
+    /// Since 1970, the start of the first and the end of the last that was timed.
+    pub span_ns: [u64; 2],
     pub pid: u32,
     pub tid: u32,
     pub rank: Option<u64>,
@@ -59,8 +79,8 @@ impl Live {
         let [_, min_ns, max_ns] = calls.ns;
         self.source.calls += calls.count;
         calls.with_call(|call| {
-            self.block()
-                .add_group(&call, &Group { min_ns, max_ns, ..Group::of(&call, calls.count) });
+            let (span_ns, group) = (calls.span_ns, Group::of(&call, calls.count));
+            self.block().add_group(&call, &Group { min_ns, max_ns, span_ns, ..group });
         });
     }
 
@@ -100,6 +120,7 @@ impl Live {
         self.summary.merge(self.block.finish());
         self.source.records = self.added as u64;
         self.summary.sources.push(self.source);
+        self.summary.complete_scripts();
         self.summary
     }
 }
@@ -117,13 +138,14 @@ impl Calls<'_> {
                 ends.push((arg, start..text.len()));
             }
         }
-        let grid = self.grid.map(|grid| grid.map(i32::from));
+        let (grid, caller) = (self.grid.map(|grid| grid.map(i32::from)), self.caller);
         let mut call = Call {
             routine: routine.into(),
             ns: self.ns[0] / self.count.max(1) as f64,
             flops: flops.unwrap_or(0) as f64,
             bytes: bytes.unwrap_or(0) as f64,
-            idle: self.is_query,
+            is_query: self.is_query,
+            noticed: self.traits.into(),
             threads: self.threads,
             implementation: implementation.into(),
             isa: if isa == "unknown" { "" } else { isa }.into(),
@@ -132,8 +154,12 @@ impl Calls<'_> {
                 tid: Some(self.tid.into()),
                 rank: self.rank,
                 grid: grid.map(|[rows, cols, row, col]| Grid { rows, cols, row, col }),
-                module: self.module.into(),
-                symbol: self.symbol.into(),
+                module: (&caller.module).into(),
+                symbol: (&caller.symbol).into(),
+                file: (&caller.file).into(),
+                line: caller.line,
+                function: (&caller.function).into(),
+                library_function: (&caller.library_function).into(),
                 start_ns: self.start_ns,
             },
             ..Call::default()

@@ -4,7 +4,6 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use vitrum_service::log::json::Object;
 
 /// The log's `machine` record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,13 +47,11 @@ impl Machine {
 
     /// The record as a line of JSON Lines, with its line end.
     pub fn record(&self) -> String {
-        let (mut line, pid) = (Vec::new(), std::process::id());
-        let mut record = Object::record(&mut line, "machine");
-        record.put("cpu", &*self.cpu).count("cores", self.cores.into());
-        record.put("f64_gflops", self.f64_gflops);
-        self.memory_gbs.map(|rate| record.put("memory_gbs", rate));
-        record.end(pid, pid);
-        String::from_utf8_lossy(&line).into_owned() + "\n"
+        crate::record::line("machine", |record| {
+            record.put("cpu", &*self.cpu).count("cores", self.cores.into());
+            record.put("f64_gflops", self.f64_gflops);
+            self.memory_gbs.map(|rate| record.put("memory_gbs", rate));
+        })
     }
 }
 

@@ -3,10 +3,22 @@
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 
-use crate::Machine;
+use vitrum_service::log::json::Object;
+
 use crate::routines::{Args, Standard};
+use crate::script::Language;
+use crate::{Library, Machine, Run};
 
 pub(crate) type Text<'a> = Cow<'a, str>;
+
+/// One of this process's own records as a line of JSON Lines, with its line end.
+pub(crate) fn line(event: &str, members: impl FnOnce(&mut Object)) -> String {
+    let (mut line, pid) = (Vec::new(), std::process::id());
+    let mut record = Object::record(&mut line, event);
+    members(&mut record);
+    record.end(pid, pid);
+    String::from_utf8_lossy(&line).into_owned() + "\n"
+}
 
 #[allow(clippy::large_enum_variant, reason = "nearly every event is a call, and none is stored")]
 pub(crate) enum Event<'a> {
@@ -22,6 +34,9 @@ pub(crate) enum Event<'a> {
     Create(Create<'a>),
     Header(Header),
     Machine(Machine),
+    Run(Run),
+    Library(Library),
+    Source(Quote),
     /// An error, or something else that the library wanted known.
     Remark(String),
     /// A whole record that adds nothing to a report.
@@ -45,6 +60,9 @@ pub(crate) struct Call<'a> {
     pub precision: Precision,
     /// It asked for a workspace size or was refused, so it computed nothing.
     pub idle: bool,
+    pub is_query: bool,
+    /// What the tap has noticed about the operands, as words.
+    pub noticed: Text<'a>,
     /// Zero if the log does not say.
     pub threads: u32,
     pub implementation: Text<'a>,
@@ -83,8 +101,32 @@ pub(crate) struct Origin<'a> {
     pub grid: Option<Grid>,
     pub module: Text<'a>,
     pub symbol: Text<'a>,
+    pub file: Text<'a>,
+    /// Zero if it is not known.
+    pub line: u32,
+    pub function: Text<'a>,
+    pub library_function: Text<'a>,
     /// Since 1970.
     pub start_ns: Option<u64>,
+}
+
+impl Origin<'_> {
+    /// A script or a cell may have any name, but a compiler goes by a file's ending.
+    #[inline]
+    pub fn is_python(&self) -> bool {
+        match self.line {
+            0 => !self.library_function.is_empty() || self.module.contains(".cpython-"),
+            _ => Language::of(&self.file) != Some(Language::Native),
+        }
+    }
+}
+
+/// The text of one of the user's lines.
+#[derive(serde::Deserialize)]
+pub(crate) struct Quote {
+    pub file: String,
+    pub line: u32,
+    pub text: String,
 }
 
 /// A process's place in a ScaLAPACK grid.

@@ -2,12 +2,14 @@
 //!
 //! `redirect` points each loaded library's routines at stubs, by what `loader` reads of it. A stub
 //! leads through `thunk`, which saves the registers, to `route`, the path of a call. `binding` decides
-//! once where a stub's calls go, and `recording` counts them in the thread's lane.
+//! once where a stub's calls go, and `recording` counts them in the thread's lane, by the line that
+//! `python` finds.
 #![cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 
 mod binding;
 mod discreet;
 mod loader;
+mod python;
 mod recording;
 mod redirect;
 mod route;

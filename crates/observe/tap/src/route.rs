@@ -4,10 +4,12 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
 use vitrum_routines::LOWEST_ADDRESS;
+use vitrum_service::linux::monotonic_ns;
 use vitrum_service::log::tap::Receipt;
 
 use crate::binding::{Binding, child};
 use crate::discreet::{keep, unnoticed};
+use crate::python;
 use crate::recording::{self, Thread};
 use crate::redirect::Stub;
 use crate::run::{self, RUN};
@@ -98,7 +100,14 @@ fn bind(stub: &'static Stub) -> Option<&'static Binding> {
     if IS_BINDING.replace(true) {
         return None;
     }
-    let binding = unnoticed(|| stub.bind(keep(has_work().then(|| Binding::new(stub))??)));
+    let binding = unnoticed(|| {
+        has_work().then_some(())?;
+        let began = monotonic_ns();
+        run::hub().inspect(|_| python::look_for_interpreter());
+        let binding = Binding::new(stub);
+        recording::charge(monotonic_ns().saturating_sub(began));
+        stub.bind(keep(binding?))
+    });
     IS_BINDING.set(false);
     binding
 }

@@ -30,7 +30,7 @@ fn run_serves_the_plain_names_in_the_width_of_the_programs_library() {
     for flags in [&["-DMARK=0"][..], &["-DMARK=0", "-DINT=long"]] {
         let bench = Bench::new();
         let traced = bench.vitrum("run", &[&bench.calls(flags), "factor"]);
-        assert!(!traced.log.contains("libown.so"));
+        assert!(!traced.outline("call", "impl").contains(&"libown.so".to_owned()));
         assert_eq!(traced.finished.stdout, "2 2 0 16.0625\n", "{flags:?}");
         assert_eq!(traced.outline("call", "routine args/n args/info"), ["dgetrf 2 0", "ddot 2 -"]);
     }

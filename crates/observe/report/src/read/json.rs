@@ -83,7 +83,8 @@ impl<'a> Record<'a> {
             "flops" => call.flops = amount(value.number()?)?,
             "bytes" => call.bytes = amount(value.number()?)?,
             "depth" => self.depth = value.integer()?,
-            "query" => call.idle = value.raw()? == "true",
+            "query" => call.is_query = value.raw()? == "true",
+            "noticed" => call.noticed = value.text()?,
             "precision" => self.precision = Some(Precision::named(value.raw()?)),
             "pid" => call.origin.pid = Some(value.integer()?),
             "tid" => call.origin.tid = Some(value.integer()?),
@@ -94,6 +95,10 @@ impl<'a> Record<'a> {
                 match name {
                     "module" => call.origin.module = value.text()?,
                     "symbol" => call.origin.symbol = value.text()?,
+                    "file" => call.origin.file = value.text()?,
+                    "line" => call.origin.line = value.raw()?.parse().unwrap_or(0),
+                    "function" => call.origin.function = value.text()?,
+                    "library_function" => call.origin.library_function = value.text()?,
                     _ => _ = value.raw()?,
                 }
                 Some(())
@@ -142,6 +147,9 @@ impl<'a> Record<'a> {
             "machine" => {
                 Event::Machine(serde_json::from_str(json).ok().filter(Machine::is_possible)?)
             }
+            "run" => Event::Run(serde_json::from_str(json).ok()?),
+            "library" => Event::Library(serde_json::from_str(json).ok()?),
+            "source" => Event::Source(serde_json::from_str(json).ok()?),
             "error" => Event::Remark(format!("{} failed: {}", call.routine, details()?.message)),
             "dispatch" => Event::Remark(format!(
                 "{} was passed over: {}",

@@ -58,6 +58,7 @@ impl Summary {
         outcome.map_err(|stop| stop.error(source.lines + 1))?;
         source.is_cut_short = blocks.is_cut_short;
         self.sources.push(source);
+        self.complete_scripts();
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Matches a logged call to a routine of the table, which tells its work.
 
 mod args;
+pub(crate) mod plain;
 mod shape;
 
 use std::cell::RefCell;
@@ -123,8 +124,8 @@ impl Call<'_> {
         if self.shape.is_empty() {
             self.shape = shape(self.standard, args);
         }
-        self.idle |= args.get(Arg::Lwork) == Some("-1")
-            || args.get(Arg::Info).is_some_and(|info| info.starts_with('-'));
+        self.is_query |= args.get(Arg::Lwork) == Some("-1");
+        self.idle |= self.is_query || args.get(Arg::Info).is_some_and(|info| info.starts_with('-'));
         if self.idle {
             (self.flops, self.bytes) = (0.0, 0.0);
         } else if self.bytes == 0.0

@@ -4,7 +4,7 @@ use super::{By, Group, STANDARD, Summary, Tally};
 use crate::record::{Call, Event};
 
 /// The caller comes last, since only its text is free.
-const ORIGIN: [By; 4] = [By::Thread, By::Rank, By::Device, By::Caller];
+const ORIGIN: [By; 5] = [By::Thread, By::Rank, By::Device, By::Line, By::Caller];
 
 /// A call is added to just two groupings, by shape and by origin. The other standard ones follow
 /// from those at the end of the block, where there are far fewer groups than calls.

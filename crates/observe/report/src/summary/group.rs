@@ -9,6 +9,11 @@ use crate::record::{Call, Grid, Precision};
 /// A call is tiny up to the work of a 32x32x32 product, where its overhead matters.
 pub(crate) const TINY_FLOPS: f64 = 65536.0;
 
+/// A shorter call seldom wakes the threads that its library may use.
+const THREADED_NS: f64 = 100_000.0;
+/// Smaller operands stay in a core's own caches, so the memory is not their limit.
+const CACHED_BYTES: f64 = (1 << 20) as f64;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
     pub calls: u64,
@@ -21,8 +26,13 @@ pub(crate) struct Group {
     /// The time and the operands of those calls whose operations are known.
     pub flop_ns: f64,
     pub bytes: f64,
+    /// Those from Python are left out, since there a loop and a stack of matrices look alike.
     pub tiny_calls: u64,
     pub tiny_ns: f64,
+    /// The time of the longer calls that had several threads, multiplied by those.
+    pub threaded_ns: f64,
+    /// Since 1970, the start of the first call and the end of the last, or zeros.
+    pub span_ns: [u64; 2],
     pub load: Load,
     /// The fewest and most threads, or zero.
     pub threads: [u32; 2],
@@ -99,11 +109,16 @@ impl Group {
         let (ns, flops) = (call.ns * count as f64, call.flops * count as f64);
         let (threads, grid) = ([call.threads; 2], call.origin.grid);
         let mut group = Self { calls: count, ns, threads, grid, ..Self::once(call.ns) };
+        group.span_ns =
+            call.origin.start_ns.map_or([0; 2], |it| [it, it.saturating_add(call.ns as u64)]);
+        if call.threads > 1 && call.ns >= THREADED_NS && call.device.is_empty() {
+            group.threaded_ns = ns * f64::from(call.threads);
+        }
         if flops == 0.0 || ns == 0.0 {
             return Self { untimed_flops: flops, ..group };
         }
         (group.flops, group.flop_ns, group.bytes) = (flops, ns, call.bytes * count as f64);
-        if call.flops <= TINY_FLOPS {
+        if call.flops <= TINY_FLOPS && !call.origin.is_python() {
             (group.tiny_calls, group.tiny_ns) = (count, ns);
         }
         let load = &mut group.load;
@@ -135,6 +150,11 @@ impl Group {
         self.bytes += other.bytes;
         self.tiny_calls += other.tiny_calls;
         self.tiny_ns += other.tiny_ns;
+        self.threaded_ns += other.threaded_ns;
+        self.span_ns = match (self.span_ns, other.span_ns) {
+            ([0, _], known) | (known, [0, _]) => known,
+            (ours, theirs) => [ours[0].min(theirs[0]), ours[1].max(theirs[1])],
+        };
         self.load.f32_flops += other.load.f32_flops;
         self.load.f64_flops += other.load.f64_flops;
         self.load.thread_ns += other.load.thread_ns;
@@ -154,6 +174,18 @@ impl Group {
 
     pub fn mean_ns(&self) -> f64 {
         self.ns / self.calls.max(1) as f64
+    }
+
+    pub fn span(&self) -> Option<[u64; 2]> {
+        Some(self.span_ns).filter(|&[first, last]| 0 < first && first <= last)
+    }
+
+    /// For work whose limit is the memory and not the arithmetic, its rate over that limit.
+    pub fn of_bandwidth(&self, machine: &Machine) -> Option<f64> {
+        let bytes_per_thread_ns = self.load.rate(machine)? * self.bytes / self.flops;
+        let share = bytes_per_thread_ns / machine.memory_gbs?;
+        (self.bytes >= CACHED_BYTES * self.calls as f64 && share > self.load.of_limit(machine)?)
+            .then_some(share)
     }
 
     pub fn gflops(&self) -> Option<f64> {

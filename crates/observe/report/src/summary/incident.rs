@@ -12,6 +12,11 @@ pub(crate) struct Incident {
     pub shape: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub caller: String,
+    /// `FILE:LINE`
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub line: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub library_function: String,
     pub pid: Option<u64>,
     pub tid: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,11 +45,12 @@ impl Incidents {
     const KEPT: usize = 100;
 
     pub fn add(&mut self, call: &Call, found: Option<&Nonfinite>) {
-        let [routine, shape, caller] = [By::Routine, By::Shape, By::Caller].map(|by| {
-            let mut field = String::new();
-            by.write(&mut field, call);
-            field
-        });
+        let [routine, shape, caller, line] =
+            [By::Routine, By::Shape, By::Caller, By::Line].map(|by| {
+                let mut field = String::new();
+                by.write(&mut field, call);
+                field
+            });
         let found = found.map(|found| Found {
             operand: shortened(&found.operand, 40).concat(),
             stage: if found.is_output { "output" } else { "input" },
@@ -52,8 +58,20 @@ impl Incidents {
         });
         let (pid, tid, rank) = (call.origin.pid, call.origin.tid, call.origin.rank);
         let timestamp_ns = call.origin.start_ns;
+        let library_function = shortened(&call.origin.library_function, 120).concat();
         self.count += 1;
-        self.first.push(Incident { routine, shape, caller, pid, tid, rank, timestamp_ns, found });
+        self.first.push(Incident {
+            routine,
+            shape,
+            caller,
+            line,
+            library_function,
+            pid,
+            tid,
+            rank,
+            timestamp_ns,
+            found,
+        });
     }
 
     pub fn merge(&mut self, later: Self) {

@@ -5,8 +5,10 @@ use std::str::FromStr;
 use super::tally::shortened;
 use crate::record::{Call, Origin};
 use crate::routines::{Arg, scalar_class};
+use crate::script;
 
 const LONGEST_FIELD: usize = 240;
+const LONGEST_PATH: usize = 4096;
 
 /// One thing to group calls by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +25,24 @@ pub enum By {
     Rank,
     /// The CPU, or a GPU.
     Device,
+    /// The file and line of the user's source.
+    Line,
     /// All that it takes to make the call again.
     Replay,
 }
 
 impl By {
     /// Those that users can choose.
-    pub const NAMES: [&str; 6] = ["routine", "shape", "caller", "thread", "rank", "device"];
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Routine, Self::Shape, Self::Caller, Self::Thread, Self::Rank, Self::Device];
+    pub const NAMES: [&str; 7] = ["routine", "shape", "caller", "thread", "rank", "device", "line"];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Routine,
+        Self::Shape,
+        Self::Caller,
+        Self::Thread,
+        Self::Rank,
+        Self::Device,
+        Self::Line,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         Self::NAMES.get(self as usize).unwrap_or(&"arguments")
@@ -55,6 +66,12 @@ impl By {
             Self::Rank => push_number(key, origin.rank),
             Self::Device if call.device.is_empty() => key.push_str("cpu"),
             Self::Device => push(key, &call.device.replace('\n', " ")),
+            Self::Line if origin.line == 0 => {}
+            Self::Line => {
+                key.extend(shortened(&script::name(&origin.file).replace('\n', " "), LONGEST_PATH));
+                key.push(':');
+                push_number(key, Some(origin.line.into()));
+            }
             Self::Replay => write_replay(key, call),
         }
     }

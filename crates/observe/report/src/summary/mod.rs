@@ -1,45 +1,72 @@
 //! Adds events up, in memory that does not grow with the log.
 
+mod activity;
 mod block;
 mod group;
 mod incident;
 mod key;
+mod site;
 mod source;
 mod tally;
 
+use std::collections::BTreeMap;
+
+use activity::Activity;
+pub(crate) use activity::Bar;
 pub(crate) use block::Block;
 pub(crate) use group::{Group, TINY_FLOPS};
 pub(crate) use incident::{Incident, Incidents};
 pub use key::By;
 use key::{push, push_number};
+pub(crate) use site::Site;
 pub(crate) use source::{Lines, Source};
 pub(crate) use tally::{MOST_GROUPS, Tally};
 
-use crate::Machine;
 use crate::record::{Call, Create, Event, Origin, Precision};
 use crate::routines::{Arg, Standard};
+use crate::{Library, Machine, Run, Script, library, script};
 
 /// The groupings that every summary has.
-const STANDARD: [&[By]; 6] = [
+const STANDARD: [&[By]; 7] = [
     &[By::Routine],
     &[By::Routine, By::Shape],
     &[By::Caller],
     &[By::Thread],
     &[By::Rank],
     &[By::Device],
+    &[By::Line],
 ];
 const REPLAY: &[By] = &[By::Routine, By::Shape, By::Replay];
+
+/// The keys of `ran_on` that are no library's file.
+pub(crate) const ON_VITRUM: &str = "vitrum";
+pub(crate) const ON_GPU: &str = "a GPU";
+const MAX_QUOTES: usize = 20_000;
+const MAX_SCRIPTS: usize = 200;
+const MAX_LIBRARIES: usize = 64;
 
 /// All that a report shows.
 #[derive(Debug)]
 pub struct Summary {
     /// Where the calls ran, whatever the logs say.
     pub machine: Option<Machine>,
-    /// How long the program ran, if the command has run it.
-    pub program_ns: Option<f64>,
+    /// The run as a whole, if the command has made it.
+    pub run: Option<Run>,
     pub(crate) groupings: Vec<(Vec<By>, Tally)>,
     /// The one that was asked for.
     pub(crate) chosen: Option<usize>,
+    pub(crate) sites: Tally,
+    pub(crate) activity: Activity,
+    /// Workspace queries, which are in no routine's row.
+    pub(crate) queries: Group,
+    /// By the file of the library that did the work.
+    pub(crate) ran_on: Tally,
+    /// The libraries that the program's calls were bound to.
+    pub own_libraries: Vec<Library>,
+    /// By the names that lines have.
+    pub(crate) scripts: BTreeMap<String, Script>,
+    /// The quotes that are not in `scripts` yet, by file and line.
+    quotes: BTreeMap<(String, u32), String>,
     /// By name, identity and process.
     pub(crate) created: Tally,
     /// The same, of those that came from a cache.
@@ -117,7 +144,14 @@ impl Summary {
     fn with_groupings(groupings: impl IntoIterator<Item = Vec<By>>) -> Self {
         Self {
             machine: None,
-            program_ns: None,
+            run: None,
+            sites: Tally::default(),
+            activity: Activity::default(),
+            queries: Group::default(),
+            ran_on: Tally::default(),
+            own_libraries: Vec::new(),
+            scripts: BTreeMap::new(),
+            quotes: BTreeMap::new(),
             groupings: groupings.into_iter().map(|by| (by, Tally::default())).collect(),
             chosen: None,
             created: Tally::default(),
@@ -150,13 +184,38 @@ impl Summary {
             }
             Event::Remark(text) => self.remarks.group(&short(text)).merge(once),
             Event::Call(_) | Event::Nested(_) | Event::Partition(_) => {}
-            Event::Machine(_) | Event::Ignored => {}
+            Event::Library(library) => self.add_library(library),
+            Event::Source(quote) => {
+                let text = tally::shortened(&quote.text, 400)[0].to_owned();
+                self.quotes.insert((script::name(&quote.file).into(), quote.line), text);
+            }
+            Event::Machine(_) | Event::Run(_) | Event::Ignored => {}
         }
     }
 
     /// Adds calls that are like `call`, and whose sums are `these`.
     fn add_calls(&mut self, call: &Call, these: &Group) {
+        let ran_on = match (&*call.device, &*call.isa) {
+            ("", isa) if isa.is_empty() || isa.starts_with("CNR:") => &call.implementation,
+            ("", _) => ON_VITRUM,
+            _ => ON_GPU,
+        };
+        self.ran_on.group(tally::shortened(ran_on, 240)[0]).merge_figures(these);
+        if call.is_query {
+            self.queries.merge_figures(these);
+        } else if Site::write_key(&mut self.key, call) {
+            self.sites.group(&self.key).merge_figures(these);
+        }
+        if let Some(span_ns) = these.span().filter(|_| !call.is_query) {
+            self.key.clear();
+            let by = if call.origin.line == 0 { By::Routine } else { By::Line };
+            by.write(&mut self.key, call);
+            self.activity.add(&self.key, Bar { span_ns, ns: these.ns });
+        }
         for (by, tally) in &mut self.groupings {
+            if call.is_query && by.contains(&By::Routine) && by != REPLAY {
+                continue;
+            }
             self.key.clear();
             for (index, field) in by.iter().enumerate() {
                 if index > 0 {
@@ -182,6 +241,52 @@ impl Summary {
             let times = Group { calls: these.calls, ..Group::default() };
             self.remarks.group(&tally::shortened(&remark, 300).concat()).merge(&times);
         }
+    }
+
+    fn add_library(&mut self, library: &Library) {
+        if self.own_libraries.len() < MAX_LIBRARIES && !self.own_libraries.contains(library) {
+            self.own_libraries.push(library.clone());
+        }
+    }
+
+    /// Turns the quotes so far into scripts, with the rest of their files where those can be had.
+    pub(crate) fn complete_scripts(&mut self) {
+        for ((file, line), text) in std::mem::take(&mut self.quotes) {
+            self.scripts.entry(file).or_default().insert(line, &text);
+        }
+        self.scripts.iter_mut().take(MAX_SCRIPTS).for_each(|(file, script)| script.complete(file));
+    }
+
+    /// The text of `FILE:LINE`.
+    pub(crate) fn source_text(&self, place: &str) -> Option<&str> {
+        let (file, line) = script::split(place)?;
+        self.scripts.get(file)?.line(line)
+    }
+
+    /// What people call the library with this file. Any other implementation keeps its name.
+    pub(crate) fn library_name<'a>(&'a self, file: &'a str) -> &'a str {
+        let logged = self.own_libraries.iter().find(|it| it.file == file).map(|it| &*it.name);
+        logged
+            .or_else(|| library::known_name(file).filter(|_| file.contains(".so")))
+            .unwrap_or(file)
+    }
+
+    /// The time of the calls that vitrum itself has computed.
+    pub fn vitrum_ns(&self) -> f64 {
+        // In other libraries' formats, only the header tells.
+        let mut headers =
+            self.libraries.iter().map(|(name, _)| name.starts_with("vitrum ")).peekable();
+        let is_all_ours = headers.peek().is_some() && headers.all(|it| it);
+        let is_ours = |file: &str| file == ON_VITRUM || is_all_ours && !file.contains(".so");
+        self.ran_on.iter().filter(|(file, _)| is_ours(file)).map(|(_, group)| group.ns).sum()
+    }
+
+    /// The run, if the calls are those of just one.
+    pub(crate) fn known_run(&self) -> Option<Run> {
+        self.run.or(match &self.sources[..] {
+            [only] if only.runs.len() == 1 => Some(only.runs[0]),
+            _ => None,
+        })
     }
 
     fn add_creations(&mut self, create: &Create, these: &Group) {
@@ -217,6 +322,13 @@ impl Summary {
         for ((_, ours), (_, theirs)) in self.groupings.iter_mut().zip(later.groupings) {
             ours.merge(theirs);
         }
+        self.sites.merge(later.sites);
+        self.activity.merge(later.activity);
+        self.queries.merge_figures(&later.queries);
+        self.ran_on.merge(later.ran_on);
+        later.own_libraries.iter().for_each(|library| self.add_library(library));
+        let room = MAX_QUOTES.saturating_sub(self.quotes.len());
+        self.quotes.extend(later.quotes.into_iter().take(room));
         self.created.merge(later.created);
         self.reused.merge(later.reused);
         self.libraries.merge(later.libraries);

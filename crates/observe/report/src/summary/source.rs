@@ -1,7 +1,7 @@
 //! What became of one file's lines.
 
-use crate::Machine;
 use crate::record::Event;
+use crate::{Machine, Run};
 
 /// How many lines there are of some kind, and the numbers of the first.
 #[derive(Debug, Default)]
@@ -39,6 +39,8 @@ pub(crate) struct Source {
     pub other: Lines,
     /// The distinct machines, as far as the second.
     pub machines: Vec<Machine>,
+    /// Likewise the runs.
+    pub runs: Vec<Run>,
     pub has_nul: bool,
     pub is_cut_short: bool,
     /// Its last line counted as a call, but may have lost digits.
@@ -56,6 +58,7 @@ impl Source {
         match event {
             Event::Call(_) => self.calls += 1,
             Event::Machine(machine) => self.add_machine(machine),
+            Event::Run(run) if self.runs.len() < 2 => self.runs.push(*run),
             _ => {}
         }
     }
@@ -80,6 +83,8 @@ impl Source {
         self.calls += later.calls;
         self.records += later.records;
         later.machines.iter().for_each(|machine| self.add_machine(machine));
+        self.runs.extend(later.runs);
+        self.runs.truncate(2);
         self.has_nul |= later.has_nul;
         self.has_doubtful_end |= later.has_doubtful_end;
     }

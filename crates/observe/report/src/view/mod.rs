@@ -2,11 +2,17 @@
 
 mod diff;
 mod findings;
+mod headline;
+mod lines;
 mod notices;
 mod sheet;
+mod spans;
 mod words;
+mod work;
 
 pub(crate) use findings::{Finding, Imbalance};
+pub(crate) use headline::{Headline, Whole};
+pub(crate) use lines::Line;
 pub(crate) use notices::of_source;
 pub(crate) use sheet::{Cell, Sheet};
 pub use words::{counted, time};
@@ -20,6 +26,11 @@ pub struct Page<'a> {
     /// One run, or the two of a comparison.
     pub(crate) runs: Vec<&'a Summary>,
     pub(crate) machine: Option<Machine>,
+    pub(crate) whole: Whole,
+    pub(crate) headline: Option<Headline>,
+    pub(crate) lines: Vec<Line<'a>>,
+    /// The shapes in plain words, unless the columns of a grouping are wanted in their place.
+    pub(crate) work: Option<Sheet>,
     pub(crate) alerts: Vec<String>,
     pub(crate) totals: Vec<String>,
     pub(crate) findings: Vec<Finding>,
@@ -50,14 +61,19 @@ impl<'a> Page<'a> {
 
     /// The report on one run.
     pub fn of(summary: &'a Summary) -> Self {
-        let machine = summary.known_machine();
-        let sheets = summary.groupings.iter().map(|(by, it)| Sheet::of(by, it, machine.as_ref()));
+        let (machine, whole) = (summary.known_machine(), Whole::of(summary));
+        let sheets =
+            summary.groupings.iter().map(|(by, it)| Sheet::of(summary, by, it, machine.as_ref()));
         let notes = notices::remarks(summary).into_iter().chain(notices::passed_over(summary));
         Self {
             runs: vec![summary],
+            whole,
+            headline: Headline::of(summary),
+            lines: lines::lines(summary),
+            work: summary.chosen.is_none().then(|| work::sheet(summary, machine.as_ref(), whole)),
             alerts: notices::alerts(summary),
             totals: notices::totals(summary, machine.as_ref()),
-            findings: findings::findings(summary),
+            findings: findings::findings(summary, machine.as_ref(), whole),
             notes: notes.collect(),
             sheets: sheets.collect(),
             machine,
@@ -73,6 +89,10 @@ impl<'a> Page<'a> {
         Self {
             runs: vec![before, after],
             machine: None,
+            whole: Whole::of(after),
+            headline: None,
+            lines: Vec::new(),
+            work: None,
             alerts: alerts.collect(),
             totals: diff::totals(before, after),
             findings: Vec::new(),
@@ -83,10 +103,10 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// Leaves out the advice, for calls that are not a program's.
+    /// For calls that are not a program's: no advice, and every column of the shapes.
     #[must_use]
-    pub fn without_findings(self) -> Self {
-        Self { findings: Vec::new(), ..self }
+    pub fn for_benchmark(self) -> Self {
+        Self { findings: Vec::new(), work: None, ..self }
     }
 
     /// Calls that never returned or met a NaN, for a format with no room for sentences.
@@ -97,6 +117,17 @@ impl<'a> Page<'a> {
     /// The warnings of its runs.
     pub fn warnings(&self) -> Vec<String> {
         self.runs.iter().flat_map(|run| run.warnings()).collect()
+    }
+
+    /// Whether calls that took this long deserve a row of a short table. Where math is a small part
+    /// of the run, its longest calls still do.
+    pub(crate) fn is_worth_a_row(&self, ns: f64) -> bool {
+        const LEAST_SHARE: f64 = 0.001;
+        let math_ns = self.runs[0].ns();
+        match self.whole.share(math_ns) < headline::SMALL_PART {
+            true => ns >= LEAST_SHARE / headline::SMALL_PART * math_ns,
+            false => ns >= LEAST_SHARE * self.whole.ns,
+        }
     }
 
     /// The grouping that was asked for, or else that by shape.

@@ -1,8 +1,9 @@
 //! What a report says in sentences: of calls that went wrong, of the totals, and of the files.
 
 use super::findings::Imbalance;
-use super::words::{counted, time};
-use crate::summary::{By, Incident, Incidents, Lines, MOST_GROUPS, Source};
+use super::lines::Labels;
+use super::words::{counted, listed, time};
+use crate::summary::{By, Group, Incident, Incidents, Lines, MOST_GROUPS, Source};
 use crate::{Machine, Summary};
 
 const MOST_INCIDENTS: usize = 10;
@@ -10,9 +11,9 @@ const MOST_REMARKS: usize = 10;
 
 /// What the user must not miss.
 pub(super) fn alerts(summary: &Summary) -> Vec<String> {
-    let mut all = Vec::new();
+    let (mut all, labels) = (Vec::new(), Labels::of(summary));
     let mut list = |incidents: &Incidents, noun: &str| {
-        all.extend(incidents.first.iter().take(MOST_INCIDENTS).map(sentence));
+        all.extend(incidents.first.iter().take(MOST_INCIDENTS).map(|it| sentence(it, &labels)));
         if let Some(more @ 1..) = incidents.count.checked_sub(MOST_INCIDENTS as u64) {
             all.push(format!("and {}", counted(more, noun)));
         }
@@ -22,8 +23,8 @@ pub(super) fn alerts(summary: &Summary) -> Vec<String> {
     all
 }
 
-fn sentence(incident: &Incident) -> String {
-    let Incident { routine, shape, caller, .. } = incident;
+fn sentence(incident: &Incident, labels: &Labels) -> String {
+    let Incident { routine, shape, caller, line, library_function, .. } = incident;
     let call = format!("{routine} {shape}");
     let call = call.trim_end();
     let what = match &incident.found {
@@ -36,6 +37,11 @@ fn sentence(incident: &Incident) -> String {
     };
     let ids = [("rank", incident.rank), ("process", incident.pid), ("thread", incident.tid)];
     let ids = ids.into_iter().filter_map(|(noun, id)| Some(format!("{noun} {}", id?)));
+    let caller = match (&**line, &**library_function) {
+        ("", _) => caller.clone(),
+        (line, "") => labels.label(line),
+        (line, function) => format!("{} through {function}", labels.label(line)),
+    };
     let caller = (!caller.is_empty()).then(|| format!("called from {caller}"));
     let origin = caller.into_iter().chain(ids).collect::<Vec<_>>().join(", ");
     if origin.is_empty() { what + "." } else { format!("{what} ({origin}).") }
@@ -55,6 +61,20 @@ pub(super) fn totals(summary: &Summary, machine: Option<&Machine>) -> Vec<String
         first +=
             &format!(", and {creations} of kernels, primitives or plans in {}", time(created.ns));
     }
+    let copies: Group = summary.sites().iter().filter(|it| it.is_helper()).map(|it| it.group).sum();
+    let apart =
+        [(&summary.queries, "workspace query", "workspace queries"), (&copies, "copy", "copies")];
+    let apart = apart.into_iter().filter(|it| it.0.calls > 0).map(|(group, one, many)| {
+        format!(
+            "{} {} ({})",
+            group.calls,
+            if group.calls == 1 { one } else { many },
+            time(group.ns)
+        )
+    });
+    let apart = Some(listed(apart)).filter(|it| !it.is_empty());
+    let apart =
+        apart.map(|it| format!(" That includes {it} around the work itself.")).unwrap_or_default();
     let limit = match machine {
         Some(machine) => {
             let memory = machine.memory_gbs.map(|rate| format!(", {rate:.0} GB/s from memory"));
@@ -71,8 +91,14 @@ pub(super) fn totals(summary: &Summary, machine: Option<&Machine>) -> Vec<String
                  this one, add --this-machine."
             .into(),
     };
+    // Calls that have no vector code run on the baseline, whatever the machine.
+    let isas =
+        summary.by(By::Shape).total().isas.0.replace("baseline,", "").replace(",baseline", "");
+    let isas = (summary.vitrum_ns() > 0.0 && !isas.is_empty())
+        .then(|| format!(" vitrum used {}.", isas.replace(',', ", ")));
+    let limit = limit + &isas.unwrap_or_default();
     let ranks = Imbalance::of(summary).map(|imbalance| imbalance.sentence());
-    [first + "."].into_iter().chain(ranks).chain([limit]).collect()
+    [first + "." + &apart].into_iter().chain(ranks).chain([limit]).collect()
 }
 
 /// The libraries' own complaints.

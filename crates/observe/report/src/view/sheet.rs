@@ -1,8 +1,9 @@
 //! Tables of typed cells, which each format writes in its own way.
 
 use super::words::time;
-use crate::Machine;
+use crate::routines::plain;
 use crate::summary::{By, Group, Tally};
+use crate::{Machine, Summary};
 
 /// What stands for the groups that were folded to save memory.
 pub(crate) const FOLDED: &str = "(other)";
@@ -34,6 +35,7 @@ impl Cell {
             Self::Count(count) => count.to_string(),
             Self::Time(ns) => time(ns),
             Self::Change(ns) => format!("{}{}", if ns < 0.0 { '-' } else { '+' }, time(ns.abs())),
+            Self::Share(share) if 0.0 < share && share < 0.0005 => "<0.1%".into(),
             Self::Share(share) => format!("{:.1}%", 100.0 * share),
             Self::Rate(rate) if rate < 1.0 => format!("{rate:.2}"),
             Self::Rate(rate) => format!("{rate:.1}"),
@@ -99,34 +101,51 @@ pub(crate) fn fields(key: &str, count: usize) -> impl Iterator<Item = &str> {
 }
 
 impl Sheet {
-    pub fn of(by: &[By], tally: &Tally, machine: Option<&Machine>) -> Self {
+    pub fn of(summary: &Summary, by: &[By], tally: &Tally, machine: Option<&Machine>) -> Self {
         let mut columns: Vec<_> =
             by.iter().map(|by| Column::text(by.name())).chain(FIGURES).collect();
         let (has_shape, has_rank) = (by.contains(&By::Shape), by.contains(&By::Rank));
         if has_shape {
             let threads = Column { is_text: false, ..Column::text("threads") };
             columns.extend([threads, Column::text("impl"), Column::text("isa")]);
+            columns.extend([
+                Column { title: "", ..Column::text("work") },
+                Column::number("of_bandwidth", ""),
+            ]);
         }
         columns.extend(has_rank.then_some(Column::text("grid")));
+        let [routine_at, shape_at, line_at] =
+            [By::Routine, By::Shape, By::Line].map(|it| by.iter().position(|&by| by == it));
+        columns.extend(line_at.map(|_| Column::text("source")));
 
-        let total_ns = tally.total().ns;
+        let total_ns = summary.ns();
         let folded = (tally.rest.calls > 0).then_some((FOLDED, &tally.rest));
         let rows = tally.sorted().into_iter().chain(folded).map(|(key, group)| {
             let mut row: Vec<_> = fields(key, by.len()).map(Cell::text).collect();
+            let field = |at: Option<usize>| {
+                at.and_then(|at| fields(key, by.len()).nth(at)).unwrap_or_default()
+            };
             row.extend(figures(group, total_ns, machine));
             if has_shape {
-                let threads = match group.threads {
-                    [0, _] => String::new(),
-                    [fewest, most] if fewest == most => most.to_string(),
-                    [fewest, most] => format!("{fewest}-{most}"),
-                };
-                row.extend([&*threads, &group.implementations.0, &group.isas.0].map(Cell::text));
+                let [work, _] = plain::describe(field(routine_at), field(shape_at));
+                row.push(threads(group));
+                row.extend([&*group.implementations.0, &group.isas.0, &work].map(Cell::text));
+                row.push(
+                    machine
+                        .and_then(|it| group.of_bandwidth(it))
+                        .map_or(Cell::Unknown, Cell::Share),
+                );
             }
             if has_rank {
                 let place = group
                     .grid
                     .map(|it| format!("({},{}) of {}x{}", it.row, it.col, it.rows, it.cols));
                 row.push(place.map_or(Cell::Unknown, Cell::Text));
+            }
+            if line_at.is_some() {
+                row.push(Cell::text(
+                    summary.source_text(field(line_at)).unwrap_or_default().trim_start(),
+                ));
             }
             row
         });
@@ -174,6 +193,14 @@ impl Sheet {
             }
             None => more,
         })
+    }
+}
+
+pub(super) fn threads(group: &Group) -> Cell {
+    match group.threads {
+        [0, _] => Cell::Unknown,
+        [fewest, most] if fewest == most => Cell::Text(most.to_string()),
+        [fewest, most] => Cell::Text(format!("{fewest}-{most}")),
     }
 }
 

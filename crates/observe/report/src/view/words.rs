@@ -16,10 +16,12 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `1.2ms (40% of the time)`.
-pub(super) fn cost(ns: f64, total_ns: f64) -> String {
-    let percent = if total_ns > 0.0 { 100.0 * ns / total_ns } else { 0.0 };
-    format!("{} ({percent:.*}% of the time)", time(ns), usize::from(percent < 10.0))
+/// `a, b and c`.
+pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    match &items.into_iter().collect::<Vec<_>>()[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        few => few.concat(),
+    }
 }
 
 /// A key's fields as one phrase.

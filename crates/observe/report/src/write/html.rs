@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{plot, printable};
+use super::{listing, plot, printable, timeline};
 use crate::view::{Cell, Sheet};
 use crate::{By, Page, counted, time};
 
@@ -37,9 +37,13 @@ impl Page<'_> {
                     @if self.runs.iter().all(|run| run.calls() == 0) {
                         p.alert { "There is no call to report." }
                     } @else {
+                        (self.headline())
                         (self.overview())
+                        (timeline::section(self))
+                        (listing::sections(self))
                     }
-                    @for sheet in self.sheets_with(&By::ALL) { (table(sheet)) }
+                    @if let Some(work) = self.work.as_ref().filter(|it| !it.rows.is_empty()) { (table(work, "work")) }
+                    @for sheet in self.sheets_with(&By::ALL) { (table(sheet, sheet.noun())) }
                     @if !notes.is_empty() {
                         section { h2 { "Notes" } ul { @for note in &notes { li { (printable(note)) } } } }
                     }
@@ -61,6 +65,27 @@ impl Page<'_> {
         parts.map(|part| format!(" · {}", printable(&part))).collect()
     }
 
+    fn headline(&self) -> Markup {
+        let Some(headline) = &self.headline else { return html! {} };
+        let class = |words: &str| match words {
+            "in vitrum" => "vitrum",
+            "elsewhere" => "elsewhere",
+            _ => "library",
+        };
+        html! {
+            section #headline {
+                @for (index, sentence) in headline.sentences.iter().enumerate() {
+                    p.total[index > 0] { (printable(sentence)) }
+                }
+                div.split aria-hidden="true" {
+                    @for (words, ms) in headline.parts() {
+                        div class=(class(&words)) style={ "flex-grow:" (ms * 1e3) } { span { (printable(&words)) } }
+                    }
+                }
+            }
+        }
+    }
+
     fn overview(&self) -> Markup {
         let total = self.runs[0].total();
         let of_limit = self.machine.as_ref().and_then(|machine| total.load.of_limit(machine));
@@ -80,7 +105,7 @@ impl Page<'_> {
                     @for line in &self.totals { p.total { (printable(line)) } }
                     @if !self.findings.is_empty() {
                         h2 { "Findings" }
-                        ul.findings { @for finding in &self.findings { li { (printable(&finding.message)) } } }
+                        ul.findings { @for finding in &self.findings { li { (with_code(&printable(&finding.message))) } } }
                     }
                 }
                 @if let Some(roofline) = roofline { section { h2 { "Roofline" } (roofline) } }
@@ -89,7 +114,14 @@ impl Page<'_> {
     }
 }
 
-fn table(sheet: &Sheet) -> Markup {
+/// Sets what stands between backquotes as code.
+fn with_code(sentence: &str) -> Markup {
+    html! { @for (index, part) in sentence.split('`').enumerate() {
+        @if index % 2 == 1 { code { (part) } } @else { (part) }
+    } }
+}
+
+fn table(sheet: &Sheet, noun: &str) -> Markup {
     let shown = sheet.shown_columns();
     let bar = |cell: &Cell| match cell {
         Cell::Share(share) => Some(format!("--bar:{:.1}%", 100.0 * share.min(1.0))),
@@ -97,9 +129,9 @@ fn table(sheet: &Sheet) -> Markup {
     };
     html! {
         section {
-            h2 { "By " (sheet.noun()) }
+            h2 { "By " (noun) }
             div.scroll tabindex="0" {
-                table id=(sheet.noun()) {
+                table id=(noun) {
                     thead { tr { @for column in shown.iter().map(|&index| sheet.columns[index]) {
                         th.number[!column.is_text] scope="col" aria-sort=[(column.key == "total_ms").then_some("descending")] {
                             button type="button" { (column.title) }

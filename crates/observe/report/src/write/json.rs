@@ -40,7 +40,7 @@ impl Serialize for Sheet {
 }
 
 /// What there is to say of one run, beyond its tables.
-fn facts(run: &Summary) -> [(&'static str, Value); 11] {
+fn facts(run: &Summary) -> [(&'static str, Value); 12] {
     let files = run.sources.iter().map(|it| {
         json!({
             "name": it.name, "calls": it.calls,
@@ -53,6 +53,7 @@ fn facts(run: &Summary) -> [(&'static str, Value); 11] {
     [
         ("calls", run.calls().into()),
         ("total_ms", (run.ns() / 1e6).into()),
+        ("queries", json!({"calls": run.queries.calls, "total_ms": run.queries.ns / 1e6})),
         ("damaged_lines", run.sources.iter().map(|it| it.damaged.count).sum::<u64>().into()),
         ("files", files.collect()),
         ("libraries", run.libraries.iter().map(|(name, _)| name).collect()),
@@ -83,8 +84,9 @@ impl Serialize for Page<'_> {
             facts(self.runs[0])
                 .iter()
                 .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-            if let Some(ns) = self.runs[0].program_ns {
-                map.serialize_entry("program_ms", &(ns / 1e6))?;
+            if let Some(run) = self.runs[0].known_run() {
+                map.serialize_entry("program_ms", &(run.ns as f64 / 1e6))?;
+                map.serialize_entry("headline", &self.headline)?;
             }
             map.serialize_entry("findings", &self.findings)?;
         }

@@ -22,6 +22,6 @@ function sortBy(header) {
   body.append(...rows.map(({ row }) => row));
 }
 
-for (const header of document.querySelectorAll("th")) {
+for (const header of document.querySelectorAll("th:has(button)")) {
   header.addEventListener("click", () => sortBy(header));
 }

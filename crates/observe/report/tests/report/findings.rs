@@ -106,3 +106,83 @@ fn only_uneven_ranks_are_a_finding() {
     );
     assert_eq!(finding(ranks(4200), "imbalance"), None);
 }
+
+fn on_line(routine: &str, args: Value, noticed: &str, caller: (&str, &str)) -> String {
+    let caller = json!({"file": caller.0, "line": 4, "library_function": caller.1});
+    call(json!({"routine": routine, "args": args, "noticed": noticed, "caller": caller, "ns": 1e6}))
+}
+
+#[test]
+fn advice_is_in_the_callers_language_and_only_for_what_the_user_called() {
+    let solve = |noticed, caller| on_line("sgesv", json!({"n": 500, "nrhs": 1}), noticed, caller);
+    let svd =
+        |jobz, caller| on_line("dgesdd", json!({"jobz": jobz, "m": 900, "n": 30}), "", caller);
+    let (fortran, package) = (("/a/main.f90", ""), ("/a/fit.py", "PCA.fit"));
+    let definite = "symmetric positive_diagonal";
+    assert_finds(
+        solve("repeated", fortran),
+        "repeated_factorization",
+        "Call sgetrf once, and then sgetrs",
+    );
+    assert_finds(solve(definite, fortran), "symmetric_matrix", "suggests, sposv needs half");
+    assert_finds(svd("A", fortran), "full_svd", "main.f90:4: 1 call of dgesdd took 1.0ms");
+    assert_finds(
+        "MKL_VERBOSE DGESDD(A,900,30,0x1,900,0x1,0x1,900,0x1,30,0x1,9,0x1,0) 1.00ms\n",
+        "full_svd",
+        "the job S",
+    );
+    for log in [
+        solve("repeated", package),
+        solve(definite, package),
+        svd("A", package),
+        solve("symmetric", fortran),
+        svd("S", fortran),
+    ] {
+        assert_eq!(report(log)["findings"], json!([]));
+    }
+    let dwarfed = solve("repeated", fortran) + &call(json!({"ns": 1e9}));
+    assert_eq!(finding(dwarfed, "repeated_factorization"), None);
+
+    let tiny = |file| call(json!({"flops": 54, "caller": {"file": file, "line": 4}})).repeat(100);
+    assert_finds(tiny("/a/main.c"), "tiny_calls", "main.c:4: 100 tiny dgemm calls");
+    assert_eq!(finding(tiny("/a/fit.py"), "tiny_calls"), None);
+}
+
+#[test]
+fn only_a_large_prime_in_a_transforms_length_is_a_finding() {
+    let of = |routine, n: u32| {
+        on_line(routine, json!({"n": n, "kind": "c2c", "placement": "in"}), "", ("/a.c", ""))
+    };
+    assert_finds(
+        of("fftw_execute", 10_007),
+        "fft_length",
+        "10007, which is a prime. If the signal may be padded, a length of 10080",
+    );
+    assert_finds(of("zfft", 2 * 1009), "fft_length", "2018, which has the prime factor 1009");
+    for log in [
+        of("fftw_execute", 1 << 14),
+        of("zfft", 7 * 11 * 13),
+        of("fftw_plan_dft_1d", 10_007),
+        of("ddot", 10_007),
+        of("zfft", 0),
+    ] {
+        assert_eq!(finding(log, "fft_length"), None);
+    }
+}
+
+#[test]
+fn threads_are_too_many_only_beyond_the_cores() {
+    let on = |tid: u32, start: u32, threads: u32| {
+        call(json!({"tid": tid, "timestamp_ns": start, "threads": threads, "ns": 1e6}))
+    };
+    assert_finds(on(1, 1, 8) + MACHINE, "too_many_threads", "up to 8 threads, on 4 cores");
+    assert_finds(on(1, 1, 4) + &on(2, 2, 4) + MACHINE, "too_many_threads", "OMP_NUM_THREADS=2");
+    for log in [
+        on(1, 1, 4),
+        on(1, 1, 2) + &on(2, 2, 2),
+        on(1, 1, 4) + &on(2, 2_000_000, 4),
+        call(json!({"threads": 8})),
+    ] {
+        assert_eq!(finding(log + MACHINE, "too_many_threads"), None);
+    }
+}

@@ -119,7 +119,8 @@ fn check(log: &[u8]) {
     assert_eq!(found["by_routine"]["witness"]["calls"], 1);
     assert!(found["total_ms"].as_f64().unwrap() >= 0.004);
     let rows = found["by_shape"].as_array().unwrap();
-    assert_eq!(rows.iter().map(|row| row["calls"].as_u64().unwrap()).sum::<u64>(), summary.calls());
+    let rows = rows.iter().chain([&found["queries"]]);
+    assert_eq!(rows.map(|row| row["calls"].as_u64().unwrap()).sum::<u64>(), summary.calls());
     assert_eq!(summary.problems().iter().map(|it| it.calls).sum::<u64>(), summary.calls());
 
     assert!(!page.text(99).contains(|it: char| it.is_control() && it != '\n'));

@@ -3,6 +3,7 @@
 mod findings;
 mod formats;
 mod fuzz;
+mod lines;
 mod readers;
 mod saved;
 mod tables;
@@ -49,9 +50,17 @@ fn report(log: impl AsRef<[u8]>) -> Value {
     page_json(&Page::of(&summary(log)))
 }
 
-/// Lines, with one space between words.
+/// Lines, with one space between words, and each sentence on one.
 fn squeezed(text: &str) -> Vec<String> {
-    text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    let mut lines = Vec::<String>::new();
+    for line in text.lines() {
+        let words = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        match lines.last_mut().filter(|_| line.starts_with("  ") && !line.starts_with("   ")) {
+            Some(sentence) => *sentence += &format!(" {words}"),
+            None => lines.push(words),
+        }
+    }
+    lines
 }
 
 fn text(log: impl AsRef<[u8]>) -> Vec<String> {

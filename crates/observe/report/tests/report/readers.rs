@@ -64,7 +64,8 @@ fn onemkls_arguments_are_named_by_position() {
         Some(86),
     );
     check("DGEQRF(30,3,0x1,200,0x1,0x1,99,0)", "30x3 col", Some(522));
-    check("DGEQRF(30,3,0x1,200,0x1,0x1,-1,0)", "30x3 col", None);
+    let query = report("MKL_VERBOSE DGEQRF(30,3,0x1,200,0x1,0x1,-1,0) 1.00us\n");
+    assert_eq!((&query["queries"]["calls"], &query["by_shape"]), (&json!(1), &json!([])));
     check("DGETRF(100,100,0x1,5,0x1,-4)", "100x100 col", None);
     check(
         "DGESDD(N,120,50,0x1,120,0x1,(nil),1,(nil),1,0x1,1750,0x1,0)",

@@ -17,15 +17,23 @@ fn groups_are_summed_and_set_against_the_limit_of_their_threads() {
         MACHINE.into(),
     ];
     let expected = [
-        "routine shape calls time share mean GFLOP/s of limit threads impl isa",
-        "dgemm 100x20x30 NT row 2 7.2µs 60.0% 3.6µs 33.3 50.0% 1-2 jit avx2",
-        "dsyev 9 1 2.4µs 20.0% 2.4µs 50.0 25.0% - jit -",
-        "sgemm 100x20x30 NT row 1 2.4µs 20.0% 2.4µs 50.0 50.0% 1 jit avx2",
+        "work routine calls time share mean GFLOP/s of limit threads impl",
+        "product, 100x20x30 dgemm NT 2 7.2µs 60.0% 3.6µs 33.3 50.0% 1-2 jit",
+        "symmetric eigen, 9x9 dsyev 1 2.4µs 20.0% 2.4µs 50.0 25.0% - jit",
+        "product, 100x20x30 sgemm NT 1 2.4µs 20.0% 2.4µs 50.0 50.0% 1 jit",
         "",
         "4 calls in 12.0µs, and 1 creation of kernels, primitives or plans in 500ns.",
-        "Limit for each thread: 50 GFLOP/s in f64, 100 in f32, 10 GB/s from memory.",
+        "Limit for each thread: 50 GFLOP/s in f64, 100 in f32, 10 GB/s from memory. vitrum used avx2.",
     ];
     assert_eq!(text(log.concat()), expected);
+
+    let mut summary = Summary::grouped_by(&[By::Shape]);
+    summary.read("log", log.concat().as_bytes()).unwrap();
+    let expected = [
+        "routine shape calls time share mean GFLOP/s of limit threads impl isa",
+        "dgemm 100x20x30 NT row 2 7.2µs 60.0% 3.6µs 33.3 50.0% 1-2 jit avx2",
+    ];
+    assert_eq!(squeezed(&Page::of(&summary).text(1))[..2], expected);
 }
 
 #[test]

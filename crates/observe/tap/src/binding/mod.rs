@@ -17,6 +17,7 @@ use vitrum_routines::{Convention, Interface, Key, Returns, Signature, Spelling, 
 use vitrum_service::log::{self, tap::Hooks};
 
 use crate::loader::Private;
+use crate::recording::Interest;
 use crate::redirect::{Library, Stub};
 use crate::run::{self, RUN};
 use crate::thunk::{ARGUMENT_REGISTERS, Registers};
@@ -45,6 +46,7 @@ pub struct Binding {
     pub signature: Signature,
     pub convention: Convention,
     pub fftw_role: Option<Role>,
+    pub interest: Interest,
     pub library: &'static Library,
     pub thread_limit: ThreadLimit,
     pub blacs: Option<Blacs>,
@@ -116,6 +118,11 @@ impl Binding {
             symbol: symbol.id,
             convention,
             fftw_role,
+            interest: if is_standard && !is_doubtful {
+                Interest::of(&symbol.routine)
+            } else {
+                Interest::None
+            },
             library,
             thread_limit: match signature.name.split_once('_') {
                 Some((prefix, _)) if interface == Interface::Fftw => {

@@ -22,6 +22,12 @@ unsafe fn look_up(handle: *mut c_void, name: &CStr) -> Option<usize> {
     (address != 0).then(|| crate::redirect::behind_stub(address))
 }
 
+/// Looks in the executable and the libraries whose names are global.
+pub fn find_global(name: &CStr) -> Option<usize> {
+    // SAFETY: a special handle.
+    unsafe { look_up(libc::RTLD_DEFAULT, name) }
+}
+
 impl Object {
     /// Looks in this object and those that it depends on.
     pub fn find(&self, name: &CStr) -> Option<usize> {
@@ -45,10 +51,8 @@ impl Object {
 
     /// Looks everywhere, for a library that does not name those that it needs, as oneMKL's ScaLAPACK.
     pub fn find_beside(&self, name: &CStr) -> Option<usize> {
-        // SAFETY: a special handle.
-        let global = || unsafe { look_up(libc::RTLD_DEFAULT, name) };
         let any = || objects::list(|_| true).iter().rev().find_map(|object| object.find(name));
-        self.find(name).or_else(global).or_else(any)
+        self.find(name).or_else(|| find_global(name)).or_else(any)
     }
 }
 

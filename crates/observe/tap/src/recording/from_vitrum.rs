@@ -33,14 +33,14 @@ extern "C" fn thread_limit() -> usize {
 }
 
 /// Lends `send` the lane and the depth, unless a call at that depth is not wanted.
-fn with_lane(is_call: bool, send: impl FnOnce(&mut Lane, u16) -> Option<()>) -> Option<()> {
+fn with_lane(is_call: bool, send: impl FnOnce(&mut Lane, u8) -> Option<()>) -> Option<()> {
     let (hub, here) = (run::hub().filter(|_| !child::is_here())?, 0);
     let thread = Thread::known().or_else(|| unnoticed(Thread::start))?;
     thread.with(|state| {
         state.drop_dead_frames((&raw const here).addr(), None);
         (!is_call || state.frames.is_empty() || hub.wishes().has(Wishes::NESTED)).then_some(())?;
         let lane = state.open_lane(thread).and(state.lane.as_mut())?;
-        send(lane, state.frames.len() as u16);
+        send(lane, state.frames.len() as u8);
         lane.settle(&mut state.frames);
         Some(())
     })
@@ -53,13 +53,15 @@ extern "C" fn count(operation: Bytes, threads: usize, ns: u64) {
         let fingerprint = text.chunks(8).map(word).fold(mix(depth.into(), threads.into()), mix);
         let place = lane.index.claim(fingerprint, &lane.writer);
         let (known, is_logged) = (lane.index[place].entry, lane.hub.wishes().has(Wishes::LOG));
+        let last = monotonic_ns();
         if !is_logged && lane.writer.is_open(known) {
-            lane.writer.add(known, ps);
+            lane.writer.add(known, ps, last);
             return Some(());
         }
-        let start = if is_logged { monotonic_ns().saturating_sub(ns).max(1) } else { 0 };
+        let first = last.saturating_sub(ns).max(1);
+        let start = if is_logged { first } else { 0 };
         let times = Tally { count: 1, ps, least_ps: ps, most_ps: ps, start, ..Tally::default() };
-        let tally = Tally { depth, threads, fingerprint, ..times };
+        let tally = Tally { first, last, depth, threads, fingerprint, ..times };
         let entry =
             lane.writer.append(&Message { tally, text, ..Message::new(Kind::Operations) })?;
         (!is_logged).then(|| lane.index[place].entry = entry)

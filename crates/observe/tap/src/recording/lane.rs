@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use vitrum_channel::{Entry, Hub, Kind, Message, Tally, Wishes, Writer};
+use vitrum_routines::mix;
 use vitrum_service::linux::{monotonic_ns, thread_id};
 use vitrum_service::log::tap::Describe;
 
@@ -15,6 +16,7 @@ use super::frames::Frame;
 use super::sampling::Index;
 use crate::binding::Binding;
 use crate::loader::{Object, objects};
+use crate::python::{self, ByStamp, Location, MAX_REMEMBERED, Stamp};
 use crate::redirect::EPOCH;
 use crate::run::RUN;
 
@@ -22,8 +24,10 @@ pub struct Lane {
     pub hub: &'static Hub,
     pub writer: Writer<'static>,
     pub index: Index,
-    /// Their numbers, by return address, binding and epoch.
-    sites: BTreeMap<(usize, usize, u64), u32>,
+    /// Their numbers, by return address, binding and epoch, and by the place in Python.
+    sites: BTreeMap<((usize, usize, u64), Location), u32>,
+    /// The same, by what can be had without working that place out.
+    stamps: ByStamp<u32>,
     /// Their numbers and threads, by code and by the copy of vitrum.
     methods: BTreeMap<(u64, usize), (u16, u32)>,
 }
@@ -33,10 +37,10 @@ impl Lane {
     /// As [`Writer::new`].
     #[cold]
     pub unsafe fn new(hub: &'static Hub) -> io::Result<Self> {
-        let (index, (sites, methods)) =
+        let (index, (sites, stamps, methods)) =
             (Index::new().ok_or(io::ErrorKind::OutOfMemory)?, Default::default());
         // SAFETY: passed on.
-        Ok(Self { hub, writer: unsafe { Writer::new(hub) }?, index, sites, methods })
+        Ok(Self { hub, writer: unsafe { Writer::new(hub) }?, index, sites, stamps, methods })
     }
 
     #[cold]
@@ -49,22 +53,31 @@ impl Lane {
     }
 
     /// The number by which the command knows a place that calls a routine.
-    pub fn site(&mut self, binding: &Binding, return_address: usize) -> u32 {
-        let key = (return_address, std::ptr::from_ref(binding).addr(), EPOCH.load(Relaxed));
+    pub fn site(&mut self, binding: &Binding, return_address: usize, python: Stamp) -> u32 {
+        let native = (return_address, std::ptr::from_ref(binding).addr(), EPOCH.load(Relaxed));
+        let stamp = [native.0 as u64, native.1 as u64, native.2, 0].into_iter().fold(python, mix);
+        if let Some(&known) = self.stamps.get(&stamp) {
+            return known;
+        }
+        let location = if python == 0 { Location::default() } else { python::locate() };
         let next = self.sites.len() as u32;
-        *self.sites.entry(key).or_insert_with(|| {
+        let number = *self.sites.entry((native, location)).or_insert_with_key(|(_, location)| {
             let caller = objects::containing(return_address);
             let (module, bias) = caller.map(|it| (full_path(&it), it.bias)).unwrap_or_default();
-            let words = [binding.symbol.into(), return_address.wrapping_sub(bias) as u64];
-            let text = &[binding.library.object.file_name(), &module].join(&0);
-            self.writer.append(&Message {
-                site: next,
-                words: &words,
-                text,
-                ..Message::new(Kind::Site)
-            });
+            let offset = return_address.wrapping_sub(bias) as u64;
+            let words = &[binding.symbol.into(), offset, location.line.into(), monotonic_ns()];
+            let Location { file, function, library_file, library_function, .. } = location;
+            let names = [file, function, library_file, library_function].map(String::as_bytes);
+            let paths: [&[u8]; 2] = [&full_path(&binding.library.object), &module];
+            let text = &[&paths[..], &names].concat().join(&0);
+            self.writer.append(&Message { site: next, words, text, ..Message::new(Kind::Site) });
             next
-        })
+        });
+        if self.stamps.len() > MAX_REMEMBERED {
+            self.stamps.clear();
+        }
+        self.stamps.insert(stamp, number);
+        number
     }
 
     /// The method and the threads that the code on a receipt stands for, as a tally has them.

@@ -4,9 +4,13 @@
 //! three stores count them. `watched` has the others: the first of a shape, the long ones, a sample of
 //! the short ones, and all of them for a log or `--check-nan`.
 
+mod batch;
+mod evidence;
+mod expense;
 mod frames;
 mod from_vitrum;
 mod lane;
+mod matrix;
 mod plans;
 mod sampling;
 mod thread;
@@ -15,6 +19,8 @@ mod watched;
 
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use evidence::Interest;
+pub use expense::charge;
 use frames::Frame;
 pub use frames::is_hidden;
 pub use thread::Thread;
@@ -23,16 +29,19 @@ use vitrum_routines::{LOWEST_ADDRESS, factor, mix};
 pub use watched::watch;
 
 use crate::binding::{Binding, Shape};
+use crate::python::{self, Stamp};
 use crate::redirect::EPOCH;
 use crate::thunk::Registers;
 
-/// The part of a fingerprint that stands for the site and the depth. Whatever else comes to tell
-/// callers apart, such as a line of Python, belongs here and in the site's definition.
+/// The part of a fingerprint that stands for the site and the depth.
 #[inline(always)]
-fn origin(binding: &Binding, return_address: usize, depth: usize) -> u64 {
+fn origin(binding: &Binding, return_address: usize, depth: usize, stamp: Stamp) -> u64 {
     let routine = (std::ptr::from_ref(binding).addr() as u64) ^ EPOCH.load(Relaxed) << 48;
     let site = (return_address ^ depth << 56) as u64;
-    routine.wrapping_mul(factor(100)).wrapping_add(site.wrapping_mul(factor(101)))
+    routine
+        .wrapping_mul(factor(100))
+        .wrapping_add(site.wrapping_mul(factor(101)))
+        .wrapping_add(stamp)
 }
 
 /// The rest of the fingerprint, if it can be had without capturing the call.
@@ -77,8 +86,8 @@ pub unsafe fn take_off(
     // SAFETY: passed on.
     let shape = unsafe { shape(binding, registers) }?;
     let lane = state.lane.as_mut().filter(|lane| !lane.hub.wishes().has(MORE))?;
-    let place =
-        lane.index.find(shape.wrapping_add(origin(binding, registers.return_address, 0)))?;
+    let origin = origin(binding, registers.return_address, 0, python::known_stamp(&state.owners)?);
+    let place = lane.index.find(shape.wrapping_add(origin))?;
     let slot = &mut lane.index[place];
     let entry = slot.entry;
     (lane.writer.is_open(entry) && slot.pace.skips()).then_some(())?;

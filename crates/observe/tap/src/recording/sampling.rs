@@ -37,6 +37,11 @@ impl Pace {
         self.estimate_ps.into()
     }
 
+    /// How many calls will go untimed before the next sample.
+    pub fn skips_left(&self) -> u64 {
+        self.skips.into()
+    }
+
     pub fn time_the_next(&mut self) {
         self.skips = 0;
     }

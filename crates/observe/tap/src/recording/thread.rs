@@ -11,12 +11,15 @@ use vitrum_channel::Hub;
 use vitrum_service::log::{self, tap::Receipt};
 use vitrum_service::process::{self, Lazy};
 
+use super::evidence::Evidence;
+use super::expense::Expense;
 use super::frames::{Frame, MOST_FRAMES, Modules};
 use super::lane::Lane;
 use super::plans::RecentPlans;
 use super::sampling::Overhead;
 use crate::binding::Binding;
 use crate::discreet::{contained, keep, unnoticed};
+use crate::python::Owners;
 use crate::run::{self, RUN};
 use crate::thunk::thread_word;
 
@@ -39,6 +42,9 @@ pub struct State {
     pub overhead: Overhead,
     pub modules: Modules,
     pub plans: RecentPlans,
+    pub owners: Owners,
+    pub evidence: Evidence,
+    pub expense: Expense,
 }
 
 /// Holds the process's incarnation, and is zero in a new child.

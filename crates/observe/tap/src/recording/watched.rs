@@ -1,9 +1,10 @@
 //! A call that is read in full and timed.
 
+use std::hint::black_box;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use vitrum_channel::{Entry, Kind, Message, Tally, Wishes};
+use vitrum_channel::{BATCH_SIZES, Entry, Kind, Message, Tally, Traits, Wishes};
 use vitrum_routines::fftw::Role;
 use vitrum_routines::nonfinite::Stage;
 use vitrum_routines::{MAX_WORDS, Words, mix};
@@ -11,16 +12,18 @@ use vitrum_service::linux::monotonic_ns as now;
 use vitrum_service::log::tap::Receipt;
 use vitrum_service::process;
 
+use super::evidence::{Interest, Live};
 use super::frames::Frame;
 use super::plans::{self, Plan};
 use super::thread::{State, Thread};
 use crate::binding::Binding;
 use crate::discreet::unnoticed;
+use crate::python;
 use crate::route::dispatch;
 use crate::run;
 use crate::thunk::{self, Registers};
 
-const _: () = assert!(MAX_WORDS + 8 <= Message::ROOM);
+const _: () = assert!(MAX_WORDS + 10 <= Message::ROOM);
 
 /// One call, on the stack of the thread that makes it.
 struct Call {
@@ -30,6 +33,9 @@ struct Call {
     /// Has the depth, and the library's threads.
     tally: Tally,
     words: Words,
+    /// How many of the words are in use.
+    length: usize,
+    shape: u64,
 }
 
 /// When a timed call began, in nanoseconds, and how long it took in picoseconds.
@@ -50,19 +56,20 @@ pub unsafe fn watch(
     registers: &mut Registers,
     on_vitrum: bool,
 ) -> Option<()> {
-    extern "C" fn nothing() {}
     let hub = run::hub();
     (hub.is_some() || run::is_verbose()).then_some(())?;
     let wishes = hub.map(|hub| hub.wishes()).unwrap_or_default();
+    let (tally, length) =
+        (Tally { first: now(), ..Tally::default() }, binding.signature.record_words);
     let mut call =
-        Call { binding, wishes, site: 0, tally: Tally::default(), words: [0; MAX_WORDS] };
+        Call { binding, wishes, site: 0, tally, words: [0; MAX_WORDS], length, shape: 0 };
     // SAFETY: passed on.
     unsafe {
         let is_due = thread
             .with(|state| call.begin(thread, state, registers).map(|()| state.overhead.is_due()))?;
         let overhead = is_due.then(|| {
-            let (start, nothing) = (now(), (nothing as *const ()).addr());
-            thunk::forward(registers.words().cast_mut().cast(), nothing, binding.stack_words);
+            let start = now();
+            forward_nowhere(binding.stack_words, registers);
             now().saturating_sub(start)
         });
         let start = now();
@@ -73,9 +80,11 @@ pub unsafe fn watch(
             let timing = Timing { start, ps: state.overhead.net_ps(ns) };
             call.end(thread, state, registers, code, timing);
             // The quick path would not notice the null pointer that kept this call from vitrum.
-            if binding.is_rerouted() && !on_vitrum {
+            // Nor would it look at a large matrix.
+            if binding.is_rerouted() && !on_vitrum || call.live(registers).is_inspected() {
                 call.distrust(state);
             }
+            call.charge(state, registers, timing.ps);
             Some(timing.ps)
         });
         if let Some(ps) = ps.filter(|_| !on_vitrum && call.tally.depth == 0 && run::is_verbose()) {
@@ -83,6 +92,14 @@ pub unsafe fn watch(
         }
     }
     Some(())
+}
+
+/// Does all that forwarding a call does, but for the call.
+unsafe fn forward_nowhere(stack_words: usize, registers: &mut Registers) {
+    extern "C" fn nothing() {}
+    let (words, nothing) = (registers.words().cast_mut().cast(), (nothing as *const ()).addr());
+    // SAFETY: passed on.
+    unsafe { thunk::forward(words, nothing, stack_words) };
 }
 
 /// Ends a call from the quick path that has not gone as the last of its shape did.
@@ -95,7 +112,7 @@ pub unsafe fn land_untimed(thread: &Thread, binding: &Binding, registers: &Regis
         let frame = state.unwind_to(registers.ticket)?;
         let threads = binding.attach.map(|_| binding.threads());
         // SAFETY: passed on.
-        unsafe { land(thread, state, &frame, registers, (code, threads), None) }
+        unsafe { land(thread, state, &frame, registers, (code, threads), None, None) }
     });
 }
 
@@ -117,14 +134,20 @@ impl Call {
         let of_all_words = || self.message().words.iter().copied().fold(0, mix);
         // SAFETY: passed on.
         let shape = unsafe { super::shape(binding, registers) }.unwrap_or_else(of_all_words);
-        self.tally.fingerprint = shape.wrapping_add(super::origin(binding, from, depth));
-        self.tally.depth = depth as u16;
+        let python = python::stamp(&mut state.owners);
+        self.tally.fingerprint = shape.wrapping_add(super::origin(binding, from, depth, python));
+        (self.shape, self.tally.depth) = (shape, depth as u8);
+        if depth == 0 && run::hub().is_some() {
+            // SAFETY: passed on.
+            self.tally.traits =
+                unsafe { state.evidence.before(&self.live(registers), state.tickets, python != 0) };
+        }
 
         let (mut entry, mut place) = (Entry::default(), 0);
         if let Some(lane) = state.open_lane(thread).and(state.lane.as_mut()) {
             let is_logged = self.wishes.has(Wishes::LOG);
-            self.site = lane.site(binding, from);
-            self.tally.start = if is_logged { now() } else { 0 };
+            self.site = lane.site(binding, from, python);
+            self.tally.start = if is_logged { self.tally.first } else { 0 };
             (entry, place) = lane.take_off(&self.message(), !is_logged);
         }
         state.frames.push(Frame::new(binding, registers, &mut state.tickets, entry, place));
@@ -143,6 +166,12 @@ impl Call {
             match binding.fftw_role {
                 None => {
                     signature.capture(passed, &mut self.words);
+                    if signature.routine.stem == "gemm_batch"
+                        && let Some(sizes) = super::batch::sizes(&self.live(registers))
+                    {
+                        self.words[self.length..][..sizes.len()].copy_from_slice(&sizes);
+                        self.length += BATCH_SIZES.len();
+                    }
                     if binding.attach.is_none() {
                         self.tally.threads = binding.threads();
                     }
@@ -190,8 +219,60 @@ impl Call {
             if code != Receipt::REFUSED {
                 self.check(state, registers, Stage::Output);
             }
-            land(thread, state, &frame, registers, (code, Some(threads)), Some(timing))
+            let live = self.live(registers);
+            let inverts = self.tally.traits.has(Traits::INVERTS)
+                || binding.interest == Interest::Inversion
+                    && self.tally.depth == 0
+                    && live.is_inspected();
+            let inverted = inverts && state.evidence.after_inversion(&live).is_some();
+            let traits = self.tally.traits.with(Traits::INVERTS, inverted);
+            land(
+                thread,
+                state,
+                &frame,
+                registers,
+                (code, Some(threads)),
+                Some(timing),
+                Some(traits),
+            )
         }
+    }
+
+    fn live<'a>(&'a self, registers: &'a Registers) -> Live<'a> {
+        let (binding, words, shape) = (self.binding, &self.words, self.shape);
+        Live { binding, registers, words, shape, fingerprint: self.tally.fingerprint }
+    }
+
+    /// Counts what watching has added to this call, which itself took `ps`, and what it will add to
+    /// those that are only counted before the next sample.
+    unsafe fn charge(&self, state: &mut State, registers: &Registers, ps: u64) -> Option<()> {
+        const ROUNDS: u64 = 8;
+        let index = &state.lane.as_ref()?.index;
+        let skips = index.find(self.tally.fingerprint).map_or(0, |at| index[at].pace.skips_left());
+        let skips = if self.wishes.has(Wishes::CHECK_NAN) { 0 } else { skips };
+        if skips > 0 && state.expense.is_due() {
+            // The call's own results must stay in its registers, so these are those of no call.
+            // SAFETY: zeros are valid, and are read as no address.
+            let mut blank: Registers = unsafe { std::mem::zeroed() };
+            let mut rehearse = || {
+                let start = now();
+                for _ in 0..ROUNDS {
+                    // SAFETY: the arguments have been read before, and no word of the stack is copied.
+                    unsafe {
+                        black_box((
+                            super::shape(self.binding, registers),
+                            python::known_stamp(&state.owners),
+                        ));
+                        forward_nowhere(0, &mut blank);
+                    }
+                }
+                now().saturating_sub(start)
+            };
+            state.expense.quick_ps = state.overhead.net_ps(rehearse().min(rehearse())) / ROUNDS;
+        }
+        let all_ps = now().saturating_sub(self.tally.first).saturating_mul(1000);
+        state.expense.add(all_ps.saturating_sub(ps) + skips * state.expense.quick_ps);
+        Some(())
     }
 
     fn distrust(&self, state: &mut State) -> Option<()> {
@@ -200,7 +281,7 @@ impl Call {
     }
 
     fn message(&self) -> Message<'_> {
-        let words = &self.words[..self.binding.signature.record_words];
+        let words = &self.words[..self.length];
         Message { kind: Kind::Calls, site: self.site, tally: self.tally, words, text: &[] }
     }
 
@@ -238,6 +319,7 @@ unsafe fn land(
     registers: &Registers,
     (code, threads): (u64, Option<u32>),
     timing: Option<Timing>,
+    traits: Option<Traits>,
 ) -> Option<()> {
     let (binding, mut entry) = (frame.binding, frame.entry);
     let lane = state.lane.as_mut().filter(|lane| lane.writer.is_open(entry))?;
@@ -272,15 +354,25 @@ unsafe fn land(
     if start != 0 {
         ps = (ps + 500) / 1000 * 1000;
     }
-    let is_alike = (method, threads) == (flown.tally.method, flown.tally.threads)
+    let traits = traits.unwrap_or(flown.tally.traits);
+    let [first, last] = match timing {
+        Some(timing) => [timing.start, timing.start + ps / 1000],
+        None => [now(); 2],
+    };
+    let is_alike = (method, threads, traits)
+        == (flown.tally.method, flown.tally.threads, flown.tally.traits)
         && binding.signature.args(words)?.info() == binding.signature.args(flown.words)?.info();
-    if start == 0 && flown.tally.count > 0 && is_alike {
-        lane.writer.note_time(entry, ps);
+    if start == 0 && flown.tally.count > 0 && is_alike && ps < Tally::APART_PS {
+        lane.writer.note_time(entry, ps, last);
         lane.writer.land(entry, ps);
     } else {
         let once =
             Tally { count: 1, is_flying: false, ps, least_ps: ps, most_ps: ps, ..flown.tally };
-        let landed = Message { tally: Tally { start, method, threads, ..once }, words, ..flown };
+        let landed = Message {
+            tally: Tally { start, first, last, traits, method, threads, ..once },
+            words,
+            ..flown
+        };
         if flown.tally.count > 0 || !lane.writer.replace_latest(entry, &landed) {
             lane.writer.ground(entry);
             entry = lane.writer.append(&landed).unwrap_or_default();

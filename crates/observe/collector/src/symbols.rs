@@ -16,10 +16,10 @@ use elf::symbol::SymbolTable;
 type Functions = Vec<(Range<u64>, Box<str>)>;
 
 #[derive(Default)]
-pub struct Callers(HashMap<PathBuf, Functions>);
+pub struct Symbols(HashMap<PathBuf, Functions>);
 
-impl Callers {
-    pub fn symbol(&mut self, module: &Path, return_address: u64) -> Option<String> {
+impl Symbols {
+    pub fn find(&mut self, module: &Path, return_address: u64) -> Option<String> {
         let functions =
             self.0.entry(module.to_owned()).or_insert_with(|| read(module).unwrap_or_default());
         // A call may be the last instruction of its function.
@@ -30,10 +30,14 @@ impl Callers {
     }
 }
 
-fn read(module: &Path) -> Option<Functions> {
+pub fn open(module: &Path) -> Option<ElfStream<AnyEndian, File>> {
     // Opening anything else, such as a pipe, could block.
     let file = module.is_file().then(|| File::open(module).ok())??;
-    let mut elf = ElfStream::<AnyEndian, _>::open_stream(file).ok()?;
+    ElfStream::open_stream(file).ok()
+}
+
+fn read(module: &Path) -> Option<Functions> {
+    let mut elf = open(module)?;
     let list = |(symbols, names): (SymbolTable<AnyEndian>, StringTable)| -> Functions {
         let functions =
             symbols.iter().filter(|it| it.st_symtype() == elf::abi::STT_FUNC && it.st_size > 0);
@@ -51,7 +55,7 @@ fn read(module: &Path) -> Option<Functions> {
     Some(functions)
 }
 
-fn demangle(name: &str) -> String {
+pub fn demangle(name: &str) -> String {
     if let Ok(rust) = rustc_demangle::try_demangle(name) {
         return format!("{rust:#}");
     }
