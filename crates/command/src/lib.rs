@@ -1,6 +1,7 @@
 //! Internal to vitrum, with no stable API: all that the `vitrum` command does.
 
 mod bench;
+mod compare;
 mod completions;
 mod devices;
 mod disasm;
@@ -35,6 +36,7 @@ enum Command {
     /// Every call stays on the program's own library. The program keeps its input, output and exit
     /// status. The report goes to standard error.
     Trace(run::Options),
+    Compare(compare::Options),
     Report(report::Options),
     Bench(bench::Options),
     Info(info::Options),
@@ -58,6 +60,7 @@ pub fn main(carried: Option<&'static Carried>) -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(&options, run::Kernels::Vitrums),
         Command::Trace(options) => run::run(&options, run::Kernels::Own),
+        Command::Compare(options) => compare::run(&options),
         Command::Report(options) => done(report::run(&options)),
         Command::Bench(options) => done(bench::run(&options)),
         Command::Info(options) => done(info::run(&options)),

@@ -1,6 +1,7 @@
 //! The command, used as from a shell.
 
 mod bench;
+mod compare;
 mod disasm;
 mod info;
 mod install;

@@ -1,0 +1,54 @@
+//! Gives every run of the program the same standard input.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::process::{ChildStdin, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// What has been read of this command's input. More is read only as the program takes it, since a
+/// pipe may never end.
+#[derive(Clone)]
+pub struct Input {
+    spool: Arc<File>,
+    /// Held while more is being read, and true after the end.
+    has_ended: Arc<Mutex<bool>>,
+}
+
+impl Input {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { spool: tempfile::tempfile()?.into(), has_ended: Arc::default() })
+    }
+
+    /// No one would type the same answers in every run.
+    pub fn stdio() -> Stdio {
+        if io::stdin().is_terminal() { Stdio::null() } else { Stdio::piped() }
+    }
+
+    /// The thread ends when the program closes its end, or else with this process.
+    pub fn feed(&self, program: ChildStdin) -> io::Result<()> {
+        let this = self.clone();
+        std::thread::Builder::new().spawn(move || this.copy_to(program)).map(drop)
+    }
+
+    fn copy_to(&self, mut program: ChildStdin) -> io::Result<()> {
+        let (mut buffer, mut at) = (vec![0; 1 << 16], 0);
+        loop {
+            let count = self.spool.read_at(&mut buffer, at)?;
+            program.write_all(&buffer[..count])?;
+            at += count as u64;
+            if count > 0 {
+                continue;
+            }
+            let mut has_ended = self.has_ended.lock().unwrap_or_else(PoisonError::into_inner);
+            if self.spool.metadata()?.len() == at {
+                if *has_ended {
+                    return Ok(());
+                }
+                let count = io::stdin().read(&mut buffer)?;
+                self.spool.write_all_at(&buffer[..count], at)?;
+                *has_ended = count == 0;
+            }
+        }
+    }
+}
