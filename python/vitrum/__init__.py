@@ -9,8 +9,11 @@ Start the program with `python -m vitrum script.py`, or under `vitrum run` or `v
 
 import _vitrum_threadpoolctl  # noqa: F401
 
+from ._calls import Calls
+from ._calls import running_shell as _running_shell
 from ._error import Error
-from ._record import Calls, record
+from ._magic import load_ipython_extension
+from ._record import record
 from ._service import (
     JitProfiling,
     Version,
@@ -41,6 +44,7 @@ __all__ = [
     "get_default_fpmath_mode",
     "get_effective_cpu_isa",
     "get_num_threads",
+    "load_ipython_extension",
     "mkl_verbose",
     "onednn_verbose",
     "record",
@@ -55,3 +59,6 @@ __all__ = [
     "set_verbose",
     "version",
 ]
+
+if (_shell := _running_shell()) is not None:
+    load_ipython_extension(_shell)

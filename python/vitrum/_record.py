@@ -7,33 +7,16 @@ import socket
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
+from ._calls import Calls
 from ._error import Error
-from ._native import ask, told_to_tap
+from ._native import told_to_tap
 
 _NOT_STARTED = (
     "vitrum.record() needs a program that was started under vitrum, as by "
     "`python -m vitrum script.py`, `vitrum run -- python script.py` or "
     "`vitrum trace -- python script.py`"
 )
-
-
-class Calls(list[dict[str, Any]]):
-    """The `call` records of the JSON log, in the order in which they began. Prints as a table."""
-
-    __module__ = "vitrum"
-
-    def table(self, by: str = "shape", top: int | None = None) -> str:
-        """The table of `vitrum report --this-machine`, whose `--by` and `--top` these are."""
-        if not self:
-            return "no calls"
-        log = "".join(json.dumps(call, separators=(",", ":")) + "\n" for call in self)
-        options = [f"--by={by}"] + ([] if top is None else [f"--top={top}"])
-        return ask("report", "--this-machine", *options, "-", given=log.encode())
-
-    def __str__(self) -> str:
-        return self.table()
 
 
 @dataclass
