@@ -17,6 +17,19 @@ HERE = Path(__file__).resolve().parent
 RELEASE = HERE.parent / "target/release"
 VITRUM = RELEASE / "vitrum"
 WARM_UP, ROUNDS = 100, 7
+# Debian's NumPy takes oneMKL if that is preloaded. It makes a call for each matrix of a stack.
+PYTHON = "/usr/bin/python3"
+STACKED = """
+import sys, time, numpy
+def multiply(a, b, c):
+    numpy.matmul(a, b, out=c)
+stacks, rounds = numpy.ones((3, 1000, 4, 4)), int(sys.argv[1]) // 1000
+multiply(*stacks)
+began = time.perf_counter_ns()
+for _ in range(rounds):
+    multiply(*stacks)
+print((time.perf_counter_ns() - began) / rounds / 1000)
+"""
 # Each way makes enough calls to take some tenths of a second.
 FEW, MANY = 100_000, 4_000_000
 
@@ -62,6 +75,24 @@ def one_round(program: Path, threads: int, shapes: int) -> dict[str, float]:
     return figures
 
 
+def python_round(folder: Path, library: Path) -> dict[str, float]:
+    """The same for a script, each of whose calls is traced to its line."""
+    script, report, on_mkl = folder / "stacked.py", folder / "report.json", f"{library}"
+    script.write_text(STACKED)
+    few, many = ((PYTHON, script, calls) for calls in (FEW, MANY))
+    alone = {
+        "trace": measure(*many, LD_PRELOAD=on_mkl).ns,
+        "run": measure(*many, LD_PRELOAD=f"{RELEASE}/libvitrum.so").ns,
+    }
+    verbose = measure(*few, LD_PRELOAD=on_mkl, MKL_VERBOSE="1")
+    assert verbose.output.count("MKL_VERBOSE DGEMM") == FEW + 1000
+    figures = {"MKL_VERBOSE=1": verbose.ns - alone["trace"]}
+    for mode, ns in alone.items():
+        figures[mode] = measure(VITRUM, mode, "-o", report, *many, LD_PRELOAD=on_mkl).ns - ns
+        assert json.loads(report.read_text())["by_line"][f"{script}:4"]["calls"] == MANY + 1000
+    return figures
+
+
 def main(mkl: Path, folder: Path) -> None:
     program, log = folder / "overhead", folder / "long.jsonl"
     library = next(mkl.glob("lib/libmkl_rt.so*"))
@@ -77,6 +108,11 @@ def main(mkl: Path, folder: Path) -> None:
             mean = median.get(f"{name} mean") if threads == 1 else None
             row = f"{threads:7} {shapes:6} {name:14} {median[name]:8.0f} {share:>12}"
             print(row + (f" {mean:14.2f}" if mean else ""))
+    rounds = [python_round(folder, library) for _ in range(ROUNDS)]
+    median = {name: statistics.median(it[name] for it in rounds) for name in rounds[0]}
+    for name, ns in median.items():
+        share = f"1/{median['MKL_VERBOSE=1'] / ns:.0f}"
+        print(f"{'Python':>14} {name:14} {ns:8.0f} {share:>12}")
 
     seconds = measure(VITRUM, "run", "--log", log, "--", program, MANY, 1, 4).seconds
     print(f"records a second, over the whole command: {MANY / seconds:,.0f}")

@@ -121,7 +121,8 @@ def test_a_region_gets_its_own_calls_from_every_thread(user, script, under):
             multiply(6)
         multiply(7)
         assert (rows(outer), rows(inner)) == ([3, 4, 6], [4])
-        print(outer)
+        print(outer.table(top=0))
+        assert "3 calls in " in str(outer) and "3 calls in " in repr(outer)
         assert "3 calls in " in outer.table(by="routine") and "6x3x3" not in outer.table("routine")
 
         with vitrum.record() as none:
