@@ -32,6 +32,7 @@ from ._service import (
     set_max_cpu_isa,
     set_num_threads,
     set_verbose,
+    set_verbose_output,
     version,
 )
 
@@ -57,6 +58,7 @@ __all__ = [
     "set_max_cpu_isa",
     "set_num_threads",
     "set_verbose",
+    "set_verbose_output",
     "version",
 ]
 

@@ -91,6 +91,13 @@ def _checked(name: str, *arguments: object) -> None:
         raise Error(_text("last_error"), _text("status_name", status))
 
 
+def _path(name: str, path: str | os.PathLike[str]) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise Error(f"{name} is {path!r}, but a path has no zero byte", "invalid_arguments")
+    return encoded
+
+
 def _int(what: str, value: int) -> int:
     """ctypes would drop the high bits in silence."""
     value = operator.index(value)
@@ -202,7 +209,9 @@ def set_jit_profiling_flags(flags: JitProfiling | int) -> None:
 
 def set_jit_profiling_jitdumpdir(folder: str | os.PathLike[str] | None) -> None:
     """The jitdump goes under `folder`/.debug/jit. None restores the order JITDUMPDIR, HOME, "."."""
-    path = None if folder is None else os.fsencode(folder)
-    if path and b"\0" in path:
-        raise Error(f"folder is {folder!r}, but a path has no zero byte", "invalid_arguments")
-    _checked("set_jit_profiling_jitdumpdir", path)
+    _checked("set_jit_profiling_jitdumpdir", None if folder is None else _path("folder", folder))
+
+
+def set_verbose_output(path: str | os.PathLike[str]) -> None:
+    """Appends the log to this file from now on. It does not turn the log on."""
+    _checked("set_verbose_output", _path("path", path))

@@ -35,6 +35,7 @@ mod status;
 mod version;
 
 pub use cpu::Isa;
+pub use log::set_verbose_output;
 pub use settings::fpmath::{FpmathMode, get_default_fpmath_mode, set_default_fpmath_mode};
 pub use settings::gpu_timing::{GpuTiming, get_gpu_timing, set_gpu_timing};
 pub use settings::hints::{IsaHints, get_cpu_isa_hints, set_cpu_isa_hints};

@@ -49,7 +49,7 @@ pub use vitrum_service::{
     get_default_fpmath_mode, get_effective_cpu_isa, get_num_threads, mkl_verbose, onednn_verbose,
     set_cpu_isa_hints, set_default_fpmath_mode, set_jit_debug, set_jit_dump,
     set_jit_profiling_flags, set_jit_profiling_jitdumpdir, set_max_cpu_isa, set_num_threads,
-    set_verbose, version,
+    set_verbose, set_verbose_output, version,
 };
 
 // Packaging moves the README, and changes the manifest to say where.

@@ -130,6 +130,17 @@ pub unsafe extern "C" fn vitrum_set_jit_profiling_jitdumpdir(dir: *const c_char)
     })
 }
 
+/// Appends the log to the file `path` from now on, where %p is the process id. It turns nothing on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vitrum_set_verbose_output(path: *const c_char) -> Status {
+    guard("set_verbose_output", || {
+        service::require!(!path.is_null(), "path is null");
+        // SAFETY: a string that is not null is terminated.
+        let bytes = unsafe { CStr::from_ptr(path) }.to_bytes();
+        service::set_verbose_output(Path::new(OsStr::from_bytes(bytes)))
+    })
+}
+
 /// Succeeds once, and only before the ISA is first used or read. Later: invalid_arguments.
 #[unsafe(no_mangle)]
 pub extern "C" fn vitrum_set_max_cpu_isa(isa: MaybeUninit<vitrum_cpu_isa_t>) -> Status {

@@ -25,6 +25,9 @@ int main(int argc, char **argv) {
     if (info || pivots[0] != 2 || dsecnd() < start) return 3;
 
     char line[400] = "";
+    /* More changes of file than a process usually has descriptors. */
+    for (int i = 0; i < 2000; i++)
+        if (mkl_verbose_output_file("/dev/null")) return 7;
     if (mkl_verbose_output_file("/dev/null/log") != 1 || mkl_verbose_output_file(argv[argc - 1]) || mkl_verbose(1) != 1) return 4;
     if (LAPACKE_dgesv(LAPACK_ROW_MAJOR, n, 1, b, n, pivots, x, 1) || fabs(x[0] - 1) + fabs(x[1] - 1) > 1e-14) return 5;
     mkl_verbose(0);

@@ -24,6 +24,7 @@ pub use gpu::{Stopped, set_gpus};
 pub use operation::{Method, Operation};
 use record::Event;
 pub use record::{Cache, Call, Value};
+pub use sink::set_verbose_output;
 
 use crate::settings::verbose::{self, CALLS, CREATION, DISPATCH, NESTED};
 

@@ -11,11 +11,11 @@ use super::record::{Call, Event, Origin};
 use super::stream::Stream;
 use super::trouble::Trouble;
 use super::{format, gpu, tap};
-use crate::process;
-use crate::settings::output::{self, DESTINATION, Destination, Format, TIMESTAMP};
+use crate::settings::output::{self, Destination, Format, TIMESTAMP};
 use crate::settings::verbose::{self, COLLECTED};
+use crate::{Error, Result, Status, process};
 
-static VERBOSE: Sink = Sink::new(|| match &DESTINATION.value {
+static VERBOSE: Sink = Sink::new(|| match &output::destination().value {
     Destination::Stdout => Ok(Stream::Stdout),
     Destination::Stderr => Ok(Stream::Stderr),
     Destination::File(pattern) => Stream::append(&with_pid(pattern)),
@@ -28,6 +28,22 @@ fn with_pid(pattern: &Path) -> PathBuf {
         Some(pattern) => pattern.replace("%p", &process::id().to_string()).into(),
         None => pattern.to_owned(),
     }
+}
+
+/// Appends the log to the file `path` from now on, where `%p` stands for the process id. This does
+/// not turn the log on.
+///
+/// # Errors
+/// `InvalidArguments` if the file cannot be opened. The log then goes where it went before.
+pub fn set_verbose_output(path: &Path) -> Result<()> {
+    let redirect = || -> io::Result<()> {
+        let pattern = std::path::absolute(path)?;
+        VERBOSE.redirect(Stream::append(&with_pid(&pattern))?);
+        output::set_file(pattern);
+        Ok(())
+    };
+    process::exclusive(redirect)
+        .map_err(|error| Error::new(Status::InvalidArguments, error.to_string()))
 }
 
 pub(super) fn publish(kind: u32, event: &Event) {
@@ -74,8 +90,8 @@ struct Sink {
 /// A sink as one process opened it.
 struct Opened {
     pid: u32,
-    /// The format of the latest header.
-    format: Format,
+    /// The format of the latest header, once there is one.
+    format: Option<Format>,
     stream: &'static Stream,
     /// Whether the GPUs' lines have followed that header.
     gpus_listed: AtomicBool,
@@ -104,13 +120,11 @@ impl Sink {
         let unlisted = || self.opened().filter(|it| !it.gpus_listed.load(Acquire));
         if unlisted().is_some() {
             process::exclusive(|| {
-                let Some(opened) = unlisted() else { return };
+                let Some(opened @ &Opened { format: Some(format), .. }) = unlisted() else {
+                    return;
+                };
                 for gpu in gpu::gpus() {
-                    self.trouble.check(write_line(
-                        opened.stream,
-                        opened.format,
-                        &Event::Device(gpu),
-                    ));
+                    self.trouble.check(write_line(opened.stream, format, &Event::Device(gpu)));
                 }
                 opened.gpus_listed.store(true, Release);
             });
@@ -124,8 +138,17 @@ impl Sink {
 
     fn usable(&self, format: Format) -> Option<&'static Stream> {
         self.opened()
-            .filter(|it| (it.pid, it.format) == (process::id(), format) && it.stream.is_intact())
+            .filter(|it| {
+                (it.pid, it.format) == (process::id(), Some(format)) && it.stream.is_intact()
+            })
             .map(|it| it.stream)
+    }
+
+    fn redirect(&self, stream: Stream) {
+        let stream = stream.replacing(self.opened().map(|it| it.stream));
+        let stream = Box::leak(Box::new(stream));
+        let opened = Opened { pid: process::id(), format: None, stream, gpus_listed: false.into() };
+        self.current.store(Box::leak(Box::new(opened)), Release);
     }
 
     fn reopen(&self, format: Format) -> Option<&'static Stream> {
@@ -137,12 +160,13 @@ impl Sink {
             None => (self.open)().map(|stream| &*Box::leak(Box::new(stream))),
         };
         let stream = self.trouble.check(opened.or_else(|error| inherited.ok_or(error)))?;
-        let same_header = earlier.filter(|earlier| (earlier.pid, earlier.format) == (pid, format));
+        let same_header =
+            earlier.filter(|earlier| (earlier.pid, earlier.format) == (pid, Some(format)));
         if same_header.is_none() {
             self.trouble.check(write_line(stream, format, &Event::Header));
         }
         let gpus_listed = same_header.is_some_and(|it| it.gpus_listed.load(Acquire)).into();
-        let opened = Opened { pid, format, stream, gpus_listed };
+        let opened = Opened { pid, format: Some(format), stream, gpus_listed };
         self.current.store(Box::leak(Box::new(opened)), Release);
         Some(stream)
     }

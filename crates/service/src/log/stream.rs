@@ -37,6 +37,26 @@ impl Stream {
         Ok(Self::File(Appended { file, identity: identity(&metadata), may_signal }))
     }
 
+    /// Moves this file to the descriptor of an `earlier` one. That cannot be closed, since another
+    /// thread may be about to write to it, and a program may change its log's file many times.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_mut, unused_variables))]
+    pub fn replacing(mut self, earlier: Option<&Self>) -> Self {
+        #[cfg(target_os = "linux")]
+        if let (Self::File(new), Some(Self::File(old))) =
+            (&mut self, earlier.filter(|it| it.is_intact()))
+        {
+            use std::os::fd::AsRawFd;
+            // SAFETY: both descriptors are the log's, and the earlier stream is never dropped.
+            unsafe {
+                let moved = libc::dup3(new.file.as_raw_fd(), old.file.as_raw_fd(), libc::O_CLOEXEC);
+                if moved >= 0 {
+                    new.file = File::from_raw_fd(moved);
+                }
+            }
+        }
+        self
+    }
+
     /// False once the program has closed the descriptor, as daemons do. Its number may then
     /// stand for one of the program's own files, which must not get records.
     pub fn is_intact(&self) -> bool {

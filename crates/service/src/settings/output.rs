@@ -2,10 +2,11 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use super::{Sourced, env, verbose};
 use crate::named::named;
-use crate::process::Lazy;
+use crate::process::{Lazy, exclusive, locked};
 
 named! {
     #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +44,7 @@ pub(crate) static TIMESTAMP: Lazy<Sourced<bool>> = Lazy::new(|| {
         .unwrap_or(Sourced::by_default(false))
 });
 
-pub(crate) static DESTINATION: Lazy<Sourced<Destination>> = Lazy::new(|| {
+static DESTINATION: Lazy<Sourced<Destination>> = Lazy::new(|| {
     let parse = |text: &OsStr| {
         Ok(match text.to_ascii_lowercase().to_str() {
             Some("stdout") => Destination::Stdout,
@@ -57,6 +58,18 @@ pub(crate) static DESTINATION: Lazy<Sourced<Destination>> = Lazy::new(|| {
         .unwrap_or(Sourced::by_default(Destination::Stdout))
 });
 
+/// It is locked only inside `exclusive`.
+static FILE_FROM_CALL: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+pub(crate) fn set_file(pattern: PathBuf) {
+    exclusive(|| *locked(&FILE_FROM_CALL) = Some(pattern));
+}
+
+pub(crate) fn destination() -> Sourced<Destination> {
+    let chosen = exclusive(|| locked(&FILE_FROM_CALL).clone());
+    chosen.map_or_else(|| DESTINATION.clone(), |it| Sourced::by_call(Destination::File(it)))
+}
+
 pub(super) fn describe_format() -> Sourced<String> {
     let implied = || match format(verbose::flags()) {
         Format::Text => Sourced::by_default(Format::Text),
@@ -66,7 +79,7 @@ pub(super) fn describe_format() -> Sourced<String> {
 }
 
 pub(super) fn describe_destination() -> Sourced<String> {
-    DESTINATION.show(|destination| match destination {
+    destination().show(|destination| match destination {
         Destination::Stdout => "stdout".to_owned(),
         Destination::Stderr => "stderr".to_owned(),
         Destination::File(path) => path.display().to_string(),

@@ -1,6 +1,6 @@
 //! The shortest least-squares solution, with the rank judged from a pivoted QR.
 
-use num_traits::{One, ToPrimitive, Zero};
+use num_traits::{Float, One, ToPrimitive, Zero};
 use vitrum_base::{MatMut, MatRef, Run, Scalar, Triangle, VecMut, VecRef, Workspace, real};
 use vitrum_blas::{PivotsMut, level1, scale, triangular_solve};
 
