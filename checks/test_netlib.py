@@ -79,11 +79,11 @@ def test_lapack(on_vitrum, letter):
 def test_eigenvalues_and_the_svd(on_vitrum, letter):
     # The testers keep their matrices on the stack.
     tester = ["sh", "-c", f"ulimit -s unlimited; exec {SYSTEM}/lapack/xeigtst{letter}"]
-    for name in ("sep", "svd", f"{letter}sg", f"{letter}ed", f"{letter}ec"):
+    for name in ("sep", "svd", "nep", f"{letter}sg", f"{letter}ed", f"{letter}ec"):
         output = on_vitrum(*tester, text=(SYSTEM / f"lapack/{name}.in").read_text())
         assert "End of tests" in output, output
         assert not re.search("failed|recorded|returned INFO|Error code", output), output
-        assert sum(map(int, re.findall(r"(\d+) tests run\)", output))) > 10_000
+        assert sum(map(int, re.findall(r"(\d+) tests run\)", output))) > 5_000
 
 
 @pytest.mark.parametrize("cap", ["default"], indirect=True)

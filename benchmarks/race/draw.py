@@ -61,6 +61,12 @@ def shapes(draw: random.Random) -> Iterator[Shape]:
             long = side * size(1, 4)
             is_wide = routine == "dgesdd" and draw.random() < 0.3
             yield "svd", routine, job, *((side, long) if is_wide else (long, side)), side
+    for few, many in [(2, 8), (8, 30), (30, 120), (120, 400), (400, 900)]:
+        side = size(few, many)
+        yield "eig", "dgeev", draw.choice(["VV", "NN"]), side, side, side
+        for routine in draw.sample(["dgesv", "dsysv", "dgetri", "dgeqp3"], 2):
+            side = size(few, many)
+            yield "solve", routine, "NN", side * size(1, 4 if routine == "dgeqp3" else 1), side, side
 
 
 if __name__ == "__main__":

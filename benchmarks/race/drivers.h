@@ -1,5 +1,5 @@
-// The cases of runner.c for eigenvalues, the SVD and least squares. Each has a set-up, a call and a check of one
-// sampled entry (i, j). In a shape, trans is VV for vectors too, or NN for values only.
+// The cases of runner.c for eigenvalues, the SVD, solves and least squares. Each has a set-up, a call and a check of
+// one sampled entry (i, j). In a shape, trans is VV for vectors too, or NN for values only.
 
 static struct { double *w, *u, *vt, *rhs; int *ints, liwork, lrwork, info, r; } q;
 static const int ONE = 1;
@@ -90,7 +90,55 @@ static int dgelsd_holds(size_t i, size_t j) {
     return close_to(sum, 0) && close_to(dot(q.w, q.w, q.r), dot(SAVED, SAVED, (size_t)p.m * p.n));
 }
 
+static void dgeev(void) {
+    p.fn("N", job("V"), &p.m, p.c, &p.m, q.w, p.b, q.vt, &ONE, q.u, &p.m, p.work, &p.lwork, &q.info, CHAR, CHAR);
+}
+static int dgeev_holds(size_t i, size_t j) {
+    size_t n = p.m;
+    double complex squares = 0, trace = 0, image = 0;
+    for (size_t l = 0; l < n; l++) {
+        squares += (q.w[l] + I * B[l]) * (q.w[l] + I * B[l]);
+        for (size_t c = 0; c < n; c++) trace += SAVED[l + c * n] * SAVED[c + l * n];
+    }
+    if (!close_to(squares / n, trace / n)) return 0;
+    if (!p.vectors) return 1;
+    // A pair's two columns are the parts of its first vector.
+    j -= B[j] < 0;
+    const double *re = q.u + j * n, *im = B[j] ? re + n : 0;
+    for (size_t l = 0; l < n; l++) image += SAVED[i + l * n] * (re[l] + I * (im ? im[l] : 0));
+    return close_to(image, (q.w[j] + I * B[j]) * (re[i] + I * (im ? im[i] : 0))) && dot(re, re, n) > 1e-9;
+}
+
+static void symmetric_system(void) { symmetric(), with_rhs(); }
+static void dgesv(void) { memcpy(p.a, q.rhs, 8 * p.m), p.fn(&p.m, &ONE, p.c, &p.m, q.ints, p.a, &p.m, &q.info); }
+static void dsysv(void) {
+    memcpy(p.a, q.rhs, 8 * p.m);
+    p.fn("L", &p.m, &ONE, p.c, &p.m, q.ints, p.a, &p.m, p.work, &p.lwork, &q.info, CHAR);
+}
+static int solved(size_t i, size_t j) { return close_to(residual(i) / sqrt(dot(A, A, p.m)), 0); }
+
+// The input is the library's own LU, and the matrix is kept in q.u.
+static void factored(void) {
+    real(), memcpy(q.u, p.saved, p.saved_bytes);
+    ((void (*)())dlsym(lib, "dgetrf_"))(&p.m, &p.m, p.saved, &p.m, q.ints, &q.info);
+}
+static void dgetri(void) { p.fn(&p.m, p.c, &p.m, q.ints, p.work, &p.lwork, &q.info); }
+static int dgetri_holds(size_t i, size_t j) {
+    double sum = -(double)(i == j), size = 0;
+    for (size_t l = 0, n = p.m; l < n; l++) sum += C[i + l * n] * q.u[l + j * n], size += fabs(C[i + l * n]);
+    return close_to(sum / size, 0);
+}
+
+static void dgeqp3(void) { memset(q.ints, 0, 4 * p.n), p.fn(&p.m, &p.n, p.c, &p.m, q.ints, q.w, p.work, &p.lwork, &q.info); }
+static int dgeqp3_holds(size_t i, size_t j) {
+    size_t m = p.m, a = i % (j + 1);
+    if (j && fabs(C[j + j * m]) > fabs(C[(j - 1) * (m + 1)]) * (1 + 1e-6)) return 0;
+    return close_to(dot(C + a * m, C + j * m, a + 1), dot(SAVED + (q.ints[a] - 1) * m, SAVED + (q.ints[j] - 1) * m, m));
+}
+
 static const struct Driver { const char *op, *symbol; void (*set_up)(void), (*run)(void); int (*holds)(size_t, size_t); } DRIVERS[] = {
     {"dsyevd", "dsyevd_", symmetric, dsyevd, dsyevd_holds},  {"dsyevr", "dsyevr_", symmetric, dsyevr, dsyevr_holds},
     {"zheevd", "zheevd_", hermitian, zheevd, zheevd_holds},  {"dgesdd", "dgesdd_", real, dgesdd, dgesdd_holds},
-    {"dgelsd", "dgelsd_", tall_system, dgelsd, dgelsd_holds}};
+    {"dgelsd", "dgelsd_", tall_system, dgelsd, dgelsd_holds}, {"dgeev", "dgeev_", real, dgeev, dgeev_holds},
+    {"dgesv", "dgesv_", tall_system, dgesv, solved},         {"dsysv", "dsysv_", symmetric_system, dsysv, solved},
+    {"dgetri", "dgetri_", factored, dgetri, dgetri_holds},   {"dgeqp3", "dgeqp3_", real, dgeqp3, dgeqp3_holds}};

@@ -16,8 +16,8 @@ type Types = [&'static str; 3];
 fn exported() -> impl Iterator<Item = Routine> {
     // SAFETY: it is this project's library, and only addresses are taken.
     let library = unsafe { Library::new(library()) }.unwrap();
-    // SAFETY: as above.
     Routine::all().filter(move |it| {
+        // SAFETY: as above.
         unsafe { library.get::<*const u8>(format!("scipy_{}_", it.name()).as_bytes()) }.is_ok()
     })
 }
