@@ -11,12 +11,14 @@ const WORKSPACE: usize = 256;
 const REALS: usize = 128;
 const LEADING: usize = 5;
 
-/// The sizes and options of every sample.
-struct Small;
+/// The sizes and options of the sample of the routine with this stem.
+struct Small(&'static str);
 
 impl Arguments for Small {
     fn integer(&self, name: &str) -> Option<i64> {
         Some(match name {
+            // These form a Q that is no taller than it is wide.
+            "m" if matches!(self.0, "orglq" | "unglq" | "orgrq" | "ungrq") => 2,
             "m" => 4,
             "n" => 3,
             "k" | "nrhs" | "batch" => 2,
@@ -39,7 +41,7 @@ impl Arguments for Small {
 impl Routine {
     /// The entry of a small valid call. There is one for every routine that is described.
     pub fn sample_entry(&self) -> Option<Entry> {
-        self.entry(&Small)
+        self.entry(&Small(self.stem))
     }
 }
 
@@ -95,7 +97,7 @@ impl<'a> Sample<'a> {
         };
         let integer = match (kind, name) {
             (Kind::Layout | Kind::Letter, _) => self.frame.option(name, usual_letter(name)),
-            (Kind::Integer | Kind::Info, _) => Small.integer(name).unwrap_or(1) as u64,
+            (Kind::Integer | Kind::Info, _) => Small(self.signature.routine.stem).integer(name).unwrap_or(1) as u64,
             (_, "ipiv") if self.wide => return (vec![1, 2, 3, 4], Content::Integers),
             (_, "ipiv") => return (vec![1 | 2 << 32, 3 | 4 << 32, 0, 0], Content::Integers),
             (_, "jpvt") => return (vec![0; 4], Content::Integers),

@@ -105,7 +105,7 @@ impl Call {
         let mut call = Self::new(function, operands, -1)?;
         // SAFETY: the frame follows the signature, and `Job::new` has checked the sizes.
         unsafe {
-            if let Some(work) = call.scalar("work") {
+            if let Some(work) = call.scalar("work").filter(|_| signature.routine.has("lwork")) {
                 call.frame.call::<()>(*address);
                 let lwork = work.get(0).re.min(i32::MAX.into()) as i64;
                 call = Self::new(function, operands, lwork.max(operands.job.size("n") as i64))?;

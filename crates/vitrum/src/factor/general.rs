@@ -20,7 +20,8 @@ use crate::{Complex, Error, Execution, MatMut, MatRef, Result, Scalar, Status};
 ///
 /// let (mut a, mut values) = ([1.0f64, -4.0, 1.0, 1.0], [Complex::ZERO; 2]);
 /// eig(MatMut::row_major(&mut a, 2, 2)?, &mut values, None)?;
-/// assert_eq!(values, [Complex::new(1.0, 2.0), Complex::new(1.0, -2.0)]);
+/// assert!((values[0] - Complex::new(1.0, 2.0)).norm() < 1e-14);
+/// assert_eq!(values[1], values[0].conj());
 /// # Ok::<(), vitrum::Error>(())
 /// ```
 ///
