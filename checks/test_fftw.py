@@ -88,10 +88,10 @@ def test_both_directions_agree(shape, dtype, arrange):
 
 
 @pytest.mark.parametrize("sign", [-1, 1])
-def test_the_adapter_stands_in_for_fftw(sign, tmp_path):
+def test_the_header_makes_a_library_with_fftws_names(sign, tmp_path):
     path = tmp_path / "adapter.so"
     flags = ["-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", f"-Wl,-rpath,{LIBRARY.parent}"]
-    sources = [f"-I{ROOT}/include", ROOT / "checks/fftw_adapter.c", LIBRARY]
+    sources = ["-DVITRUM_FFTW_EXPORT", "-xc", ROOT / "include/compat/fftw3.h", "-xnone", LIBRARY]
     subprocess.run(["cc", *flags, *sources, "-o", path], check=True)
     adapter = ctypes.CDLL(path)
     adapter.fftw_plan_dft_1d.restype = c_void_p

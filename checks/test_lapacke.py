@@ -2,13 +2,16 @@
 
 import ctypes
 import itertools
+import json
+import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import SYSTEM
+from conftest import RELEASE, SYSTEM
 from fortran_calls import TYPES, VITRUM, random
 
 HEADER = Path(__file__).resolve().parent.parent / "include/vitrum_lapacke.h"
@@ -46,6 +49,8 @@ def call(library, prototype, layout, case, spoil=None):
         elif kind == "char":
             letters = OPTIONS.get(argument, "NC" if letter in "cz" else "NT")
             letters = "SN" if (stem[:5], argument) == ("gesdd", "jobz") else letters
+            # With N, the reference's geesx writes to an array that it has not allocated.
+            letters = "BV" if (stem[:5], argument) == ("geesx", "sense") else letters
             words.append(ctypes.c_char(letters[case].encode()))
         elif not star:
             value = 9000 if "work" in argument else SIDE if argument[:2] == "ld" else 1
@@ -53,7 +58,9 @@ def call(library, prototype, layout, case, spoil=None):
             words.append(SCALARS[kind](SIZES.get(argument, value)))
         elif kind == "lapack_int":
             arrays[argument] = np.zeros(9000, np.int32)
-            arrays[argument][:6] = [2, 4, 3, 6, 5, 6] if argument == "ipiv" else 0
+            # An upper triangle is factored from its last column.
+            pivots = [1, 1, 3, 2, 5, 4] if case and "uplo" in parameters else [2, 4, 3, 6, 5, 6]
+            arrays[argument][:6] = pivots if argument == "ipiv" else 0
         elif f"ld{argument}" in parameters:
             matrix = random(ELEMENTS[kind], SIDE, SIDE, seed=seed) / 3
             np.fill_diagonal(matrix, np.arange(SIDE) * 0.9 + 1.3 + seed / 9)
@@ -73,6 +80,9 @@ def comparable(stem, arrays):
     is_driver = re.match("(sy|he)(ev|gv)|ges[dv]d|gee|gels[dsy]", stem)
     left_out = ["isuppz", "superb", *(["a", "rcondv"] if is_driver else [])]
     kept = {name: it for name, it in arrays.items() if "work" not in name and name not in left_out}
+    # In single precision, rounding can change the order of the eigenvalues.
+    if stem.startswith("gee") and arrays["a"].real.itemsize == 4:
+        return {name: np.sort(np.abs(kept[name])) for name in ("w", "wr", "wi") if name in kept}
     return {name: np.abs(it) if is_driver and name != "b" else it for name, it in kept.items()}
 
 
@@ -90,6 +100,10 @@ def test_each_name_gives_the_references_results_in_both_layouts(letter):
                 found = comparable(prototype[3], ours)[name]
                 if name == "w" and "I" in OPTIONS["range"][case] and "range" in prototype[4]:
                     found, it = found[:3], it[:3]
+                # vitrum keeps its best estimate of the inverse's norm, and the reference its last.
+                if name == "rcond":
+                    assert it[0] / 2 < found[0] < it[0] + 2e-4, prototype[1]
+                    continue
                 assert np.allclose(found, it, atol=2e-4), (prototype[1], layout, case, name)
 
 
@@ -105,3 +119,24 @@ def test_nan_is_refused_at_the_references_position_unless_that_is_switched_off()
     result, arrays = call(VITRUM, gesv, 101, 0, "a")
     VITRUM.LAPACKE_set_nancheck(1)
     assert result == 0 and np.isnan(arrays["b"][:6, :2]).all()
+
+
+CALL_ALL = """
+from test_lapacke import *
+for prototype in PROTOTYPES:
+    call(REFERENCE, prototype, 102, 0)
+"""
+
+
+@pytest.mark.parametrize("folders", ["lapack:blas", "openblas-pthread"])
+def test_every_name_passes_its_trial_and_moves_to_vitrum(folders, tmp_path):
+    path = ":".join(f"{SYSTEM}/{it}" for it in folders.split(":"))
+    command = [RELEASE / "vitrum", "run", "--log", tmp_path / "log", sys.executable, "-c", CALL_ALL]
+    variables = {"LD_LIBRARY_PATH": path, "OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run(command, cwd=Path(__file__).parent, env=os.environ | variables, check=True)
+    records = map(json.loads, (tmp_path / "log").read_text().splitlines())
+    calls = [it for it in records if it["event"] == "call" and it["routine"] != "sdot"]
+    assert [it["routine"] for it in calls] == [it[1].split("_")[1] for it in PROTOTYPES]
+    # The trial of LAPACKE's geesx meets the same fault of the reference's.
+    assert {it["routine"] for it in calls if it["impl"].startswith("lib")} <= {"sgeesx", "dgeesx"}
+    assert {(it["args"]["layout"], it["args"].get("info", 0)) for it in calls} == {("col", 0)}

@@ -211,6 +211,9 @@ vitrum_status_t vitrum_set_jit_profiling_flags(unsigned int flags);
 // The jitdump goes under `dir`/.debug/jit. Null restores the order JITDUMPDIR, HOME, ".".
 vitrum_status_t vitrum_set_jit_profiling_jitdumpdir(const char *dir);
 
+// Appends the log to the file `path` from now on, where %p is the process id. It turns nothing on.
+vitrum_status_t vitrum_set_verbose_output(const char *path);
+
 // Succeeds once, and only before the ISA is first used or read. Later: invalid_arguments.
 vitrum_status_t vitrum_set_max_cpu_isa(vitrum_cpu_isa_t isa);
 

@@ -1,4 +1,4 @@
-/* Discrete Fourier transforms: complex and real, of any length, in one to three dimensions.
+/* Discrete Fourier transforms: complex and real, of any length; and cosine and sine transforms.
  *
  * A forward transform takes a signal to its spectrum, with exp(-2 pi i jk / n), and an inverse one
  * goes back. Neither scales, so a round trip multiplies by the product of the lengths. */
@@ -46,6 +46,34 @@ vitrum_status_t vitrum_fft_inverse(vitrum_fft_plan_t plan, const void *spectrum,
 
 /* Frees a plan that no thread is using. Null is allowed. */
 vitrum_status_t vitrum_fft_destroy(vitrum_fft_plan_t plan);
+
+/* A general plan has one direction, any rank, any loops around it, and strides of either sign. */
+typedef struct vitrum_fft_general *vitrum_fft_general_t;
+
+/* What is done along an axis. Cosine and sine transforms are scaled as FFTW's and SciPy's are. */
+typedef enum {
+    vitrum_fft_loop = 0,
+    vitrum_fft_dft, vitrum_fft_idft,
+    vitrum_fft_dct1, vitrum_fft_dct2, vitrum_fft_dct3, vitrum_fft_dct4,
+    vitrum_fft_dst1, vitrum_fft_dst2, vitrum_fft_dst3, vitrum_fft_dst4
+} vitrum_fft_kind_t;
+
+/* The length is the signal's. Each stride is in its own array's elements, real or complex. */
+typedef struct {
+    int64_t length, input_stride, output_stride;
+    int64_t kind; /* a vitrum_fft_kind_t */
+} vitrum_fft_axis_t;
+
+/* The axes that are no loops must be all dft, all idft, or cosines and sines of a real type. A real
+ * signal's spectrum is halved in the last of them. The output's steps follow the rule of a layout,
+ * but for their signs, and the input's are free. Every result is multiplied by `scale`. If
+ * `orthogonal` is not 0, cosines and sines weigh their ends so as to be orthogonal. */
+vitrum_status_t vitrum_fft_general_create(vitrum_fft_general_t *plan, vitrum_fft_type_t type, int count,
+                                          const vitrum_fft_axis_t *axes, double scale, int orthogonal);
+
+/* The arrays may overlap in any way, as for a real transform in place. Otherwise the input is preserved. */
+vitrum_status_t vitrum_fft_general_execute(vitrum_fft_general_t plan, const void *input, void *output);
+vitrum_status_t vitrum_fft_general_destroy(vitrum_fft_general_t plan);
 
 #ifdef __cplusplus
 }

@@ -66,7 +66,14 @@ def shapes(draw: random.Random) -> Iterator[Shape]:
         yield "eig", "dgeev", draw.choice(["VV", "NN"]), side, side, side
         for routine in draw.sample(["dgesv", "dsysv", "dgetri", "dgeqp3"], 2):
             side = size(few, many)
-            yield "solve", routine, "NN", side * size(1, 4 if routine == "dgeqp3" else 1), side, side
+            yield (
+                "solve",
+                routine,
+                "NN",
+                side * size(1, 4 if routine == "dgeqp3" else 1),
+                side,
+                side,
+            )
 
 
 if __name__ == "__main__":

@@ -40,8 +40,8 @@ def flops(op: str, m: int, n: int, k: int) -> float:
         "zfft": 5 * m * (m - 1).bit_length(),
     }
     # Drivers get one nominal count, with vectors or without, so only their ratios mean anything.
-    drivers = ("dsyevd", "dsyevr", "zheevd", "dgesdd", "dgelsd", "dgeev")
-    drivers += ("dgesv", "dsysv", "dgetri", "dgeqp3")
+    drivers = ["dsyevd", "dsyevr", "zheevd", "dgesdd", "dgelsd", "dgeev"]
+    drivers += ["dgesv", "dsysv", "dgetri", "dgeqp3"]
     counts |= dict.fromkeys(drivers, 4 * m * n * min(m, n))
     return counts.get(op, 2 * m * n * k)
 

@@ -836,10 +836,10 @@ void clauum_(const char *uplo, const MKL_INT *n, MKL_Complex8 *a, const MKL_INT 
 void zlauum_(const char *uplo, const MKL_INT *n, MKL_Complex16 *a, const MKL_INT *lda, MKL_INT *info);
 #define zlauum zlauum_
 #define ZLAUUM zlauum_
-void sorglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, float *a, const MKL_INT *lda, float *tau, float *work, const MKL_INT *lwork, MKL_INT *info);
+void sorglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, float *a, const MKL_INT *lda, const float *tau, float *work, const MKL_INT *lwork, MKL_INT *info);
 #define sorglq sorglq_
 #define SORGLQ sorglq_
-void dorglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, double *a, const MKL_INT *lda, double *tau, double *work, const MKL_INT *lwork, MKL_INT *info);
+void dorglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, double *a, const MKL_INT *lda, const double *tau, double *work, const MKL_INT *lwork, MKL_INT *info);
 #define dorglq dorglq_
 #define DORGLQ dorglq_
 void sorgqr_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, float *a, const MKL_INT *lda, const float *tau, float *work, const MKL_INT *lwork, MKL_INT *info);
@@ -848,16 +848,16 @@ void sorgqr_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, float *a, con
 void dorgqr_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, double *a, const MKL_INT *lda, const double *tau, double *work, const MKL_INT *lwork, MKL_INT *info);
 #define dorgqr dorgqr_
 #define DORGQR dorgqr_
-void sormlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, float *a, const MKL_INT *lda, float *tau, float *c, const MKL_INT *ldc, float *work, const MKL_INT *lwork, MKL_INT *info);
+void sormlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const float *a, const MKL_INT *lda, const float *tau, float *c, const MKL_INT *ldc, float *work, const MKL_INT *lwork, MKL_INT *info);
 #define sormlq sormlq_
 #define SORMLQ sormlq_
-void dormlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, double *a, const MKL_INT *lda, double *tau, double *c, const MKL_INT *ldc, double *work, const MKL_INT *lwork, MKL_INT *info);
+void dormlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const double *a, const MKL_INT *lda, const double *tau, double *c, const MKL_INT *ldc, double *work, const MKL_INT *lwork, MKL_INT *info);
 #define dormlq dormlq_
 #define DORMLQ dormlq_
-void sormqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const float *a, const MKL_INT *lda, float *tau, float *c, const MKL_INT *ldc, float *work, const MKL_INT *lwork, MKL_INT *info);
+void sormqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const float *a, const MKL_INT *lda, const float *tau, float *c, const MKL_INT *ldc, float *work, const MKL_INT *lwork, MKL_INT *info);
 #define sormqr sormqr_
 #define SORMQR sormqr_
-void dormqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const double *a, const MKL_INT *lda, double *tau, double *c, const MKL_INT *ldc, double *work, const MKL_INT *lwork, MKL_INT *info);
+void dormqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const double *a, const MKL_INT *lda, const double *tau, double *c, const MKL_INT *ldc, double *work, const MKL_INT *lwork, MKL_INT *info);
 #define dormqr dormqr_
 #define DORMQR dormqr_
 void cpocon_(const char *uplo, const MKL_INT *n, const MKL_Complex8 *a, const MKL_INT *lda, const float *anorm, float *rcond, MKL_Complex8 *work, float *rwork, MKL_INT *info);
@@ -1070,10 +1070,10 @@ void ctrtrs_(const char *uplo, const char *trans, const char *diag, const MKL_IN
 void ztrtrs_(const char *uplo, const char *trans, const char *diag, const MKL_INT *n, const MKL_INT *nrhs, const MKL_Complex16 *a, const MKL_INT *lda, MKL_Complex16 *b, const MKL_INT *ldb, MKL_INT *info);
 #define ztrtrs ztrtrs_
 #define ZTRTRS ztrtrs_
-void cunglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex8 *a, const MKL_INT *lda, MKL_Complex8 *tau, MKL_Complex8 *work, const MKL_INT *lwork, MKL_INT *info);
+void cunglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex8 *a, const MKL_INT *lda, const MKL_Complex8 *tau, MKL_Complex8 *work, const MKL_INT *lwork, MKL_INT *info);
 #define cunglq cunglq_
 #define CUNGLQ cunglq_
-void zunglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex16 *a, const MKL_INT *lda, MKL_Complex16 *tau, MKL_Complex16 *work, const MKL_INT *lwork, MKL_INT *info);
+void zunglq_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex16 *a, const MKL_INT *lda, const MKL_Complex16 *tau, MKL_Complex16 *work, const MKL_INT *lwork, MKL_INT *info);
 #define zunglq zunglq_
 #define ZUNGLQ zunglq_
 void cungqr_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex8 *a, const MKL_INT *lda, const MKL_Complex8 *tau, MKL_Complex8 *work, const MKL_INT *lwork, MKL_INT *info);
@@ -1082,16 +1082,16 @@ void cungqr_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex8 
 void zungqr_(const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex16 *a, const MKL_INT *lda, const MKL_Complex16 *tau, MKL_Complex16 *work, const MKL_INT *lwork, MKL_INT *info);
 #define zungqr zungqr_
 #define ZUNGQR zungqr_
-void cunmlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex8 *a, const MKL_INT *lda, MKL_Complex8 *tau, MKL_Complex8 *c, const MKL_INT *ldc, MKL_Complex8 *work, const MKL_INT *lwork, MKL_INT *info);
+void cunmlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const MKL_Complex8 *a, const MKL_INT *lda, const MKL_Complex8 *tau, MKL_Complex8 *c, const MKL_INT *ldc, MKL_Complex8 *work, const MKL_INT *lwork, MKL_INT *info);
 #define cunmlq cunmlq_
 #define CUNMLQ cunmlq_
-void zunmlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, MKL_Complex16 *a, const MKL_INT *lda, MKL_Complex16 *tau, MKL_Complex16 *c, const MKL_INT *ldc, MKL_Complex16 *work, const MKL_INT *lwork, MKL_INT *info);
+void zunmlq_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const MKL_Complex16 *a, const MKL_INT *lda, const MKL_Complex16 *tau, MKL_Complex16 *c, const MKL_INT *ldc, MKL_Complex16 *work, const MKL_INT *lwork, MKL_INT *info);
 #define zunmlq zunmlq_
 #define ZUNMLQ zunmlq_
-void cunmqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const MKL_Complex8 *a, const MKL_INT *lda, MKL_Complex8 *tau, MKL_Complex8 *c, const MKL_INT *ldc, MKL_Complex8 *work, const MKL_INT *lwork, MKL_INT *info);
+void cunmqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const MKL_Complex8 *a, const MKL_INT *lda, const MKL_Complex8 *tau, MKL_Complex8 *c, const MKL_INT *ldc, MKL_Complex8 *work, const MKL_INT *lwork, MKL_INT *info);
 #define cunmqr cunmqr_
 #define CUNMQR cunmqr_
-void zunmqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const MKL_Complex16 *a, const MKL_INT *lda, MKL_Complex16 *tau, MKL_Complex16 *c, const MKL_INT *ldc, MKL_Complex16 *work, const MKL_INT *lwork, MKL_INT *info);
+void zunmqr_(const char *side, const char *trans, const MKL_INT *m, const MKL_INT *n, const MKL_INT *k, const MKL_Complex16 *a, const MKL_INT *lda, const MKL_Complex16 *tau, MKL_Complex16 *c, const MKL_INT *ldc, MKL_Complex16 *work, const MKL_INT *lwork, MKL_INT *info);
 #define zunmqr zunmqr_
 #define ZUNMQR zunmqr_
 

@@ -63,7 +63,8 @@ fn describe(
     let is_input = match (kind, name) {
         (Kind::Info, _) => false,
         (Kind::Opaque, "ipiv") => !stem.ends_with("trf") && !stem.ends_with("sv"),
-        (Kind::Opaque, "a") if stem == "lacpy" => true,
+        (Kind::Opaque, "a") if stem == "lacpy" || stem.ends_with("mlq") => true,
+        (Kind::Opaque, "tau") if stem.starts_with("or") || stem.starts_with("un") => true,
         (Kind::Opaque, _) => {
             parts.peek().is_some() && parts.all(|it| it.is_read && !it.is_written && !it.is_spoiled)
         }

@@ -51,7 +51,7 @@ fn as_traced(signature: &Signature, sample: &Sample, convention: Convention) -> 
     // SAFETY: a sample follows its signature.
     unsafe {
         signature.capture(&passed, &mut words);
-        signature.capture_result(&passed, &mut words);
+        signature.capture_result(&passed, 0, &mut words);
     }
     let captured = signature.args(&words).unwrap();
     captured.for_each(|name, value| {
@@ -79,7 +79,10 @@ fn every_exported_name_logs_what_the_tap_would() {
     let call_all = || {
         // SAFETY: it is this project's library.
         let library = unsafe { Library::new(&path) }.unwrap();
-        for symbol in Symbol::all() {
+        // vitrum logs the workspace that it gives itself, which the tap cannot see.
+        for symbol in
+            Symbol::all().filter(|it| !it.spelling.is_lapacke() || it.name().ends_with("_work"))
+        {
             // SAFETY: only the address is taken.
             let Ok(function) = (unsafe { library.get::<*const u8>(symbol.name().as_bytes()) })
             else {

@@ -16,7 +16,7 @@ fn file() -> Option<PathBuf> {
     let cpu = vitrum_service::cpu::host();
     let isas: Vec<_> = cpu.isas.iter().map(|isa| isa.name()).collect();
     let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one((&cpu.name, isas));
-    Some(parts::cache_folder("machine", digest, |_| true).ok()?.join("limits.json"))
+    Some(parts::cache_folder("machine", digest, &[], |_| true).ok()?.join("limits.json"))
 }
 
 pub fn measure() -> Machine {

@@ -54,13 +54,16 @@ pub fn usual_letter(name: &str) -> u8 {
 }
 
 /// Each option's letters, which CBLAS numbers in order from the first.
-const CBLAS_OPTIONS: [(&str, &[u8], u32); 6] = [
+const CBLAS_OPTIONS: [(&str, &[u8], u32); 9] = [
     ("layout", b"RC", 101),
     ("order", b"RC", 101),
     ("trans", b"NTCR", 111),
     ("uplo", b"UL", 121),
     ("diag", b"NU", 131),
     ("side", b"LR", 141),
+    ("packed", b"P", 151),
+    ("identifier", b"AB", 161),
+    ("offsetc", b"RCF", 171),
 ];
 
 #[inline]

@@ -6,7 +6,7 @@
 use crate::Signature;
 use crate::arguments::cblas_letter;
 use crate::captured::{ABSENT, GRID, Words};
-use crate::signature::{Argument, Kind, Place, descriptor};
+use crate::signature::{Kind, Place, descriptor};
 
 /// Nothing is mapped below this. Such a word is null, or a number that an unrelated function takes.
 pub const LOWEST_ADDRESS: u64 = 4096;
@@ -85,15 +85,23 @@ impl Signature {
             words[argument.offset] = unsafe {
                 match (argument.place, argument.kind) {
                     (Place::Nowhere, _) => b'C'.into(),
+                    (Place::Returned, _) => {
+                        absent |= 1 << argument.offset;
+                        0
+                    }
                     (Place::FloatRegister(index), _) if bytes == 4 => {
                         passed.floats[index][0] as u32 as u64
                     }
                     (Place::FloatRegister(index), _) => passed.floats[index][0],
                     (Place::Value(at), Kind::Integer) if passed.convention.wide => passed.word(at),
                     (Place::Value(at), Kind::Integer) => passed.word(at) as i32 as u64,
-                    (Place::Value(at), _) => {
+                    (Place::Value(at), kind)
+                        if self.spelling.is_cblas()
+                            || self.spelling.is_lapacke() && kind == Kind::Layout =>
+                    {
                         cblas_letter(passed.word(at) as u32).unwrap_or(b'?').into()
                     }
+                    (Place::Value(at), _) => (passed.word(at) as u8).to_ascii_uppercase().into(),
                     (Place::Address(at), kind) => match (passed.word(at), kind) {
                         (..LOWEST_ADDRESS, _) | (_, Kind::Info | Kind::Opaque) => {
                             absent |= 1 << argument.offset;
@@ -149,21 +157,25 @@ impl Signature {
         words[self.record_words - BATCH_WORDS..self.record_words].copy_from_slice(&work);
     }
 
-    /// Adds LAPACK's `info` to `words`, once the call has returned.
+    /// Adds LAPACK's `info` to `words`, once the call has returned the word `returned`.
     ///
     /// # Safety
     /// The call must have this signature.
     #[inline]
-    pub unsafe fn capture_result(&self, passed: &Passed, words: &mut Words) {
-        let Some(info @ Argument { place: Place::Address(at), .. }) = self.info() else { return };
-        (words[info.offset], words[ABSENT]) = (0, words[ABSENT] | 1 << info.offset);
+    pub unsafe fn capture_result(&self, passed: &Passed, returned: u64, words: &mut Words) {
+        let Some(info) = self.info() else { return };
         // SAFETY: passed on.
-        unsafe {
-            if passed.word(*at) >= LOWEST_ADDRESS {
-                words[info.offset] = passed.integer(passed.word(*at), 0) as u64;
-                words[ABSENT] &= !(1 << info.offset);
+        let value = unsafe {
+            match info.place {
+                Place::Address(at) => {
+                    (passed.word(at) >= LOWEST_ADDRESS).then(|| passed.integer(passed.word(at), 0))
+                }
+                _ => Some((returned as i32).into()),
             }
-        }
+        };
+        words[info.offset] = value.unwrap_or(0) as u64;
+        words[ABSENT] =
+            words[ABSENT] & !(1 << info.offset) | u64::from(value.is_none()) << info.offset;
     }
 
     /// The addresses that capturing reads from, but for the arrays of plans and batches.

@@ -5,7 +5,7 @@
 //! serves all routines, and adds next to nothing to the time of a tiny call.
 
 use crate::arguments::cblas_number;
-use crate::{Argument, Place, Signature};
+use crate::{Argument, Place, Signature, Spelling};
 
 /// The most words that a call can pass. A test holds the table to it.
 pub const MAX_PASSED_WORDS: usize = 48;
@@ -15,16 +15,16 @@ pub const MAX_PASSED_WORDS: usize = 48;
 pub struct Frame {
     words: [u64; MAX_PASSED_WORDS],
     count: usize,
-    is_cblas: bool,
+    spelling: Spelling,
     /// The bits of the floating-point arguments.
-    pub floats: [u64; 2],
+    pub floats: [u64; 3],
 }
 
 impl Frame {
     /// Words that are never set are 1, which is the hidden length of each of Fortran's options.
     pub fn new(signature: &Signature) -> Self {
-        let (count, is_cblas) = (signature.passed_words, signature.cblas);
-        Self { words: [1; MAX_PASSED_WORDS], count, is_cblas, floats: [0; 2] }
+        let (count, spelling) = (signature.passed_words, signature.spelling);
+        Self { words: [1; MAX_PASSED_WORDS], count, spelling, floats: [0; 3] }
     }
 
     /// The words that are passed, with Fortran's hidden lengths.
@@ -34,13 +34,14 @@ impl Frame {
 
     /// The word that stands for an option's letter.
     pub fn option(&self, name: &str, letter: u8) -> u64 {
-        cblas_number(name, letter).filter(|_| self.is_cblas).map_or(letter.into(), u64::from)
+        let is_number = self.spelling.is_cblas() || self.spelling.is_lapacke() && name == "layout";
+        cblas_number(name, letter).filter(|_| is_number).map_or(letter.into(), u64::from)
     }
 
     /// Passes `memory` in the way that the argument takes: by address, or its first word by value.
     pub fn set(&mut self, argument: &Argument, memory: &mut [u64]) {
         match argument.place {
-            Place::Nowhere => {}
+            Place::Nowhere | Place::Returned => {}
             Place::Value(at) => self.words[at] = memory[0],
             Place::FloatRegister(at) => self.floats[at] = memory[0],
             Place::Address(at) => self.words[at] = memory.as_mut_ptr().expose_provenance() as u64,
@@ -55,12 +56,12 @@ impl Frame {
     #[inline(always)]
     pub unsafe fn call<T>(&self, function: *const u8) -> T {
         type Word<const AT: usize> = u64;
-        let [first, second] = self.floats.map(f64::from_bits);
+        let [first, second, third] = self.floats.map(f64::from_bits);
         macro_rules! passing {
             ($($at:literal)*) => {{
-                type Function<T> = unsafe extern "C" fn(f64, f64, $(Word<$at>),*) -> T;
+                type Function<T> = unsafe extern "C" fn(f64, f64, f64, $(Word<$at>),*) -> T;
                 let function = std::mem::transmute::<*const u8, Function<T>>(function);
-                function(first, second, $(self.words[$at]),*)
+                function(first, second, third, $(self.words[$at]),*)
             }};
         }
         const { assert!(MAX_PASSED_WORDS == 48, "the longest list below must have every word") };

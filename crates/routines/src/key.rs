@@ -28,6 +28,7 @@ pub struct Key {
     start: usize,
     others: Vec<Part>,
     info: Option<usize>,
+    returns_info: bool,
 }
 
 type ReadStart = unsafe fn(*const u64) -> Option<u64>;
@@ -71,7 +72,7 @@ unsafe fn read(word: u64, how: Read, offset: u64) -> Option<u64> {
 
 /// Reads `OPTIONS` options and then `SIZES` sizes.
 unsafe fn read_start<
-    const CBLAS: bool,
+    const BY_VALUE: bool,
     const WIDE: bool,
     const OPTIONS: usize,
     const SIZES: usize,
@@ -81,7 +82,7 @@ unsafe fn read_start<
     (0..OPTIONS + SIZES).try_fold(0u64, |sum, at| {
         // SAFETY: passed on.
         let value = unsafe {
-            match (CBLAS, at < OPTIONS, WIDE, *words.add(at)) {
+            match (BY_VALUE, at < OPTIONS, WIDE, *words.add(at)) {
                 (true, false, true, word) => word,
                 (true, _, _, word) => (word as u32).into(),
                 (false, true, _, word) => read(word, Read::Letter, 0)?,
@@ -96,13 +97,13 @@ unsafe fn read_start<
 const MOST_OPTIONS: usize = 4;
 const MOST_SIZES: usize = 3;
 
-fn reader<const CBLAS: bool, const WIDE: bool>(options: usize, sizes: usize) -> ReadStart {
+fn reader<const BY_VALUE: bool, const WIDE: bool>(options: usize, sizes: usize) -> ReadStart {
     macro_rules! readers {
         ($($options:literal)*) => {[$([
-            read_start::<CBLAS, WIDE, $options, 0>,
-            read_start::<CBLAS, WIDE, $options, 1>,
-            read_start::<CBLAS, WIDE, $options, 2>,
-            read_start::<CBLAS, WIDE, $options, 3>,
+            read_start::<BY_VALUE, WIDE, $options, 0>,
+            read_start::<BY_VALUE, WIDE, $options, 1>,
+            read_start::<BY_VALUE, WIDE, $options, 2>,
+            read_start::<BY_VALUE, WIDE, $options, 3>,
         ]),*]};
     }
     let readers: [[ReadStart; MOST_SIZES + 1]; MOST_OPTIONS + 1] = readers!(0 1 2 3 4);
@@ -118,13 +119,16 @@ impl Key {
         word: impl Fn(usize) -> usize,
         float: impl Fn(usize) -> usize,
     ) -> Option<Self> {
-        let is_plain = matches!(signature.routine.interface, Interface::Blas | Interface::Lapack);
+        let is_plain = matches!(
+            signature.routine.interface,
+            Interface::Blas | Interface::Lapack | Interface::Mkl
+        );
         (is_plain && signature.routine.stem != "gemm_batch").then_some(())?;
         let word = |at| word(at + usize::from(convention.result_first));
         let (mut parts, mut info) = (Vec::new(), None);
         for argument in signature.logged.iter().filter(|it| counts(signature, it)) {
             let (at, is_address) = match argument.place {
-                Place::Nowhere => continue,
+                Place::Nowhere | Place::Returned => continue,
                 Place::Value(at) => (word(at), false),
                 Place::Address(at) => (word(at), true),
                 Place::FloatRegister(at) => (float(at), false),
@@ -145,7 +149,7 @@ impl Key {
         };
         let options = run(0, MOST_OPTIONS, &[Kind::Layout, Kind::Letter]);
         let sizes = run(options, MOST_SIZES, &[Kind::Integer]);
-        let read_start = match (signature.cblas, convention.wide) {
+        let read_start = match (signature.spelling.is_by_value(), convention.wide) {
             (false, false) => reader::<false, false>(options, sizes),
             (false, true) => reader::<false, true>(options, sizes),
             (true, false) => reader::<true, false>(options, sizes),
@@ -154,7 +158,8 @@ impl Key {
         let others = parts.into_iter().enumerate().skip(options + sizes);
         let others =
             others.map(|(place, (part, _))| Part { factor: factor(place), ..part }).collect();
-        Some(Self { read_start, start, others, info })
+        let returns_info = signature.info().is_some_and(|it| it.place == Place::Returned);
+        Some(Self { read_start, start, others, info, returns_info })
     }
 
     /// A number that stands for the call's shape. There is none if an address is null.
@@ -178,9 +183,12 @@ impl Key {
     /// # Safety
     /// As [`Self::fingerprint`], and the call must have returned.
     #[inline(always)]
-    pub unsafe fn info(&self, words: *const u64) -> u64 {
+    pub unsafe fn info(&self, words: *const u64, returned: u64) -> u64 {
+        let otherwise = if self.returns_info { (returned as u32).into() } else { 0 };
         // SAFETY: passed on.
-        self.info.and_then(|at| unsafe { read(*words.add(at), Read::Narrow, 0) }).unwrap_or(0)
+        self.info
+            .and_then(|at| unsafe { read(*words.add(at), Read::Narrow, 0) })
+            .unwrap_or(otherwise)
     }
 }
 

@@ -27,6 +27,8 @@ mod sample;
 mod signature;
 mod symbol;
 mod table;
+pub mod transform;
+pub mod unseen;
 
 pub use arguments::{Arguments, usual_letter};
 pub use capture::{Convention, LOWEST_ADDRESS, Passed};

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// The length of every workspace, which is more than any driver asks for at these sizes.
-const WORKSPACE: usize = 256;
+const WORKSPACE: usize = 1024;
 /// Every other array has this many real numbers, which is enough for two complex 5 by 5 matrices.
 const REALS: usize = 128;
 const LEADING: usize = 5;
@@ -71,9 +71,10 @@ pub struct Returned {
 }
 
 impl<'a> Sample<'a> {
-    /// The same for every call with these arguments. Only BLAS and LAPACK have samples.
+    /// The same for every call with these arguments. Distributed routines and plans have no samples.
     pub fn new(signature: &'a Signature, convention: Convention) -> Option<Self> {
-        matches!(signature.routine.interface, Interface::Blas | Interface::Lapack).then_some(())?;
+        matches!(signature.routine.interface, Interface::Blas | Interface::Lapack | Interface::Mkl)
+            .then_some(())?;
         let (frame, wide) = (Frame::new(signature), convention.wide);
         let mut sample = Self { signature, wide, frame, memory: Vec::new() };
         let operands = signature.routine.sample_entry().map(|it| it.operands).unwrap_or_default();
@@ -97,9 +98,16 @@ impl<'a> Sample<'a> {
         };
         let integer = match (kind, name) {
             (Kind::Layout | Kind::Letter, _) => self.frame.option(name, usual_letter(name)),
-            (Kind::Integer | Kind::Info, _) => Small(self.signature.routine.stem).integer(name).unwrap_or(1) as u64,
+            (Kind::Integer | Kind::Info, _) => {
+                Small(self.signature.routine.stem).integer(name).unwrap_or(1) as u64
+            }
             (_, "ipiv") if self.wide => return (vec![1, 2, 3, 4], Content::Integers),
             (_, "ipiv") => return (vec![1 | 2 << 32, 3 | 4 << 32, 0, 0], Content::Integers),
+            (_, "abstol") => return (vec![0], Content::Reals),
+            // The reference's estimate for a complex symmetric matrix is a rougher one.
+            (_, "rcond") if self.signature.routine.stem == "sycon" => {
+                return (vec![0], Content::Unspecified);
+            }
             (_, "jpvt") => return (vec![0; 4], Content::Integers),
             // A Schur form has zeros below its diagonal.
             (_, "a" | "b") if self.signature.routine.stem == "trsyl" => {
@@ -156,12 +164,14 @@ impl<'a> Sample<'a> {
         };
         let ([x, x_next], [y, y_next]) = (one_gave.floats, other_gave.floats);
         let results = match routine.returns() {
-            Returns::Nothing => true,
-            Returns::Index => one_gave.integer as u32 == other_gave.integer as u32,
+            Returns::Nothing if !signature.spelling.is_lapacke() => true,
+            Returns::Nothing | Returns::Index => {
+                one_gave.integer as u32 == other_gave.integer as u32
+            }
             Returns::Single => singles(x, y),
             Returns::Double => doubles(x, y),
             // CBLAS stores a complex result, so it is compared with the rest of the memory.
-            _ if signature.cblas => true,
+            _ if signature.spelling.is_cblas() => true,
             _ if !is_single => doubles(x, y) && doubles(x_next, y_next),
             _ if cfg!(target_arch = "x86_64") => words(x, y),
             _ => singles(x, y) && singles(x_next, y_next),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Element, Interface, Returns, Routine, Symbol};
+use crate::{Element, Interface, Returns, Routine, Spelling, Symbol};
 
 /// What an argument is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub enum Place {
     Value(usize),
     Address(usize),
     FloatRegister(usize),
+    /// It is the function's value.
+    Returned,
     Nowhere,
 }
 
@@ -63,8 +65,8 @@ pub struct Signature {
     pub name: String,
     /// The routine.
     pub routine: Routine,
-    /// Whether this is its CBLAS form.
-    pub cblas: bool,
+    /// Which of its forms this is.
+    pub spelling: Spelling,
     /// How many words a caller may pass, with Fortran's hidden lengths.
     pub passed_words: usize,
     /// How many words its arguments take in a record.
@@ -85,11 +87,11 @@ pub(crate) mod descriptor {
 impl Signature {
     /// Reads the symbol's line of the table.
     pub fn new(symbol: &Symbol) -> Self {
-        let (routine, cblas) = (symbol.routine, symbol.spelling.is_cblas());
+        let Symbol { routine, spelling, .. } = *symbol;
         let mut this = Self {
             name: routine.name(),
             routine,
-            cblas,
+            spelling,
             passed_words: 0,
             record_words: crate::captured::HEADER_WORDS,
             logged: Vec::new(),
@@ -103,10 +105,21 @@ impl Signature {
         }
         let has_matrix = |(name, _): (&str, _)| name.starts_with("ld") || name == "uplo";
         if routine.interface == Interface::Lapack && arguments.clone().any(has_matrix) {
-            this.add("layout", Kind::Layout, Place::Nowhere);
+            match spelling.is_lapacke() {
+                true => this.pass("layout", Kind::Layout, true),
+                false => this.add("layout", Kind::Layout, Place::Nowhere),
+            }
         }
-        arguments.clone().for_each(|(name, mark)| this.declare(name, mark));
-        if !cblas {
+        let is_passed =
+            |(name, _): &(&str, _)| !(spelling.has_own_workspace() && name.ends_with("work"));
+        arguments.clone().filter(is_passed).for_each(|(name, mark)| this.declare(name, mark));
+        if spelling.has_own_workspace() && routine.has("work") {
+            // Some routines take up to two more arrays, for what LAPACK leaves in `work`.
+            ["first_work", "second_work"]
+                .into_iter()
+                .for_each(|name| this.pass(name, Kind::Opaque, false));
+        }
+        if !spelling.is_by_value() {
             this.passed_words += arguments.filter(|(_, mark)| matches!(*mark, "c" | "s")).count();
         } else if routine.returns() == Returns::Complex {
             this.pass("result", Kind::Opaque, false);
@@ -118,17 +131,21 @@ impl Signature {
     }
 
     fn declare(&mut self, name: &'static str, mark: &str) {
-        let (cblas, kind) = (self.cblas, Kind::of(name, mark, self.routine.element()));
+        let (by_value, kind) =
+            (self.spelling.is_by_value(), Kind::of(name, mark, self.routine.element()));
         match (name, mark) {
-            ("layout", _) if cblas => self.pass(name, Kind::Layout, true),
+            ("layout", _) if by_value => self.pass(name, Kind::Layout, true),
             ("layout", _) => self.add(name, Kind::Layout, Place::Nowhere),
-            ("order", "c") if self.routine.stem == "omatcopy" => {
+            ("order", "c") if self.routine.stem.contains("mat") => {
                 let word = self.passed_words;
-                let place = if cblas { Place::Value(word) } else { Place::Address(word) };
+                let place = if by_value { Place::Value(word) } else { Place::Address(word) };
                 self.add("layout", Kind::Layout, place);
-                self.pass(name, Kind::Letter, cblas);
+                self.pass(name, Kind::Letter, by_value);
             }
-            _ if cblas && kind == Kind::Real => {
+            _ if by_value && kind == Kind::Info => self.add(name, kind, Place::Returned),
+            // It comes in floating-point registers, in a way that depends on the processor.
+            _ if by_value && kind == Kind::Complex && !self.spelling.is_cblas() => {}
+            _ if by_value && kind == Kind::Real => {
                 let floats = self.logged.iter().filter(|it| it.kind == Kind::Real).count();
                 self.add(name, Kind::Real, Place::FloatRegister(floats));
             }
@@ -141,7 +158,7 @@ impl Signature {
                 self.add(format!("nb_{name}"), Kind::Described(descriptor::BLOCK + 1), place);
                 self.pass(format!("desc{name}"), Kind::Opaque, false);
             }
-            _ => self.pass(name, kind, cblas && matches!(kind, Kind::Integer | Kind::Letter)),
+            _ => self.pass(name, kind, by_value && matches!(kind, Kind::Integer | Kind::Letter)),
         }
     }
 

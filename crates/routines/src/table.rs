@@ -21,14 +21,18 @@ pub enum Interface {
     Blas,
     Lapack,
     Scalapack,
+    /// With oneMKL's DFTI.
     Fftw,
+    /// oneMKL's additions to BLAS.
+    Mkl,
     /// Logs name it, but the tap does not watch it.
     Untraced,
 }
 
-const TABLES: [(Interface, &str); 5] = [
+const TABLES: [(Interface, &str); 6] = [
     (Interface::Blas, include_str!("../table/blas.txt")),
     (Interface::Untraced, include_str!("../table/untraced.txt")),
+    (Interface::Mkl, include_str!("../table/mkl.txt")),
     (Interface::Fftw, include_str!("../table/fftw.txt")),
     (Interface::Scalapack, include_str!("../table/scalapack.txt")),
     (Interface::Lapack, include_str!("../table/lapack.txt")),
@@ -100,7 +104,15 @@ impl Routine {
             (_, letter) => Some(letter),
         };
         let bytes = self.pattern.trim_end_matches('_').bytes();
-        bytes.filter_map(move |byte| if byte == b'?' { mark } else { Some(byte) })
+        bytes.filter_map(
+            move |byte| if byte == b'?' { mark } else { Some(byte.to_ascii_lowercase()) },
+        )
+    }
+
+    /// Whether it belongs to oneMKL's interface for transforms.
+    #[inline]
+    pub fn is_dfti(&self) -> bool {
+        self.pattern.starts_with("Dfti")
     }
 
     /// Whether the two are one routine.

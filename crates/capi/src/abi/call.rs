@@ -81,6 +81,8 @@ pub fn enter<Output: Returned, const ARGS: usize>(
         if Output::IS_LAPACK && abi.is_high_level {
             // SAFETY: the caller follows the standard.
             if let Some(position) = unsafe { nan_check::find(routine, call.row_major, &args()) } {
+                // The program's own library may have been told not to look.
+                tap::refuse();
                 return Ok(Output::refused(position));
             }
         }

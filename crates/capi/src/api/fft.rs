@@ -4,9 +4,10 @@ use std::ffi::{c_int, c_void};
 use std::fmt::Display;
 use std::mem::MaybeUninit;
 
-use vitrum_fft::{Direction, Layout, Plan, Strides, routine};
+use vitrum_fft::{Direction, GeneralPlan, Layout, Plan, Scaling, Strides, routine};
 use vitrum_routines::Element;
-use vitrum_service::{Result, Status};
+use vitrum_routines::transform::Axis;
+use vitrum_service::{Error, Result, Status};
 
 use super::{at_least, bad, destroy};
 use crate::status::guard;
@@ -19,6 +20,14 @@ const UNTYPED: &str = "fft";
 struct CLayout {
     strides: [i64; 3],
     distance: i64,
+}
+
+fn element(signal_type: c_int) -> Option<Element> {
+    b"sdcz".get((signal_type as usize).wrapping_sub(1)).copied().map(Element::of)
+}
+
+fn bad_type(signal_type: c_int) -> Error {
+    bad("type", signal_type, "a vitrum_fft_type_t, 1 to 4")
 }
 
 fn all_at_least(least: usize, name: impl Display, values: &[i64]) -> Result<[usize; 3]> {
@@ -46,11 +55,9 @@ unsafe extern "C" fn vitrum_fft_create(
     signal: Option<&CLayout>,
     spectrum: Option<&CLayout>,
 ) -> Status {
-    let element = b"sdcz".get((signal_type as usize).wrapping_sub(1)).copied().map(Element::of);
-    guard(element.map_or(UNTYPED, routine), || {
+    guard(element(signal_type).map_or(UNTYPED, routine), || {
         let place = plan.ok_or_else(|| bad("plan", "null", "a place for the plan"))?;
-        let element =
-            element.ok_or_else(|| bad("type", signal_type, "a vitrum_fft_type_t, 1 to 4"))?;
+        let element = element(signal_type).ok_or_else(|| bad_type(signal_type))?;
         let rank @ 1..=3 = rank as usize else { return Err(bad("rank", rank, "1, 2 or 3")) };
         if lengths.is_null() {
             return Err(bad("lengths", "null", "an array"));
@@ -92,6 +99,48 @@ unsafe extern "C-unwind" fn vitrum_fft_inverse(
 
 #[unsafe(no_mangle)]
 extern "C" fn vitrum_fft_destroy(plan: Option<Box<Plan>>) -> Status {
+    destroy(UNTYPED, plan)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vitrum_fft_general_create(
+    plan: Option<&mut MaybeUninit<*mut GeneralPlan>>,
+    signal_type: c_int,
+    count: c_int,
+    axes: *const Axis,
+    scale: f64,
+    orthogonal: c_int,
+) -> Status {
+    // SAFETY: the caller gives `count` axes.
+    let axes = (count > 0 && !axes.is_null())
+        .then(|| unsafe { std::slice::from_raw_parts(axes, count as usize) });
+    let name = element(signal_type).map(|it| GeneralPlan::routine_of(it, axes.unwrap_or_default()));
+    guard(name.unwrap_or(UNTYPED), || {
+        let place = plan.ok_or_else(|| bad("plan", "null", "a place for the plan"))?;
+        let element = element(signal_type).ok_or_else(|| bad_type(signal_type))?;
+        at_least(1, "count", count.into())?;
+        let axes = axes.ok_or_else(|| bad("axes", "null", "an array"))?;
+        let scaling = Scaling { factor: scale, is_orthogonal: orthogonal != 0 };
+        place.write(Box::into_raw(Box::new(GeneralPlan::new(element, axes, scaling)?)));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn vitrum_fft_general_execute(
+    plan: Option<&GeneralPlan>,
+    input: *const c_void,
+    output: *mut c_void,
+) -> Status {
+    guard(plan.map_or(UNTYPED, GeneralPlan::routine), || {
+        let plan = plan.ok_or_else(|| bad("plan", "null", "from vitrum_fft_general_create"))?;
+        // SAFETY: the caller vouches for the layouts.
+        unsafe { plan.execute(input.cast(), output.cast()) }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn vitrum_fft_general_destroy(plan: Option<Box<GeneralPlan>>) -> Status {
     destroy(UNTYPED, plan)
 }
 

@@ -125,7 +125,7 @@ fn race_with_own_libraries(
     let asked_for = contenders.len();
     let own =
         summary.own_libraries.iter().filter(|it| it.name != "vitrum" && options.against.is_empty());
-    for library in own.filter(|it| it.name != "ScaLAPACK") {
+    for library in own.filter(|it| it.name != "ScaLAPACK" && it.unseen_math().is_none()) {
         let is_there =
             |it: &Contender| matches!(it, Contender::Library(path) if *path == library.path);
         if !library.is_unchanged() {

@@ -35,7 +35,7 @@ macro_rules! headers {
 pub const HEADERS: &[File] = headers! {
     "vitrum.h" "vitrum.hpp" "vitrum_cblas.h" "vitrum_dump.h" "vitrum_fft.h" "vitrum_gpu.h"
     "compat/dnnl.h" "compat/dnnl.hpp" "compat/dnnl_debug.h"
-    "compat/cutlass/util/device_dump.h"
+    "compat/cutlass/util/device_dump.h" "compat/fftw3.h"
     "vitrum_lapacke.h" "compat/lapacke.h" "compat/dnnl_version.h" "compat/oneapi/dnnl/dnnl_version.h"
     "compat/mkl.h" "compat/mkl_blas.h" "compat/mkl_cblas.h" "compat/mkl_fortran_names.h"
     "compat/mkl_lapack.h" "compat/mkl_lapacke.h" "compat/mkl_service.h"
@@ -48,8 +48,13 @@ pub fn include_folder() -> Result<PathBuf> {
 }
 
 /// A private folder in the user's cache, which is removed when it has long gone unused.
-pub fn cache_folder(kind: &str, digest: u64, suits: fn(&Path) -> bool) -> Result<PathBuf> {
-    cache::unpack_where(kind, digest, &[], suits)
+pub fn cache_folder(
+    kind: &str,
+    digest: u64,
+    files: &[File],
+    suits: fn(&Path) -> bool,
+) -> Result<PathBuf> {
+    cache::unpack_where(kind, digest, files, suits)
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@ mod files;
 mod inherited;
 mod load;
 mod preload;
+mod python;
 mod witness;
 
 use std::ffi::OsString;
@@ -56,9 +57,9 @@ pub enum Kernels {
 
 const NO_CALLS: &str = "\
 vitrum: saw no call. Either the program called no BLAS, LAPACK, ScaLAPACK or FFTW routine (NumPy
-needs none for integer arrays, elementwise work or its own FFT), or vitrum could not come between it
-and its library: that happens when the library is linked statically, or the program is setuid or
-drops LD_PRELOAD.
+needs none for integer arrays or elementwise work), or vitrum could not come between it and its
+library: that happens when the library is linked statically, or the program is setuid or drops
+LD_PRELOAD.
 ";
 
 /// After a call, these libraries' workers spin for 30 ms or more, on the cores that vitrum's need
@@ -131,6 +132,12 @@ fn prepare(executable: &Path, options: &Options, kernels: Kernels) -> Result<Com
     let mut sanitizer = OsString::from("verify_asan_link_order=0:");
     sanitizer.push(std::env::var_os("ASAN_OPTIONS").unwrap_or_default());
     command.env("ASAN_OPTIONS", sanitizer);
+    match python::path() {
+        Ok(path) => _ = command.env("PYTHONPATH", path),
+        Err(error) => {
+            tell(&format!("vitrum: NumPy's and SciPy's transforms will not be seen: {error:#}\n"))
+        }
+    }
     match kernels {
         Kernels::Vitrums => {
             let unset =
@@ -179,6 +186,7 @@ fn report(outcome: Outcome, log: Option<Log>, output: Option<Output>, options: &
         ));
     } else if !saw_a_call && !options.no_report {
         tell(NO_CALLS);
+        summary.unseen_math().inspect(|sentence| tell(&format!("{sentence}\n")));
     }
 }
 

@@ -24,7 +24,7 @@ pub fn list() -> Result<OsString> {
 /// The link stays, since the program and its children may outlive the command.
 fn link_to(tap: &Path) -> Result<PathBuf> {
     let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(tap);
-    let link = parts::cache_folder("link", digest, |place| !would_be_split(place))?.join(TAP);
+    let link = parts::cache_folder("link", digest, &[], |place| !would_be_split(place))?.join(TAP);
     atomic::link(&link, tap)?;
     Ok(link)
 }

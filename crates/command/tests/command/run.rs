@@ -132,8 +132,8 @@ fn the_machine_is_measured_once() {
             .as_f64()
     };
     assert!(limit() > Some(0.0));
-    let kept = cache.path().join("vitrum").read_dir().unwrap().next().unwrap().unwrap();
-    let kept = kept.path().join("limits.json");
+    let folders = cache.path().join("vitrum").read_dir().unwrap().flatten();
+    let kept = folders.map(|it| it.path().join("limits.json")).find(|it| it.exists()).unwrap();
     std::fs::write(&kept, r#"{"cores":1,"f64_gflops":12345}"#).unwrap();
     assert_eq!(limit(), Some(12345.0));
     std::fs::write(&kept, "damaged").unwrap();

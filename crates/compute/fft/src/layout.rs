@@ -77,10 +77,6 @@ impl Grid {
         Ok(Self { lengths, strides, span, element_bytes })
     }
 
-    pub fn count(&self) -> usize {
-        self.lengths.iter().product()
-    }
-
     /// Whether both put every element in the same place. A stride that is never taken may differ.
     pub fn coincides_with(&self, other: &Self) -> bool {
         (0..AXES).all(|axis| self.lengths[axis] == 1 || self.strides[axis] == other.strides[axis])

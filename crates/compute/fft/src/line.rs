@@ -1,5 +1,6 @@
 //! The transform of one contiguous line.
 
+use vitrum_base::Real;
 use vitrum_service::Isa;
 
 use crate::transform::Short;
@@ -15,6 +16,7 @@ pub(crate) struct Needs {
 }
 
 pub(crate) trait Kernel: Send + Sync + 'static {
+    type Real: Real;
     type In: Copy;
     type Out: Copy;
 
@@ -23,7 +25,7 @@ pub(crate) trait Kernel: Send + Sync + 'static {
     /// Returns how many threads took part.
     ///
     /// # Safety
-    /// The lines have the kernel's lengths. They are apart, or else equal and complex. `scratch` has
+    /// The lines have the kernel's lengths. They are apart, or else begin together. `scratch` has
     /// the bytes that it needs, from the start of a cache line.
     unsafe fn run(&self, input: *const Self::In, output: *mut Self::Out, scratch: *mut u8)
     -> usize;

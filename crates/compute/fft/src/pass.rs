@@ -2,19 +2,20 @@
 //!
 //! Each line is transformed alone, so its bits do not depend on who takes it.
 
+use std::slice;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use vitrum_base::pool;
 use vitrum_base::scratch::Slot;
 use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_base::tuning::fft::{
     BLOCK_ELEMENTS, ELEMENTS_PER_THREAD, MAX_STACK_BYTES, STRIDED_LINES, TASKS_PER_THREAD,
 };
+use vitrum_base::{pool, real};
 use vitrum_service::get_num_threads;
 
+use crate::array::Array;
 use crate::buffer;
-use crate::layout::{AXES, Grid};
 use crate::line::{Kernel, Needs};
 
 pub(crate) trait Pass: Send + Sync {
@@ -24,17 +25,17 @@ pub(crate) trait Pass: Send + Sync {
     /// Returns how many threads took part, or `None` if memory ran short.
     ///
     /// # Safety
-    /// The pointers are to arrays with the pass's grids. They share no element, or else they are
-    /// equal, the lines are complex and the grids coincide.
+    /// The pointers are to arrays with the pass's layouts. They share no element, or else each line
+    /// shares memory with its own result alone.
     unsafe fn run(&self, source: *const u8, target: *mut u8) -> Option<usize>;
 }
 
 /// One array, as seen by a pass.
 struct Side {
     len: usize,
-    step: usize,
+    step: isize,
     /// The strides of the other axes, in the order of [`Lines::counts`].
-    strides: [usize; 3],
+    strides: Vec<isize>,
     /// From one line to the next in a tile, in elements.
     pitch: usize,
     /// The room for a contiguous copy of a block; 0 if lines are used where they lie.
@@ -43,10 +44,12 @@ struct Side {
 
 struct Lines<K> {
     kernel: K,
+    /// Multiplies each result.
+    factor: f64,
     source: Side,
     target: Side,
     /// The lengths of the other axes. A block is up to `width` neighbours along the first.
-    counts: [usize; 3],
+    counts: Vec<usize>,
     width: usize,
     blocks: usize,
     useful_threads: usize,
@@ -54,17 +57,26 @@ struct Lines<K> {
     buffer_bytes: usize,
 }
 
-/// Makes the pass that applies `kernel` along `axis`.
-pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -> Box<dyn Pass> {
-    let is_strided = |grid: &Grid| grid.lengths[axis] > 1 && grid.strides[axis] != 1;
-    let mut others: [_; 3] = std::array::from_fn(|index| (axis + 1 + index) % AXES);
+/// Makes the pass that applies `kernel` along `axis`, and multiplies by `factor`.
+pub(crate) fn along<K: Kernel>(
+    axis: usize,
+    kernel: K,
+    factor: f64,
+    from: &Array,
+    to: &Array,
+) -> Box<dyn Pass> {
+    let is_strided = |grid: &Array| grid.lengths[axis] > 1 && grid.strides[axis] != 1;
     let copied = if is_strided(from) { from } else { to };
-    others.sort_unstable_by_key(|&other| (copied.lengths[other] == 1, copied.strides[other]));
-    let counts = others.map(|other| from.lengths[other]);
+    let mut others = copied.inner_first();
+    others.retain(|&other| other != axis);
+    // A lone line counts as one of a loop.
+    let mut counts: Vec<_> = others.iter().map(|&other| from.lengths[other]).collect();
+    counts.resize(others.len().max(1), 1);
 
-    let least = if is_strided(copied) { STRIDED_LINES } else { 1 };
+    let whole_cache_lines = STRIDED_LINES.max(LINE_BYTES / copied.element_bytes);
+    let least = if is_strided(copied) { whole_cache_lines } else { 1 };
     let width = (BLOCK_ELEMENTS / from.lengths[axis]).max(least).min(counts[0]);
-    let blocks = counts[0].div_ceil(width) * counts[1] * counts[2];
+    let blocks = counts[0].div_ceil(width) * counts[1..].iter().product::<usize>();
     let [source, target] = [from, to].map(|grid| {
         let len = grid.lengths[axis];
         // An odd number of cache lines keeps the lines of a tile out of each other's sets.
@@ -79,7 +91,7 @@ pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -
             len,
             pitch,
             step: grid.strides[axis],
-            strides: others.map(|other| grid.strides[other]),
+            strides: others.iter().map(|&other| grid.strides[other]).chain([0]).collect(),
             tile_bytes: tile_bytes.next_multiple_of(LINE_BYTES),
         }
     });
@@ -88,17 +100,28 @@ pub(crate) fn along<K: Kernel>(axis: usize, kernel: K, from: &Grid, to: &Grid) -
         .scratch_bytes
         .saturating_add(source.tile_bytes.saturating_add(target.tile_bytes));
     let useful_threads = (from.count() / ELEMENTS_PER_THREAD).clamp(1, blocks);
-    Box::new(Lines { kernel, source, target, counts, width, blocks, useful_threads, buffer_bytes })
+    Box::new(Lines {
+        kernel,
+        factor,
+        source,
+        target,
+        counts,
+        width,
+        blocks,
+        useful_threads,
+        buffer_bytes,
+    })
 }
 
 struct Arrays<K: Kernel>(*const K::In, *mut K::Out);
 
-// SAFETY: threads take different blocks, and a grid's elements are distinct.
+// SAFETY: threads take different blocks, and a target's elements are distinct.
 unsafe impl<K: Kernel> Sync for Arrays<K> {}
 
 impl<K: Kernel> Pass for Lines<K> {
     fn needs(&self) -> Needs {
-        let is_short = self.is_one_line() && self.buffer_bytes <= MAX_STACK_BYTES;
+        let is_short =
+            self.is_one_line() && self.factor == 1.0 && self.buffer_bytes <= MAX_STACK_BYTES;
         let Needs { isa, short, .. } = self.kernel.needs();
         Needs { isa, scratch_bytes: self.buffer_bytes, short: short.filter(|_| is_short) }
     }
@@ -109,7 +132,7 @@ impl<K: Kernel> Pass for Lines<K> {
         if self.is_one_line() {
             return buffer::with(Slot::Lines, self.buffer_bytes, |buffer| {
                 // SAFETY: each array is one contiguous line, and the buffer is all scratch.
-                unsafe { self.kernel.run(arrays.0, arrays.1, buffer) }
+                unsafe { self.line(arrays.0, arrays.1, buffer) }
             });
         }
         // SAFETY: passed on.
@@ -120,6 +143,23 @@ impl<K: Kernel> Pass for Lines<K> {
 impl<K: Kernel> Lines<K> {
     fn is_one_line(&self) -> bool {
         self.blocks == 1 && self.width == 1 && self.source.tile_bytes | self.target.tile_bytes == 0
+    }
+
+    /// # Safety
+    /// As for [`Kernel::run`].
+    #[inline(always)]
+    unsafe fn line(&self, input: *const K::In, output: *mut K::Out, scratch: *mut u8) -> usize {
+        // SAFETY: passed on. The kernel has then written the whole line.
+        unsafe {
+            let threads = self.kernel.run(input, output, scratch);
+            if self.factor != 1.0 {
+                let reals = self.target.len * size_of::<K::Out>() / size_of::<K::Real>();
+                let (line, factor) =
+                    (slice::from_raw_parts_mut(output.cast::<K::Real>(), reals), real(self.factor));
+                line.iter_mut().for_each(|it| *it *= factor);
+            }
+            threads
+        }
     }
 
     /// # Safety
@@ -153,32 +193,39 @@ impl<K: Kernel> Lines<K> {
     unsafe fn block(&self, arrays: &Arrays<K>, index: usize, buffer: *mut u8) -> usize {
         let Self { source, target, counts, width, .. } = self;
         let per_row = counts[0].div_ceil(*width);
-        let (row, first) = (index / per_row, index % per_row * width);
-        let (position, lines) = ([first, row % counts[1], row / counts[1]], counts[0] - first);
-        let lines = lines.min(*width);
-        let offset = |side: &Side| (0..3).map(|axis| position[axis] * side.strides[axis]).sum();
-        // SAFETY: every offset is that of an element of a grid, or lies within its part of `buffer`.
+        let (mut row, first) = (index / per_row, index % per_row * width);
+        let lines = (counts[0] - first).min(*width);
+        let offsets = |axis: usize, place: usize| {
+            [source, target].map(|it| place as isize * it.strides[axis])
+        };
+        let [mut from, mut to] = offsets(0, first);
+        for (axis, count) in counts.iter().enumerate().skip(1) {
+            let more = offsets(axis, row % count);
+            (from, to, row) = (from + more[0], to + more[1], row / count);
+        }
+        // SAFETY: every offset is that of an element of an array, or lies within its part of `buffer`.
         unsafe {
-            let (from, to) = (arrays.0.add(offset(source)), arrays.1.add(offset(target)));
+            let (from, to) = (arrays.0.offset(from), arrays.1.offset(to));
             let scratch = buffer.add(source.tile_bytes + target.tile_bytes);
             let (input, input_gap) = if source.tile_bytes == 0 {
                 (from, source.strides[0])
             } else {
                 let tile = buffer.cast::<K::In>();
-                source.visit(lines, |far, near| *tile.add(near) = *from.add(far));
-                (tile.cast_const(), source.pitch)
+                source.visit(lines, |far, near| *tile.add(near) = *from.offset(far));
+                (tile.cast_const(), source.pitch as isize)
             };
             let (output, output_gap) = match target.tile_bytes {
                 0 => (to, target.strides[0]),
-                _ => (buffer.add(source.tile_bytes).cast(), target.pitch),
+                _ => (buffer.add(source.tile_bytes).cast(), target.pitch as isize),
             };
             let mut threads = 1;
-            for line in 0..lines {
-                let (input, output) = (input.add(line * input_gap), output.add(line * output_gap));
-                threads = threads.max(self.kernel.run(input, output, scratch));
+            for line in 0..lines as isize {
+                let (input, output) =
+                    (input.offset(line * input_gap), output.offset(line * output_gap));
+                threads = threads.max(self.line(input, output, scratch));
             }
             if target.tile_bytes != 0 {
-                target.visit(lines, |far, near| *to.add(far) = *output.add(near));
+                target.visit(lines, |far, near| *to.offset(far) = *output.add(near));
             }
             threads
         }
@@ -188,11 +235,11 @@ impl<K: Kernel> Lines<K> {
 impl Side {
     /// Gives each element's offset in the array and in the tile, going across the lines first.
     #[inline]
-    fn visit(&self, lines: usize, mut copy: impl FnMut(usize, usize)) {
-        let Self { len, pitch, step, strides: [gap, ..], .. } = *self;
+    fn visit(&self, lines: usize, mut copy: impl FnMut(isize, usize)) {
+        let (&Self { len, pitch, step, .. }, gap) = (self, self.strides[0]);
         for element in 0..len {
             for line in 0..lines {
-                copy(element * step + line * gap, line * pitch + element);
+                copy(element as isize * step + line as isize * gap, line * pitch + element);
             }
         }
     }

@@ -1,20 +1,14 @@
-//! A plan: one pass for each dimension, in each direction.
+//! A plan for both directions of a Fourier transform, in up to three dimensions.
 
 use std::fmt;
 
-use vitrum_base::scratch::Slot;
-use vitrum_base::{Execution, Target, Trace};
+use vitrum_base::Execution;
 use vitrum_routines::Element;
-use vitrum_service::{Error, Isa, Result, Status, log, require};
+use vitrum_service::{Error, Result, Status, log, require};
 
-use crate::buffer;
-use crate::layout::{Grid, LAST};
-use crate::pass::{self, Pass};
 use crate::problem::Problem;
-use crate::real::{RealForward, RealInverse, RealLine};
-use crate::transform::{Short, Transform};
-use crate::units::Precision;
-use crate::{Direction, Layout, record};
+use crate::route::{Route, Scaling};
+use crate::{Direction, Layout, buffer, record};
 
 /// A checked transform with its tables. It never changes, so threads may share it.
 pub struct Plan {
@@ -23,22 +17,12 @@ pub struct Plan {
     inverse: Route,
 }
 
-struct Route {
-    passes: Vec<Box<dyn Pass>>,
-    /// The size of the array between passes; 0 if the output serves.
-    middle_bytes: usize,
-    /// The same as the passes, where they are one short complex line.
-    short: Option<Short>,
-    isa: Isa,
-}
-
 impl Plan {
     /// Checks `layout` and plans both directions.
     pub fn new(signal: Element, layout: &Layout<'_>) -> Result<Self> {
         let problem = Problem::new(signal, layout)?;
-        let route = if signal.is_double() { Route::new::<f64> } else { Route::new::<f32> };
-        let forward = route(&problem, Direction::Forward)?;
-        let inverse = route(&problem, Direction::Inverse)?;
+        let route = |direction| Route::new(signal, &problem.axes(direction), Scaling::NONE);
+        let (forward, inverse) = (route(Direction::Forward)?, route(Direction::Inverse)?);
         Ok(Self { problem, forward, inverse })
     }
 
@@ -122,17 +106,8 @@ impl Plan {
             return Ok(execution);
         }
         let (route, timer) = (self.route(direction), log::start());
-        // SAFETY: passed on. A lone pass goes from input to output.
-        let threads = unsafe {
-            match &route.passes[..] {
-                [only] => only.run(input, output),
-                _ => route.run(input, output),
-            }
-        };
-        let Some(threads) = threads else {
-            return Err(Error::new(Status::OutOfMemory, "there is no memory to work in"));
-        };
-        let execution = route.execution(threads);
+        // SAFETY: passed on.
+        let execution = unsafe { route.run(input, output) }?;
         if let Some(timer) = timer {
             record::log(timer, &self.problem, direction, input == output, execution);
         }
@@ -143,72 +118,5 @@ impl Plan {
 impl fmt::Debug for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.problem.fmt(f)
-    }
-}
-
-impl Route {
-    fn new<T: Precision>(problem: &Problem, direction: Direction) -> Result<Self> {
-        let Problem { element, rank, signal, spectrum, .. } = problem;
-        let target = Target::current();
-        let complex = |axis: usize, from: &Grid, to: &Grid| {
-            let kernel = Transform::<T>::new(from.lengths[axis], direction, target)?;
-            Ok::<_, Error>(pass::along(axis, kernel, from, to))
-        };
-        let real = || RealLine::<T>::new(signal.lengths[LAST], direction, target);
-        let outer_axes = (1..LAST).rev().filter(|&axis| signal.lengths[axis] > 1);
-        let (mut passes, mut middle_bytes) = (Vec::new(), 0);
-
-        if !element.is_complex && direction == Direction::Inverse {
-            // The outer passes come first, and fit in neither the output nor the read-only input.
-            let middle =
-                Grid::new("spectrum", spectrum.lengths, *rank, None, spectrum.element_bytes)?;
-            let mut from = spectrum;
-            for axis in outer_axes {
-                passes.push(complex(axis, from, &middle)?);
-                (from, middle_bytes) = (&middle, middle.span * middle.element_bytes);
-            }
-            passes.push(pass::along(LAST, RealInverse(real()?), from, signal));
-        } else {
-            let (from, to) = if direction == Direction::Forward {
-                (signal, spectrum)
-            } else {
-                (spectrum, signal)
-            };
-            passes.push(if !element.is_complex {
-                pass::along(LAST, RealForward(real()?), from, to)
-            } else {
-                complex(LAST, from, to)?
-            });
-            for axis in outer_axes {
-                passes.push(complex(axis, to, to)?);
-            }
-        }
-        let highest = Isa::all().rfind(|&isa| passes.iter().any(|pass| pass.needs().isa == isa));
-        let short = if let [only] = &passes[..] { only.needs().short } else { None };
-        Ok(Self { passes, middle_bytes, short, isa: highest.unwrap_or(Isa::Baseline) })
-    }
-
-    /// With the highest ISA of any pass, and the most threads that took part in any.
-    #[inline(always)]
-    fn execution(&self, threads: usize) -> Execution {
-        Execution { trace: Trace::VECTOR, isa: self.isa, threads: threads as u16 }
-    }
-
-    /// Returns the most threads that took part in a pass, or `None` if memory ran short.
-    ///
-    /// # Safety
-    /// As for [`Plan::execute`].
-    unsafe fn run(&self, input: *const u8, output: *mut u8) -> Option<usize> {
-        buffer::with(Slot::Spectrum, self.middle_bytes, |buffer| {
-            let middle = if self.middle_bytes == 0 { output } else { buffer };
-            let (mut source, mut threads) = (input, 1);
-            for (index, pass) in self.passes.iter().enumerate() {
-                let target = if index + 1 == self.passes.len() { output } else { middle };
-                // SAFETY: `new` gave each pass the grids of these arrays.
-                threads = threads.max(unsafe { pass.run(source, target) }?);
-                source = target;
-            }
-            Some(threads)
-        })?
     }
 }

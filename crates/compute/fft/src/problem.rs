@@ -1,6 +1,7 @@
 //! What a plan computes, checked.
 
 use vitrum_routines::Element;
+use vitrum_routines::transform::{Axis, Step};
 use vitrum_service::{Result, require};
 
 use crate::Layout;
@@ -45,6 +46,21 @@ impl Problem {
             signal: Grid::new("signal", lengths, rank, signal, element.bytes())?,
             spectrum: Grid::new("spectrum", bins, rank, spectrum, 2 * element.real_bytes)?,
             strided: signal.is_some() || spectrum.is_some(),
+        })
+    }
+
+    pub fn axes(&self, direction: Direction) -> [Axis; AXES] {
+        let (sides, step) = match direction {
+            Direction::Forward => ([&self.signal, &self.spectrum], Step::Forward),
+            Direction::Inverse => ([&self.spectrum, &self.signal], Step::Inverse),
+        };
+        std::array::from_fn(|axis| {
+            let step = if axis < AXES - self.rank { Step::Loop } else { step };
+            Axis::new(
+                self.signal.lengths[axis] as i64,
+                sides.map(|it| it.strides[axis] as i64),
+                step,
+            )
         })
     }
 }

@@ -1,8 +1,10 @@
 //! The record of a call.
 
 use vitrum_base::Execution;
+use vitrum_routines::transform::{self, Description, Step};
 use vitrum_routines::{Cost, Element};
-use vitrum_service::log::{Call, Timer, Value};
+use vitrum_service::Isa;
+use vitrum_service::log::{Call, Timer, Value, tap};
 
 use crate::Direction;
 use crate::layout::LAST;
@@ -14,8 +16,7 @@ pub const IMPLEMENTATION: &str = "mixed_radix";
 /// The name in the log of a transform of such signals.
 #[inline]
 pub fn routine(signal: Element) -> &'static str {
-    [["sfft", "dfft"], ["cfft", "zfft"]][usize::from(signal.is_complex)]
-        [usize::from(signal.is_double())]
+    transform::routine(signal, Step::Forward)
 }
 
 /// Names for the dimensions from the last outwards. `x` is the signal and `y` the spectrum.
@@ -52,4 +53,22 @@ pub(crate) fn log(
     let call = Call::new(routine(*element), &args[..count], IMPLEMENTATION, execution.isa);
     let cost = Cost::of_record("fft", *element, &args[..count]);
     timer.finish(cost.added_to(call.threads(execution.threads())));
+}
+
+#[cold]
+pub(crate) fn log_general(timer: Timer, description: &Description, execution: Execution) {
+    let call = Call::new(description.routine, &description.args, IMPLEMENTATION, execution.isa);
+    timer.finish(description.cost.added_to(call.threads(execution.threads())));
+}
+
+/// Tells the tap how a call has run.
+#[inline]
+pub(crate) fn sign(receipt: &tap::Receipt, execution: Execution) {
+    extern "C" fn describe(code: u64) -> tap::Execution {
+        let isa = Isa::all().find(|&it| it as u32 == (code >> 32) as u32).unwrap_or(Isa::Baseline);
+        let threads = usize::from((code >> 16) as u16);
+        tap::Execution::of(Call::new("", &[], IMPLEMENTATION, isa).threads(threads))
+    }
+    receipt
+        .sign(u64::from(execution.threads) << 16 | u64::from(execution.isa as u32) << 32, describe);
 }

@@ -1,5 +1,6 @@
 //! Constants that a plan computes once.
 
+use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
 use vitrum_base::tuning::cache::LINE_BYTES;
@@ -9,6 +10,14 @@ use vitrum_service::{Error, Result, Status};
 pub(crate) struct Table<T> {
     elements: Vec<T>,
     start: usize,
+}
+
+thread_local!(static BYTES_MADE: Cell<usize> = const { Cell::new(0) });
+
+/// Also returns the size of all the tables that `plan` makes.
+pub(crate) fn counting_bytes<R>(plan: impl FnOnce() -> R) -> (R, usize) {
+    BYTES_MADE.set(0);
+    (plan(), BYTES_MADE.get())
 }
 
 pub(crate) fn no_memory() -> Error {
@@ -24,6 +33,7 @@ impl<T: Copy + Default> Table<T> {
         elements.resize(start, T::default());
         values.into_iter().take(len).for_each(|value| elements.push(value));
         elements.resize(start + len + 1, T::default());
+        BYTES_MADE.set(BYTES_MADE.get().saturating_add(size_of_val(&*elements)));
         Ok(Self { elements, start })
     }
 

@@ -11,7 +11,7 @@ pub enum Kind {
     /// The lane has a new thread. Words: pid, tid, the rank plus one, and the time since 1970 at
     /// which its clock read zero.
     Thread,
-    /// Defines the next site. Words: the symbol, the return address within its module, the line of
+    /// Defines the next site. Words: the symbol or all ones, the return address within its module, the line of
     /// Python or zero, and the thread's clock. Text: the paths of the library and the module, the
     /// user's file and function, and the package's file and function.
     Site,
@@ -20,17 +20,19 @@ pub enum Kind {
     Method,
     /// Calls of one shape from one site. Words: the first one's arguments, and any [`BATCH_SIZES`].
     Calls,
-    /// Calls of vitrum's own interfaces. Text: an encoded operation.
+    /// Calls of vitrum's own interfaces, and Python's transforms. Text: an encoded operation.
     Operations,
     /// Words: a call's arguments. Text: the operand, the stage and the value.
     Nonfinite,
     /// Text: a JSON record from vitrum's own log.
     Line,
+    /// Text: the path of a library that does math out of sight.
+    Library,
 }
 
-const KINDS: [Kind; 7] = {
+const KINDS: [Kind; 8] = {
     use Kind::*;
-    [Thread, Site, Method, Calls, Operations, Nonfinite, Line]
+    [Thread, Site, Method, Calls, Operations, Nonfinite, Line, Library]
 };
 
 /// How many calls there were, and how they ran. Times are in picoseconds, since a tiny call's share

@@ -16,7 +16,8 @@ use crate::packages::public_name;
 use crate::symbols::Symbols;
 
 pub struct Site {
-    pub signature: Rc<Signature>,
+    /// Absent where calls describe themselves.
+    pub signature: Option<Rc<Signature>>,
     /// The file name of the library that the call was bound to.
     pub library: String,
     /// Its module is empty for generated code.
@@ -50,9 +51,10 @@ impl Catalog {
     /// Reads a site's definition, from a thread whose clock read zero at `epoch`.
     pub fn site(&mut self, message: &Message, epoch: u64) -> Option<Site> {
         let &[symbol, offset, line, clock] = message.words else { return None };
-        let symbol = Symbol::find(symbol as u32)?;
-        let signature = self.signatures.entry(symbol.id);
-        let signature = Rc::clone(signature.or_insert_with(|| Signature::new(&symbol).into()));
+        let signature = u32::try_from(symbol).ok().and_then(Symbol::find).map(|symbol| {
+            let signature = self.signatures.entry(symbol.id);
+            Rc::clone(signature.or_insert_with(|| Signature::new(&symbol).into()))
+        });
         let [library, module, file, function, library_file, library_function] = message.parts();
         let [library, module] = [library, module].map(|it| Path::new(OsStr::from_bytes(it)));
         let mut caller = Caller {
@@ -72,10 +74,14 @@ impl Catalog {
             read_at = module.metadata().and_then(|it| it.modified()).unwrap_or(read_at);
         }
         self.quote(&caller, read_at);
+        self.mention(library);
+        Some(Site { signature, library: file_name(library), caller, offset })
+    }
+
+    pub fn mention(&mut self, library: &Path) {
         if self.libraries.insert(library.to_owned()) {
             self.records.extend(Library::at(library).map(|it| it.record()));
         }
-        Some(Site { signature, library: file_name(library), caller, offset })
     }
 
     /// A file that has changed since the program was made from it may have other text on that line.

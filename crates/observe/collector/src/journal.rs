@@ -54,7 +54,7 @@ fn end_with_origin(record: &mut Object, call: &Calls, context: &Context) {
         record
             .nest("grid", |it| members.for_each(|(key, number)| _ = it.count(key, number.into())));
     }
-    if let Some(site) = context.site.as_ref().filter(|site| site.caller != Caller::default()) {
+    if let Some(site) = Some(&context.site).filter(|site| site.caller != Caller::default()) {
         let Caller { module, symbol, file, line, function, library_function } = &site.caller;
         let offset = if symbol.is_empty() && !module.is_empty() {
             format!("{:#x}", site.offset)

@@ -1,5 +1,9 @@
 //! Adds messages up before they reach the summary, which takes far longer over each.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
 use foldhash::HashMap;
 use vitrum_channel::{Kind, Message, Tally, Traits};
 use vitrum_report::{Calls, Live, Summary};
@@ -75,8 +79,11 @@ impl<'a> Ledger<'a> {
     fn add(&mut self, message: &Message, transcript: &mut Transcript) -> Option<()> {
         match message.kind {
             Kind::Thread => transcript.change_thread(message, &mut self.catalog),
-            Kind::Site => {
-                transcript.define_site(message, &mut self.catalog)?;
+            Kind::Site | Kind::Library => {
+                match message.kind {
+                    Kind::Site => transcript.define_site(message, &mut self.catalog)?,
+                    _ => self.catalog.mention(Path::new(OsStr::from_bytes(message.text))),
+                }
                 for record in std::mem::take(&mut self.catalog.records) {
                     self.add_line(record.as_bytes());
                 }
@@ -116,7 +123,8 @@ impl<'a> Ledger<'a> {
         self.saw_a_call = true;
         let Tally { count, ps, least_ps, most_ps, start, depth, method, threads, .. } =
             message.tally;
-        let args = transcript.site(message).and_then(|site| site.signature.args(message.words));
+        let args =
+            transcript.site(message).and_then(|site| site.signature.as_ref()?.args(message.words));
         let info = args.map_or(0, |args| args.info());
         let Tally { first, last, traits, fingerprint, .. } = message.tally;
         let apart = if most_ps >= Tally::APART_PS { first } else { 0 };

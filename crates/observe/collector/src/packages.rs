@@ -16,7 +16,7 @@ pub fn public_name(file: &str, name: &str) -> String {
             &["np", part][..]
         }
         ["numpy", ..] => &["np"],
-        ["scipy", "linalg", ..] => &modules[..2],
+        ["scipy", "linalg" | "fft" | "signal", ..] => &modules[..2],
         _ => &modules,
     };
     [modules, &[name]].concat().join(".")

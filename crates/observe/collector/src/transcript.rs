@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use vitrum_channel::{BATCH_SIZES, Kind, Message};
-use vitrum_report::{Caller, Calls};
+use vitrum_channel::{BATCH_SIZES, Message};
+use vitrum_report::Calls;
 use vitrum_service::log::{Method, Operation, Value};
 
 use crate::catalog::{Catalog, Site, text};
@@ -30,8 +30,7 @@ pub struct Thread {
 /// All that a message refers to.
 pub struct Context {
     pub thread: Thread,
-    /// Calls of vitrum's own interfaces have none.
-    pub site: Option<Rc<Site>>,
+    pub site: Rc<Site>,
     method: Option<Rc<[String; 5]>>,
 }
 
@@ -57,12 +56,11 @@ impl Transcript {
     }
 
     pub fn site(&self, message: &Message) -> Option<&Rc<Site>> {
-        self.sites.get(message.site as usize).filter(|_| message.kind != Kind::Operations)
+        self.sites.get(message.site as usize)
     }
 
     pub fn context(&self, message: &Message) -> Option<Context> {
-        let site = self.site(message).cloned();
-        (site.is_some() || message.kind == Kind::Operations).then_some(())?;
+        let site = Rc::clone(self.site(message)?);
         let method = match usize::from(message.tally.method).checked_sub(1) {
             Some(number) => Some(Rc::clone(self.methods.get(number)?)),
             None => None,
@@ -75,7 +73,7 @@ impl Context {
     /// Lends `look` the typed record of a message's calls.
     pub fn describe<R>(&self, message: &Message, look: impl FnOnce(&Calls) -> R) -> Option<R> {
         let (tally, Thread { pid, tid, rank, epoch, .. }) = (message.tally, self.thread);
-        let (site, unknown) = (self.site.as_deref(), Caller::default());
+        let site = &*self.site;
         let with = |operation: &Operation, is_query, grid| {
             look(&Calls {
                 operation,
@@ -84,7 +82,7 @@ impl Context {
                 count: tally.count,
                 ns: [tally.ps, tally.least_ps, tally.most_ps].map(|ps| ps as f64 / 1e3),
                 threads: tally.threads,
-                caller: site.map_or(&unknown, |site| &site.caller),
+                caller: &site.caller,
                 traits: &tally.traits.names(),
                 span_ns: [tally.first, tally.last].map(|it| epoch.wrapping_add(it)),
                 pid,
@@ -93,24 +91,30 @@ impl Context {
                 start_ns: (tally.start != 0).then(|| epoch.wrapping_add(tally.start)),
             })
         };
-        let Some(site) = site else {
-            return Some(with(&Operation::decode(message.text, &mut Vec::new())?, false, None));
+        let method: Option<Method> =
+            self.method.as_ref().map(|it| it.each_ref().map(String::as_str));
+        let Some(signature) = &site.signature else {
+            let mut args = Vec::new();
+            let operation = Operation::decode(message.text, &mut args)?;
+            if let ("onednn", [(_, Value::Text(fields))]) = (operation.routine, operation.args) {
+                return vitrum_report::with_primitive(fields, |it| with(it, false, None));
+            }
+            return Some(with(
+                &Operation { method: method.unwrap_or(operation.method), ..operation },
+                false,
+                None,
+            ));
         };
-        let method: Method = match &self.method {
-            Some(method) => method.each_ref().map(String::as_str),
-            None => [&site.library, "unknown", "", "", ""],
-        };
-        let args = site.signature.args(message.words)?;
+        let method = method.unwrap_or([&site.library, "unknown", "", "", ""]);
+        let args = signature.args(message.words)?;
         let grid = args.grid().map(Into::into);
-        Some(args.describe(method, |operation| {
-            match &message.words[site.signature.record_words..] {
-                [] => with(operation, args.is_query(), grid),
-                batch => {
-                    let known = BATCH_SIZES.into_iter().zip(batch).filter(|(_, size)| **size != 0);
-                    let sizes = known.map(|(name, &size)| (name, Value::Int(size as i64)));
-                    let args: Vec<_> = operation.args.iter().copied().chain(sizes).collect();
-                    with(&Operation { args: &args, ..*operation }, false, grid)
-                }
+        Some(args.describe(method, |operation| match &message.words[signature.record_words..] {
+            [] => with(operation, args.is_query(), grid),
+            batch => {
+                let known = BATCH_SIZES.into_iter().zip(batch).filter(|(_, size)| **size != 0);
+                let sizes = known.map(|(name, &size)| (name, Value::Int(size as i64)));
+                let args: Vec<_> = operation.args.iter().copied().chain(sizes).collect();
+                with(&Operation { args: &args, ..*operation }, false, grid)
             }
         }))
     }

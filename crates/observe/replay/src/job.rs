@@ -113,6 +113,9 @@ impl Job {
     fn settle_operands(&mut self) -> Result<u128, &'static str> {
         let entry = self.entry().ok_or("an option or a size is not valid")?;
         entry.check.ok_or(NOT_COVERED)?;
+        // The leading dimension of vectors that are not wanted means nothing.
+        let is_used = |array: &str| entry.operands.iter().any(|it| it.name == array);
+        self.values.retain(|name, _| name.strip_prefix("ld").is_none_or(is_used));
         // An array that is described twice takes the leading dimension of its taller part.
         let mut strided: Vec<_> =
             entry.operands.iter().filter(|it| it.form != Form::Packed).collect();

@@ -113,9 +113,10 @@ impl Call {
             let value: Option<f64> = match signature.routine.returns() {
                 Returns::Double => Some(call.frame.call(*address)),
                 Returns::Single => Some(call.frame.call::<f32>(*address).into()),
-                Returns::Index => {
-                    Some(f64::from(call.frame.call::<i32>(*address)) + f64::from(signature.cblas))
-                }
+                Returns::Index => Some(
+                    f64::from(call.frame.call::<i32>(*address))
+                        + f64::from(signature.spelling.is_cblas()),
+                ),
                 Returns::Nothing | Returns::Complex => {
                     call.frame.call::<()>(*address);
                     None

@@ -20,6 +20,7 @@ mod write;
 pub use library::Library;
 pub use live::{Caller, Calls, Live};
 pub use machine::Machine;
+pub use read::with_primitive;
 pub use run::Run;
 pub use script::Script;
 pub use summary::{By, Measured, Problem, Summary};

@@ -20,6 +20,14 @@ const NAMES: [(&str, &str); 12] = [
     ("libtorch_cpu", "PyTorch"),
 ];
 
+/// Begins the implementation of a call that the oneDNN inside PyTorch has done.
+pub(crate) const ONEDNN: &str = "oneDNN";
+
+/// Whether the tap gives this name to a library, so that it is none of vitrum's implementations.
+pub(crate) fn is_another(name: &str) -> bool {
+    name.contains(".so") || [ONEDNN, "pocketfft"].contains(&name)
+}
+
 /// The name that people know a library by, if its file's or folder's name tells it.
 pub(crate) fn known_name(file: &str) -> Option<&'static str> {
     NAMES.into_iter().find(|(part, _)| file.contains(part)).map(|(_, name)| name)
@@ -66,6 +74,11 @@ impl Library {
         };
         let name = known_name(&last(&path)?).or_else(by_folder).unwrap_or(&file).to_owned();
         Some(Self { identity: identity(&path)?, file, name, path })
+    }
+
+    /// The math that it does where the tap cannot see, if it is known to do any.
+    pub fn unseen_math(&self) -> Option<&'static str> {
+        vitrum_routines::unseen::math_in(&self.file)
     }
 
     /// Whether the file is still the one that the program loaded. Loading a library runs its code,

@@ -48,7 +48,9 @@ unsafe fn route_slowly(registers: &mut Registers, stub: &'static Stub) -> usize 
     // SAFETY: passed on.
     unsafe {
         let is_hidden = recording::is_hidden(thread, stub, binding, registers);
-        if is_hidden && binding.attach.is_none() || !passes_probation(binding, registers) {
+        if is_hidden && binding.attach.is_none() && !binding.is_shadowed
+            || !passes_probation(binding, registers)
+        {
             return binding.own;
         }
         // vitrum reads every scalar, where the library may pass over one that it has no use for.
@@ -57,7 +59,7 @@ unsafe fn route_slowly(registers: &mut Registers, stub: &'static Stub) -> usize 
         let on_vitrum = binding.attach.is_some() && !(binding.is_rerouted() && has_null());
         thread.introduce(binding);
         if is_hidden || recording::watch(thread, binding, registers, on_vitrum).is_none() {
-            if !on_vitrum {
+            if !on_vitrum && !binding.is_shadowed {
                 return binding.own;
             }
             dispatch(thread, binding, registers, on_vitrum);
@@ -77,6 +79,10 @@ pub unsafe fn dispatch(
     registers: &mut Registers,
     on_vitrum: bool,
 ) -> u64 {
+    if binding.is_shadowed {
+        // SAFETY: passed on.
+        return unsafe { crate::transforms::dispatch(thread, binding, registers) };
+    }
     let registers = registers.words().cast_mut().cast();
     // SAFETY: passed on. Lengths that a C caller left out are words of its own frame.
     unsafe {

@@ -11,8 +11,8 @@ use in_registers::InRegisters;
 pub(crate) use points::expands_twiddles;
 pub(crate) use radix::Constants;
 use radix::{AnyPrime, Radix};
-use sweep::{LeafSweep, MergeSweep, ProductSweep};
-pub(crate) use sweep::{Leaves, Merges, Products};
+use sweep::{LeafSweep, MergeSweep, MirrorSweep, ProductSweep};
+pub(crate) use sweep::{Leaves, Merges, Mirrors, Products};
 use vitrum_service::Isa;
 
 use crate::vector::Vector;
@@ -45,6 +45,7 @@ pub(crate) struct Unit {
     any_prime: Kernels,
     pub multiply: Entry<Products>,
     pub swap_and_multiply: Entry<Products>,
+    pub mix_mirrors: Entry<Mirrors>,
 }
 
 /// Primes above this have no butterfly of their own.
@@ -124,6 +125,7 @@ impl Unit {
             any_prime: const { Kernels::of::<V, AnyPrime>(0) },
             multiply: V::enter::<ProductSweep<false>>,
             swap_and_multiply: V::enter::<ProductSweep<true>>,
+            mix_mirrors: V::enter::<MirrorSweep>,
         }
     }
 

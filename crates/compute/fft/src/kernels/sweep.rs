@@ -5,6 +5,8 @@
 
 use std::marker::PhantomData;
 
+use vitrum_base::real;
+
 use super::Entry;
 use super::points::{Factored, Whole, opaque, twiddle_row_bytes};
 use super::radix::{Constants, Radix};
@@ -149,6 +151,43 @@ impl<V: Vector, const SWAP: bool> Routine<V> for ProductSweep<SWAP> {
                 offset += V::BYTES;
             }
             if SWAP { tail.swap() } else { tail }.times(factors.add(last)).store(to.add(last));
+        }
+    }
+}
+
+/// Mixes bins with their mirror images, which is the step between a real line's spectrum and that of its
+/// pairs of samples. The vectors work inwards from both ends, perhaps in place, and do not meet.
+pub(crate) struct Mirrors {
+    pub twiddles: *const u8,
+    pub vectors: usize,
+    /// The size of all the bins.
+    pub bytes: usize,
+    pub scale: f64,
+}
+
+pub(super) struct MirrorSweep;
+
+impl<V: Vector> Routine<V> for MirrorSweep {
+    type Arguments = Mirrors;
+
+    #[cfg_attr(optimised, inline(always))]
+    unsafe fn run(mirrors: &Mirrors, from: *const u8, to: *mut u8) {
+        let &Mirrors { twiddles, vectors, bytes, scale } = mirrors;
+        let signs: [[V::Real; 2]; MAX_LANES] = [[real(1.0), real(-1.0)]; MAX_LANES];
+        // SAFETY: the caller vouches for the bins, the twiddles and a real number after those.
+        unsafe {
+            let (scale, conjugate) = (V::splat(scale), V::load(signs.as_ptr().cast()));
+            let both = scale.mul(conjugate);
+            for low in (0..vectors).map(|index| index * V::BYTES) {
+                let high = bytes - V::BYTES - low;
+                let (a, b) = (
+                    V::load(from.add(low)).mul(scale),
+                    V::load(from.add(high)).reverse().mul(both),
+                );
+                let (even, odd) = (a.add(b), a.sub(b).times(twiddles.add(low)));
+                even.add(odd).store(to.add(low));
+                even.sub(odd).mul(conjugate).reverse().store(to.add(high));
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ use super::Transform;
 use super::recipe::Recipe;
 use crate::kernels::{Entry, Products, Unit};
 use crate::line::Kernel;
-use crate::roots::root;
+use crate::roots::Roots;
 use crate::table::{Table, no_memory};
 use crate::units::Precision;
 use crate::{Direction, primes};
@@ -43,8 +43,8 @@ impl<T: Precision> Convolution<T> {
         let powers = Table::new(count, primes::generator_powers(len))?;
         let mut logarithms = Table::new(count, [])?;
         (0..).zip(&*powers).for_each(|(index, &power)| logarithms[power as usize - 1] = index);
-        let operand =
-            (0..count).map(|j| root(powers[(count - j) % count] as usize, len, direction));
+        let roots = Roots::new(len, direction)?;
+        let operand = (0..count).map(|j| roots.get(powers[(count - j) % count] as usize));
         let operand = Table::new(count, operand)?;
         let mut this =
             Self::new(len, Method::Rader { powers, logarithms }, operand, inner, target)?;
@@ -61,7 +61,8 @@ impl<T: Precision> Convolution<T> {
     ) -> Result<Self> {
         let mut operand = Table::new(inner.len, [])?;
         let square = |j: usize| (j as u128 * j as u128 % (2 * len) as u128) as usize;
-        let chirp = Table::new(len, (0..len).map(|j| root::<T>(square(j), 2 * len, direction)))?;
+        let roots = Roots::new(2 * len, direction)?;
+        let chirp = Table::new(len, (0..len).map(|j| roots.get::<T>(square(j))))?;
         for (j, value) in chirp.iter().enumerate() {
             (operand[j], operand[(inner.len - j) % inner.len]) = (value.conj(), value.conj());
         }

@@ -263,6 +263,7 @@ impl<T: Precision> Transform<T> {
 }
 
 impl<T: Precision> Kernel for Transform<T> {
+    type Real = T;
     type In = Complex<T>;
     type Out = Complex<T>;
 

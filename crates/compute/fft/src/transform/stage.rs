@@ -6,7 +6,7 @@ use vitrum_service::{Error, Result};
 
 use super::recipe::Recipe;
 use crate::kernels::{Constants, Kernels, Merges, expands_twiddles};
-use crate::roots::root;
+use crate::roots::{Roots, root};
 use crate::table::Table;
 use crate::units::Precision;
 use crate::vector::MAX_LANES;
@@ -95,6 +95,7 @@ impl<T: Precision> Stage<T> {
         let first = |index: usize| {
             index / per_row * leaf_len + (index % per_row * lanes).min(leaf_len - lanes)
         };
+        let roots = Roots::new(merged_len, direction)?;
         let rows_of = |butterflies: usize, width: usize| {
             let expand = width == lanes && expands_twiddles(vector);
             let row_len = if expand { 2 * width } else { width };
@@ -102,7 +103,7 @@ impl<T: Precision> Stage<T> {
             for (index, butterfly) in table.chunks_exact_mut((radix - 1) * row_len).enumerate() {
                 for (j, row) in (1..).zip(butterfly.chunks_exact_mut(row_len)) {
                     for (lane, k) in (0..width).zip(first(index)..) {
-                        let factor @ Complex { re, im } = root::<T>(j * k, merged_len, direction);
+                        let factor @ Complex { re, im } = roots.get::<T>(j * k);
                         if expand {
                             (row[lane], row[width + lane]) =
                                 (Complex::new(re, re), Complex::new(-im, im));

@@ -71,6 +71,12 @@ pub(crate) trait Vector: Arithmetic {
     /// Exchanges the parts of each number.
     fn swap(self) -> Self;
 
+    /// Reverses the order of the numbers. This serves for one lane.
+    #[cfg_attr(optimised, inline(always))]
+    fn reverse(self) -> Self {
+        self
+    }
+
     /// The complex product with a vector in memory, after which one more real number may be read.
     unsafe fn times(self, factors: *const u8) -> Self;
 

@@ -48,6 +48,7 @@ impl Vector for Quad32 {
     const LANES: usize = 2;
 
     register!(@ swap(self) vrev64q_f32(self.0));
+    register!(@ reverse(self) vextq_f32::<2>(self.0, self.0));
     product!(vtrn1q_f32, vtrn2q_f32, vnegq_f32);
 
     #[cfg_attr(optimised, inline(always))]

@@ -76,6 +76,7 @@ impl Vector for Zmm64 {
     const LANES: usize = 4;
 
     register!(@ swap(self) _mm512_permute_pd::<0x55>(self.0));
+    register!(@ reverse(self) _mm512_shuffle_f64x2::<0x1b>(self.0, self.0));
     // The load unit duplicates even elements for nothing, but not odd ones.
     fused_products!(_mm512_fmaddsub_pd, [_mm512_movedup_pd, _mm512_movedup_pd at 8]);
 
@@ -101,6 +102,10 @@ impl Vector for Zmm32 {
     const LANES: usize = 8;
 
     register!(@ swap(self) _mm512_permute_ps::<0xb1>(self.0));
+    register!(@ reverse(self) {
+        let order = _mm512_setr_epi64(7, 6, 5, 4, 3, 2, 1, 0);
+        _mm512_castpd_ps(_mm512_permutexvar_pd(order, _mm512_castps_pd(self.0)))
+    });
     fused_products!(_mm512_fmaddsub_ps, [_mm512_moveldup_ps, _mm512_movehdup_ps at 0]);
 
     #[cfg_attr(optimised, inline(always))]
@@ -121,6 +126,7 @@ impl Vector for Ymm64 {
     const LANES: usize = 2;
 
     register!(@ swap(self) _mm256_permute_pd::<0x5>(self.0));
+    register!(@ reverse(self) _mm256_permute2f128_pd::<1>(self.0, self.0));
     fused_products!(_mm256_fmaddsub_pd, [_mm256_movedup_pd, _mm256_movedup_pd at 8]);
 
     #[cfg_attr(optimised, inline(always))]
@@ -138,6 +144,7 @@ impl Vector for Ymm32 {
     const LANES: usize = 4;
 
     register!(@ swap(self) _mm256_permute_ps::<0xb1>(self.0));
+    register!(@ reverse(self) _mm256_castpd_ps(_mm256_permute4x64_pd::<0x1b>(_mm256_castps_pd(self.0))));
     fused_products!(_mm256_fmaddsub_ps, [_mm256_moveldup_ps, _mm256_movehdup_ps at 0]);
 
     #[cfg_attr(optimised, inline(always))]
@@ -193,6 +200,7 @@ impl Vector for Xmm32 {
     const LANES: usize = 2;
 
     register!(@ swap(self) _mm_shuffle_ps::<0xb1>(self.0, self.0));
+    register!(@ reverse(self) _mm_shuffle_ps::<0x4e>(self.0, self.0));
 
     #[cfg_attr(optimised, inline(always))]
     unsafe fn times(self, factors: *const u8) -> Self {

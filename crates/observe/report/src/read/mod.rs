@@ -18,6 +18,7 @@ use std::sync::mpsc::sync_channel;
 
 use blocks::{Blocks, Stop};
 pub(crate) use line::read_block;
+pub use onednn::with_primitive;
 pub(crate) use scan::{cut, words};
 
 use crate::Summary;

@@ -1,5 +1,7 @@
 //! oneDNN's verbose lines, of versions 0 to 3, after their marker.
 
+use vitrum_service::log::{Operation, Value};
+
 use super::onednn_problem::{convolution, matmul, operands, type_bytes};
 use super::repeats::Timed;
 use super::{NoRecord, Parsed, amount, cut, timestamp};
@@ -13,6 +15,20 @@ const LIBRARIES: [&str; 5] =
 /// `is_early` says that the marker is one from before version 2.6.
 pub(super) fn parse(record: &str, is_early: bool) -> Parsed<'_> {
     event(record, is_early).ok_or(NoRecord::Damaged)
+}
+
+/// Lends `look` the typed record of a primitive, from the fields of its line between `exec` and the time.
+pub fn with_primitive<R>(fields: &str, look: impl FnOnce(&Operation) -> R) -> Option<R> {
+    let timed = format!("{fields},0");
+    let mut call = call(&timed, Origin::default(), false)?;
+    call.complete();
+    let implementation = format!("{}:{}", crate::library::ONEDNN, call.implementation);
+    let precision = if call.precision == Precision::F32 { "f32" } else { "" };
+    let [flops, bytes] =
+        [call.flops, call.bytes].map(|count| (count > 0.0).then_some(count as u64));
+    let (args, method) =
+        (&[("problem", Value::Text(&call.shape))], [&implementation, "unknown", "", precision, ""]);
+    Some(look(&Operation { routine: &call.routine, args, method, flops, bytes }))
 }
 
 /// What oneDNN's latest line was.

@@ -35,7 +35,7 @@ args! {
     Jobz "jobz" Jobu "jobu" Jobvt "jobvt" Jobvl "jobvl" Jobvr "jobvr" Range "range" Itype "itype"
     Alpha "alpha" Beta "beta" Lda "lda" Ldb "ldb" Ldc "ldc" Incx "incx" Incy "incy"
     Rsa "rsa" Rsb "rsb" Rsc "rsc" Direction "direction" Placement "placement" Kind "kind"
-    Dimensions "dimensions"
+    Dimensions "dimensions" Problem "problem"
     Src "src" Weights "weights" Dst "dst" SrcTag "src_tag" WeightsTag "weights_tag"
     Groups "groups" Lwork "lwork" Info "info"
 }

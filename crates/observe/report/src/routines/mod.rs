@@ -139,6 +139,7 @@ impl Call<'_> {
             let letter = self.routine.trim_start_matches('p').bytes().next();
             self.precision = match (self.standard, letter) {
                 (Some(standard), _) => standard.precision,
+                _ if self.routine.starts_with("dfti") => Precision::Other,
                 (None, Some(b's' | b'c')) => Precision::F32,
                 (None, Some(b'd' | b'z')) => Precision::F64,
                 _ => Precision::Other,

@@ -7,7 +7,7 @@ use vitrum_routines::Routine;
 
 /// Each phrase, and the stems that it stands for.
 const PHRASES: &[(&str, &str)] = &[
-    ("product", "gemm gemm3m gemmt gemmtr bgemm symm hemm matmul"),
+    ("product", "gemm gemm3m gemmt gemmtr bgemm hgemm symm hemm matmul"),
     ("Gram product", "syrk herk"),
     ("rank-2k update", "syr2k her2k"),
     ("triangular product", "trmm trmv tbmv tpmv lauum"),
@@ -18,7 +18,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("scaling", "scal sscal dscal lascl"),
     ("norm", "nrm2 asum lange lansy lanhe lantr"),
     ("largest element", "amax"),
-    ("copy", "copy lacpy omatcopy gemr2d"),
+    ("copy", "copy lacpy omatcopy omatcopy2 imatcopy gemr2d"),
     ("swap", "swap laswp"),
     ("rotation", "rot srot drot rotm rotg rotmg lartg"),
     ("triangular solve", "trsm trsv tbsv tpsv trtrs tptrs tbtrs"),
@@ -54,6 +54,8 @@ const PHRASES: &[(&str, &str)] = &[
     ("reduction", "sytrd hetrd gehrd gebrd"),
     ("balancing", "gebal gebak"),
     ("FFT", "fft"),
+    ("DCT", "sdct ddct"),
+    ("DST", "sdst ddst"),
 ];
 
 /// The phrase for a routine as a log spells it, if there is one.
@@ -69,7 +71,8 @@ pub(crate) fn phrase(routine: &str) -> Option<&'static str> {
     let stem = STEMS.get(&routine).copied().unwrap_or(&routine);
     match stem {
         _ if routine.contains("fftw") && routine.contains("_plan_") => Some("FFT plan"),
-        _ if routine.contains("fftw") => Some("FFT"),
+        _ if routine.contains("fftw") || routine.starts_with("dfti") => Some("FFT"),
+        _ if stem.contains("_pack") => Some("packing"),
         _ if stem.starts_with("gemm_batch") => Some("product"),
         // A variant, such as `sytrf_rook`, does what the plain routine does.
         _ => BY_STEM.get(stem.split('_').next()?).copied(),

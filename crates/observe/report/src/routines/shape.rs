@@ -41,6 +41,7 @@ pub(crate) fn shape(routine: Option<&Standard>, args: &Args) -> String {
             text.push_str(word);
         }
     };
+    word(' ', args.get(Problem));
     word(' ', args.get(Kind));
     word(' ', args.get(Direction));
     word(' ', args.get(Layout).filter(|&layout| layout != "packed"));

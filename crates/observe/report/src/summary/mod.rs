@@ -196,6 +196,7 @@ impl Summary {
     /// Adds calls that are like `call`, and whose sums are `these`.
     fn add_calls(&mut self, call: &Call, these: &Group) {
         let ran_on = match (&*call.device, &*call.isa) {
+            ("", "") if call.implementation.starts_with(library::ONEDNN) => library::ONEDNN,
             ("", isa) if isa.is_empty() || isa.starts_with("CNR:") => &call.implementation,
             ("", _) => ON_VITRUM,
             _ => ON_GPU,
@@ -277,7 +278,7 @@ impl Summary {
         let mut headers =
             self.libraries.iter().map(|(name, _)| name.starts_with("vitrum ")).peekable();
         let is_all_ours = headers.peek().is_some() && headers.all(|it| it);
-        let is_ours = |file: &str| file == ON_VITRUM || is_all_ours && !file.contains(".so");
+        let is_ours = |file: &str| file == ON_VITRUM || is_all_ours && !library::is_another(file);
         self.ran_on.iter().filter(|(file, _)| is_ours(file)).map(|(_, group)| group.ns).sum()
     }
 

@@ -130,7 +130,7 @@ fn caveats(summary: &Summary, run: &Run, math_ns: f64) -> Vec<String> {
         let is_python = summary.sites().iter().any(|it| it.language == Language::Python);
         let unseen = match is_python {
             true => {
-                " Imports, Python's own work, and NumPy's and SciPy's elementwise, sparse and FFT code all count as elsewhere."
+                " Imports, Python's own work, and NumPy's and SciPy's elementwise and sparse code all count as elsewhere."
             }
             false => "",
         };

@@ -64,7 +64,11 @@ impl<'a> Page<'a> {
         let (machine, whole) = (summary.known_machine(), Whole::of(summary));
         let sheets =
             summary.groupings.iter().map(|(by, it)| Sheet::of(summary, by, it, machine.as_ref()));
-        let notes = notices::remarks(summary).into_iter().chain(notices::passed_over(summary));
+        let notes = summary
+            .unseen_math()
+            .into_iter()
+            .chain(notices::remarks(summary))
+            .chain(notices::passed_over(summary));
         Self {
             runs: vec![summary],
             whole,

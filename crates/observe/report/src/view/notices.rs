@@ -1,10 +1,12 @@
 //! What a report says in sentences: of calls that went wrong, of the totals, and of the files.
 
+use std::collections::BTreeSet;
+
 use super::findings::Imbalance;
 use super::lines::Labels;
 use super::words::{counted, listed, time};
 use crate::summary::{By, Group, Incident, Incidents, Lines, MOST_GROUPS, Source};
-use crate::{Machine, Summary};
+use crate::{Library, Machine, Summary};
 
 const MOST_INCIDENTS: usize = 10;
 const MOST_REMARKS: usize = 10;
@@ -99,6 +101,17 @@ pub(super) fn totals(summary: &Summary, machine: Option<&Machine>) -> Vec<String
     let limit = limit + &isas.unwrap_or_default();
     let ranks = Imbalance::of(summary).map(|imbalance| imbalance.sentence());
     [first + "." + &apart].into_iter().chain(ranks).chain([limit]).collect()
+}
+
+impl Summary {
+    /// A sentence on the math that the program has loaded, and that a report cannot show.
+    pub fn unseen_math(&self) -> Option<String> {
+        let names: BTreeSet<_> =
+            self.own_libraries.iter().filter_map(Library::unseen_math).collect();
+        let names = Vec::from_iter(names).join("; ");
+        (!names.is_empty())
+            .then(|| format!("The program also loaded math that vitrum cannot see: {names}."))
+    }
 }
 
 /// The libraries' own complaints.

@@ -41,8 +41,17 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(library: &Object) -> Self {
-        let setters =
-            [c"MKL_Set_Num_Threads", c"omp_set_num_threads", c"bli_thread_set_num_threads"];
+        let setters = [
+            c"MKL_Set_Num_Threads",
+            c"omp_set_num_threads",
+            c"bli_thread_set_num_threads",
+            c"flexiblas_set_num_threads",
+            // OpenBLAS uses its threads for `trtrs` and some others, however small they are.
+            c"openblas_set_num_threads",
+            c"openblas_set_num_threads64_",
+            c"scipy_openblas_set_num_threads",
+            c"scipy_openblas_set_num_threads64_",
+        ];
         Self {
             needs_files: library.find(setters[0]).is_some(),
             thread_setters: setters.into_iter().filter_map(|name| library.find(name)).collect(),

@@ -16,7 +16,7 @@ use vitrum_routines::fftw::Role;
 use vitrum_routines::{Convention, Interface, Key, Returns, Signature, Spelling, Symbol, Width};
 use vitrum_service::log::{self, tap::Hooks};
 
-use crate::loader::Private;
+use crate::loader::{Object, Private};
 use crate::recording::Interest;
 use crate::redirect::{Library, Stub};
 use crate::run::{self, RUN};
@@ -29,7 +29,7 @@ const PROBATION: u32 = 32;
 /// Such a function may also have more arguments than its name says.
 const GENEROUS_STACK_WORDS: usize = 32;
 
-type Attach = extern "C" fn(&'static Hooks);
+pub type Attach = extern "C" fn(&'static Hooks);
 
 /// Where the calls of one library's routine go.
 pub struct Binding {
@@ -46,6 +46,8 @@ pub struct Binding {
     pub signature: Signature,
     pub convention: Convention,
     pub fftw_role: Option<Role>,
+    /// Whether `transforms` makes its calls.
+    pub is_shadowed: bool,
     pub interest: Interest,
     pub library: &'static Library,
     pub thread_limit: ThreadLimit,
@@ -94,8 +96,13 @@ impl Binding {
         let target = ours.filter(|_| agrees == Some(true));
         let rerouted = target.and(vitrum).and_then(|it| attach_function(|name| it.find(name)));
 
-        let is_standard = agrees != Some(false);
-        let is_doubtful = !agrees.unwrap_or(library.numbers.len() >= CREDIBLE_ROUTINES);
+        // oneMKL's operands may be packed or hold integers, and LAPACKE stores bands in a way of its own.
+        let is_dense = symbol.routine.has("lda") && !symbol.routine.has("ab");
+        let is_standard = agrees != Some(false)
+            && symbol.routine.interface != Interface::Mkl
+            && (is_dense || !symbol.spelling.is_lapacke());
+        let is_doubtful = !agrees
+            .unwrap_or(library.numbers.len() >= CREDIBLE_ROUTINES || symbol.routine.is_dfti());
         let words =
             signature.passed_words + usize::from(symbol.routine.returns() == Returns::Complex);
         let words = words.saturating_sub(ARGUMENT_REGISTERS).next_multiple_of(2);
@@ -118,6 +125,8 @@ impl Binding {
             symbol: symbol.id,
             convention,
             fftw_role,
+            is_shadowed: symbol.routine.is_dfti()
+                || fftw_role.is_some() && vitrum.is_some() && is_fftw(object),
             interest: if is_standard && !is_doubtful {
                 Interest::of(&symbol.routine)
             } else {
@@ -150,13 +159,20 @@ impl Binding {
     }
 }
 
-fn attach_function(find: impl Fn(&std::ffi::CStr) -> Option<usize>) -> Option<Attach> {
+pub fn attach_function(find: impl Fn(&std::ffi::CStr) -> Option<usize>) -> Option<Attach> {
     // SAFETY: the name changes with the function's type.
     find(c"vitrum_internal_attach_2").map(|it| unsafe { std::mem::transmute::<usize, Attach>(it) })
 }
 
+/// Other libraries have FFTW's interface too, and cuFFTW's takes the addresses of a GPU.
+fn is_fftw(library: &Object) -> bool {
+    [c"fftw_the_planner", c"fftwf_the_planner"]
+        .into_iter()
+        .any(|name| library.defines(name).is_some())
+}
+
 /// Under `vitrum run`, libvitrum.so.
-fn vitrum() -> Option<Private> {
+pub fn vitrum() -> Option<Private> {
     static WARNED: AtomicBool = AtomicBool::new(false);
     let warn = |reason| {
         if !WARNED.swap(true, Relaxed) {
@@ -168,6 +184,10 @@ fn vitrum() -> Option<Private> {
 
 /// vitrum's version of a routine, if it has one.
 fn counterpart(vitrum: Private, symbol: &Symbol, convention: Convention) -> Option<usize> {
-    let spelling = Spelling::usual(symbol.spelling.is_cblas(), convention.wide);
+    let spelling = match symbol.spelling.is_lapacke() {
+        true => (!convention.wide).then_some(symbol.spelling)?,
+        false => Spelling::usual(symbol.spelling.is_cblas(), convention.wide),
+    };
+    matches!(symbol.routine.interface, Interface::Blas | Interface::Lapack).then_some(())?;
     vitrum.find(&c_string(Symbol { spelling, ..*symbol }.name()))
 }

@@ -22,8 +22,11 @@ pub fn agrees(stub: &Stub, wanted: &Symbol, convention: Convention, vitrum: Priv
     let Some(library) = stub.library() else { return false };
     let is_openblas = library.findings.openblas(&library.object).is_some();
     // Only the compiler that OpenBLAS was built for is not known, and that of pip's wheels is.
-    let needs_trial =
-        |it: &Symbol| !is_openblas || it.has_disputed_result() && !it.name().starts_with("scipy_");
+    let needs_trial = |it: &Symbol| {
+        !is_openblas
+            || it.spelling.is_lapacke()
+            || it.has_disputed_result() && !it.name().starts_with("scipy_")
+    };
     let known = || {
         let verdicts = library.findings.verdicts.lock().ok()?;
         verdicts.get(&wanted.id).map(|&verdict| verdict == Answer::Yes)

@@ -117,7 +117,8 @@ fn stamp_with(
 fn is_public(name: &str) -> bool {
     let last = name.rsplit('.').next().unwrap_or(name);
     let is_private = last.starts_with('_') && !last.ends_with("__");
-    let is_wrapper = last.contains("wrap") || matches!(last, "inner" | "decorate_context");
+    let is_wrapper =
+        last.contains("wrap") || matches!(last, "inner" | "decorate_context" | "__ua_function__");
     !(is_private || is_wrapper || name.contains('<'))
 }
 

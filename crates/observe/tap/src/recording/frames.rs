@@ -121,7 +121,8 @@ pub fn is_hidden(thread: &Thread, stub: &Stub, binding: &Binding, registers: &Re
     // The reference CBLAS wraps Fortran, and oneMKL's or Julia's front library wraps another.
     let (outer, inner) = (&frame.binding.signature, &binding.signature);
     let is_same_routine = outer.routine.is(&inner.routine);
-    let is_wrapped = outer.cblas && !inner.cblas
+    let is_wrapped = outer.spelling.is_cblas() && !inner.spelling.is_cblas()
+        || is_same_routine && outer.spelling.is_lapacke()
         || is_same_routine && !std::ptr::eq(frame.binding.library, binding.library);
     let is_in_wrapper = frame.binding.library.object.span.contains(&registers.return_address);
     if is_wrapped && is_same_routine && is_in_wrapper && binding.attach.is_none() {

@@ -52,9 +52,15 @@ impl Lane {
         self.writer.append(&Message { words: &words, ..Message::new(Kind::Thread) });
     }
 
-    /// The number by which the command knows a place that calls a routine.
-    pub fn site(&mut self, binding: &Binding, return_address: usize, python: Stamp) -> u32 {
-        let native = (return_address, std::ptr::from_ref(binding).addr(), EPOCH.load(Relaxed));
+    /// The number by which the command knows a place that calls a routine. A call that came through
+    /// the tap has a binding and a return address.
+    pub fn site(&mut self, call: Option<(&Binding, usize)>, python: Stamp) -> u32 {
+        let (binding, return_address) = (call.map(|it| it.0), call.map_or(0, |it| it.1));
+        let native = (
+            return_address,
+            binding.map_or(0, |it| std::ptr::from_ref(it).addr()),
+            EPOCH.load(Relaxed),
+        );
         let stamp = [native.0 as u64, native.1 as u64, native.2, 0].into_iter().fold(python, mix);
         if let Some(&known) = self.stamps.get(&stamp) {
             return known;
@@ -62,13 +68,15 @@ impl Lane {
         let location = if python == 0 { Location::default() } else { python::locate() };
         let next = self.sites.len() as u32;
         let number = *self.sites.entry((native, location)).or_insert_with_key(|(_, location)| {
-            let caller = objects::containing(return_address);
+            let caller = binding.and_then(|_| objects::containing(return_address));
             let (module, bias) = caller.map(|it| (full_path(&it), it.bias)).unwrap_or_default();
             let offset = return_address.wrapping_sub(bias) as u64;
-            let words = &[binding.symbol.into(), offset, location.line.into(), monotonic_ns()];
+            let symbol = binding.map_or(u64::MAX, |it| it.symbol.into());
+            let words = &[symbol, offset, location.line.into(), monotonic_ns()];
             let Location { file, function, library_file, library_function, .. } = location;
             let names = [file, function, library_file, library_function].map(String::as_bytes);
-            let paths: [&[u8]; 2] = [&full_path(&binding.library.object), &module];
+            let library = binding.map(|it| full_path(&it.library.object)).unwrap_or_default();
+            let paths: [&[u8]; 2] = [&library, &module];
             let text = &[&paths[..], &names].concat().join(&0);
             self.writer.append(&Message { site: next, words, text, ..Message::new(Kind::Site) });
             next
@@ -112,7 +120,7 @@ impl Lane {
 }
 
 /// The command reads the file from another folder.
-fn full_path(object: &Object) -> Vec<u8> {
+pub fn full_path(object: &Object) -> Vec<u8> {
     let path = match object.path.to_bytes() {
         b"" => std::env::current_exe(),
         path => std::path::absolute(OsStr::from_bytes(path)),

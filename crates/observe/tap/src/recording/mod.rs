@@ -11,7 +11,7 @@ mod frames;
 mod from_vitrum;
 mod lane;
 mod matrix;
-mod plans;
+pub mod plans;
 mod sampling;
 mod thread;
 mod verbose;
@@ -23,6 +23,7 @@ pub use evidence::Interest;
 pub use expense::charge;
 use frames::Frame;
 pub use frames::is_hidden;
+pub use from_vitrum::{Encoded, count_operation, mention};
 pub use thread::Thread;
 use vitrum_channel::Wishes;
 use vitrum_routines::{LOWEST_ADDRESS, factor, mix};
@@ -67,7 +68,7 @@ unsafe fn shape(binding: &Binding, registers: &Registers) -> Option<u64> {
 unsafe fn outcome(binding: &Binding, registers: &Registers, code: u64) -> u64 {
     let Shape::Arguments(key) = &binding.shape else { return code };
     // SAFETY: passed on.
-    code ^ unsafe { key.info(registers.words()) }.rotate_right(28)
+    code ^ unsafe { key.info(registers.words(), registers.results.integers[0]) }.rotate_right(28)
 }
 
 /// Begins a call that needs no more than counting, if it is one. Gives its slot's place.

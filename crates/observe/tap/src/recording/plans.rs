@@ -8,10 +8,19 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use vitrum_routines::fftw::Transform;
 use vitrum_service::process;
 
+use crate::transforms::{Shadow, cache};
+
 #[derive(Clone, Copy, Default)]
 pub struct Plan {
     pub transform: Transform,
     pub threads: u32,
+    /// Present if vitrum does the work. A descriptor has a second, for its inverse.
+    pub shadows: [Option<Shadow>; 2],
+    /// The input and the output that a plan of FFTW's was made for.
+    pub arrays: [usize; 2],
+    /// For each direction of a descriptor, the bytes before the input and the output.
+    pub offsets: [[isize; 2]; 2],
+    pub in_place: bool,
 }
 
 /// By address. Locked only within `exclusive`.
@@ -19,14 +28,22 @@ static PLANS: Mutex<BTreeMap<u64, Plan>> = Mutex::new(BTreeMap::new());
 static CHANGES: AtomicU64 = AtomicU64::new(0);
 
 pub fn set(address: u64, plan: Option<Plan>) {
-    with_plans(|plans| {
+    let earlier = with_plans(|plans| {
         let earlier = match plan {
             Some(plan) => plans.insert(address, plan),
             None => plans.remove(&address),
         };
-        CHANGES.fetch_add(1, Release);
+        if plan.is_some() || earlier.is_some() {
+            CHANGES.fetch_add(1, Release);
+        }
         earlier
     });
+    // SAFETY: FFTW's plan is no longer in use, and threads drop their copies after a change.
+    earlier
+        .into_iter()
+        .flat_map(|it| it.shadows)
+        .flatten()
+        .for_each(|it| unsafe { cache::release(it) });
 }
 
 fn with_plans(work: impl FnOnce(&mut BTreeMap<u64, Plan>) -> Option<Plan>) -> Option<Plan> {

@@ -17,7 +17,7 @@ use super::frames::{Frame, MOST_FRAMES, Modules};
 use super::lane::Lane;
 use super::plans::RecentPlans;
 use super::sampling::Overhead;
-use crate::binding::Binding;
+use crate::binding::{Attach, Binding};
 use crate::discreet::{contained, keep, unnoticed};
 use crate::python::Owners;
 use crate::run::{self, RUN};
@@ -27,6 +27,8 @@ pub struct Thread {
     pub receipt: Receipt,
     /// The routine whose receipt was last awaited.
     pub asker: Cell<Option<&'static Binding>>,
+    /// With no such routine, the most threads for the transform that is awaited.
+    pub shadow_threads: Cell<u32>,
     /// A signal handler that interrupts the tap finds it borrowed.
     pub state: RefCell<State>,
     /// Differs between a process and its children, even if they were made without `fork`'s handlers.
@@ -122,6 +124,7 @@ impl Thread {
         let thread = Box::new(Self {
             receipt: Receipt::default(),
             asker: Cell::new(None),
+            shadow_threads: Cell::new(0),
             state: RefCell::new(State { tickets, ..State::default() }),
             incarnation: MARK.load(Relaxed),
             mark: *MARK,
@@ -157,14 +160,25 @@ impl Thread {
         self.asker.set(Some(binding));
     }
 
-    /// Shows vitrum the way to the tap, once in each process.
+    #[inline]
+    pub fn await_shadow(&self, threads: u32) {
+        self.receipt.code.set(Receipt::AWAITED);
+        self.receipt.is_rerouted.set(true);
+        self.asker.set(None);
+        self.shadow_threads.set(threads);
+    }
+
     #[inline]
     pub fn introduce(&self, binding: &Binding) {
-        if let Some(attach) = binding.attach
-            && binding.attached_in.load(Relaxed) != self.incarnation
-        {
+        binding.attach.inspect(|&attach| self.introduce_to(attach, &binding.attached_in));
+    }
+
+    /// Shows vitrum the way to the tap, once in each process.
+    #[inline]
+    pub fn introduce_to(&self, attach: Attach, attached_in: &AtomicU32) {
+        if attached_in.load(Relaxed) != self.incarnation {
             unnoticed(|| Some(&super::from_vitrum::VITRUM_INTERNAL_TAP_2).map(|it| attach(it)));
-            binding.attached_in.store(self.incarnation, Relaxed);
+            attached_in.store(self.incarnation, Relaxed);
         }
     }
 }

@@ -146,7 +146,7 @@ impl Call {
         let (mut entry, mut place) = (Entry::default(), 0);
         if let Some(lane) = state.open_lane(thread).and(state.lane.as_mut()) {
             let is_logged = self.wishes.has(Wishes::LOG);
-            self.site = lane.site(binding, from, python);
+            self.site = lane.site(Some((binding, from)), python);
             self.tally.start = if is_logged { self.tally.first } else { 0 };
             (entry, place) = lane.take_off(&self.message(), !is_logged);
         }
@@ -182,6 +182,7 @@ impl Call {
                     plan.transform.store(&mut self.words);
                     self.tally.threads = plan.threads.max(1);
                 }
+                Some(Role::Configure) => return None,
                 Some(Role::Destroy) => {
                     plans::set(signature.plan(passed), None);
                     return None;
@@ -210,10 +211,13 @@ impl Call {
         };
         // SAFETY: passed on.
         unsafe {
-            binding.signature.capture_result(&passed, &mut self.words);
-            if binding.fftw_role == Some(Role::Plan) && made != 0 {
+            binding.signature.capture_result(&passed, made, &mut self.words);
+            if binding.fftw_role == Some(Role::Plan) && made != 0 && !binding.is_shadowed {
                 let transform = binding.signature.planned(&passed);
-                plans::set(made, Some(Plan { transform, threads: binding.threads() }));
+                plans::set(
+                    made,
+                    Some(Plan { transform, threads: binding.threads(), ..Plan::default() }),
+                );
             }
             let frame = state.unwind_to(registers.ticket)?;
             if code != Receipt::REFUSED {
@@ -340,7 +344,9 @@ unsafe fn land(
     words.get_mut(..flown.words.len())?.copy_from_slice(flown.words);
     // SAFETY: passed on.
     let outcome = unsafe {
-        binding.signature.capture_result(&registers.passed(binding.convention), &mut words);
+        let (passed, returned) =
+            (registers.passed(binding.convention), registers.results.integers[0]);
+        binding.signature.capture_result(&passed, returned, &mut words);
         super::outcome(binding, registers, code)
     };
     let words = &words[..flown.words.len()];

@@ -19,11 +19,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use names::Name;
 pub use stubs::{Library, Stub, behind_stub};
+use vitrum_routines::unseen;
 use vitrum_service::log;
 
 use crate::discreet::{keep, unnoticed};
+use crate::loader::Object;
 use crate::loader::dynamic::{Dynamic, Function};
 use crate::loader::objects::{self, Loaded};
+use crate::recording;
 use crate::thunk::STUBS;
 
 /// Changes when code may have come to the addresses of other code that was unloaded.
@@ -76,8 +79,37 @@ pub extern "C" fn on_load(caller: usize) {
             stubs.sort_unstable_by_key(|&number| Stub::numbered(number).target());
             all[first_new..].iter().for_each(|object| _ = rewrite_slots(object, &stubs));
         }
+        drop(redirected);
+        #[cfg(target_arch = "x86_64")]
+        all[first_new..].iter().for_each(|object| _ = replace_imports(object));
+        all[first_new..]
+            .iter()
+            .map(Loaded::object)
+            .filter(is_unseen)
+            .for_each(|it| recording::mention(&it));
         Some(())
     });
+}
+
+/// The last replacement is made only if some other has been, since it relies on those.
+#[cfg(target_arch = "x86_64")]
+fn replace_imports(object: &Loaded) -> Option<()> {
+    let replacements =
+        crate::pytorch::replacements(&object.object()).filter(|_| crate::run::hub().is_some())?;
+    let (dynamic, mut changes) = (Dynamic::of(object)?, [Vec::new(), Vec::new()]);
+    for (slot, index) in dynamic.slots() {
+        let name = dynamic.name(index);
+        if let Some(at) = replacements.iter().position(|it| it.0 == name) {
+            let is_last = at > 0 && at + 1 == replacements.len();
+            changes[usize::from(is_last)].push((slot, replacements[at].1.expose_provenance()));
+        }
+    }
+    // SAFETY: each function stands in for the one that its slot had.
+    changes.into_iter().all(|it| unsafe { protection::overwrite(object, it) }).then_some(())
+}
+
+fn is_unseen(object: &Object) -> bool {
+    str::from_utf8(object.file_name()).ok().and_then(unseen::math_in).is_some()
 }
 
 /// The routines that an object defines.

@@ -16,7 +16,7 @@ use std::sync::atomic::AtomicUsize;
 pub use arch::{ARGUMENT_REGISTERS, STUB_BYTES, forward, thread_word};
 use vitrum_routines::{Convention, Passed};
 
-/// oneMKL takes about 20,000 with all its spellings, and a copy of OpenBLAS about 2,500.
+/// oneMKL takes about 30,000 with all its spellings, and a copy of OpenBLAS about 5,000.
 pub const STUBS: usize = 1 << 16;
 
 /// For each stub, a return address and a function. A call from there jumps to that at once, so that a
