@@ -109,7 +109,9 @@ def test_pytorch(under):
 
 def test_pytorch_still_prints_the_verbose_lines_that_are_asked_for(under):
     convolve = "torch.nn.Conv2d(16, 8, 3)(torch.ones(4, 16, 32, 32))"
-    code = f"import torch\n{convolve}\nwith torch.backends.mkldnn.verbose(1): {convolve}\n{convolve}"
+    code = (
+        f"import torch\n{convolve}\nwith torch.backends.mkldnn.verbose(1): {convolve}\n{convolve}"
+    )
     printed, _, calls = under("trace", PYTHON, "-c", code)
     assert printed.count(",exec,cpu,convolution,") == 1 and calls["convolution"] == {"own": 3}
     printed = under("trace", PYTHON, "-c", f"import torch; {convolve}", ONEDNN_VERBOSE="1")[0]

@@ -65,6 +65,8 @@ def call():
             before, result = a.copy(), getattr(module, name)(a, **options)
             if module is np.fft and np.__version__ > "2" and draw.random() < 0.3:
                 out = np.zeros_like(result, draw.choice([result.dtype] * 3 + [np.complex128]), "F")
+                if out.shape == a.shape and out.dtype == a.dtype and a.flags.writeable:
+                    out = before = a
                 given = getattr(module, name)(a, out=out, **options)
                 options["fills_out"], result = given is out, given.astype(result.dtype)
             assert options.get("overwrite_x") or np.array_equal(a, before)

@@ -100,13 +100,13 @@ class Job(NamedTuple):
     scale: float
     threads: int
     is_orthogonal: bool = False
-    # What is left to do to the result, in place.
-    finish: Callable[[Array], object] | None = None
+    # Makes the result from `out`.
+    finish: Callable[[Array], Array] | None = None
 
 
 plans: dict[object, Plan] = {}
 # By the arguments of a call that has been made before: its plan, its result's shape and type, and more of its job.
-shortcuts: dict[object, tuple[Plan, Axes, Any, int, Callable[[Array], object] | None]] = {}
+shortcuts: dict[object, tuple[Plan, Axes, Any, int, Callable[[Array], Array] | None]] = {}
 cached_bytes = 0
 
 
@@ -165,9 +165,7 @@ def compute(ours: Callable[..., Job | None], args: tuple[Any, ...]) -> Array:
         if outcome == FAILED:
             raise LostInputError
         return None
-    if finish:
-        finish(out)
-    return out
+    return finish(out) if finish else out
 
 
 def replacing(
@@ -224,10 +222,19 @@ def fitted(a: Array, axis: int, length: int, dtype: Any) -> Array:
     return padded
 
 
-def is_free_for(out: Array, a: Array, dtype: Any, shape: Axes) -> bool:
-    """Whether an array that the caller has given can take a result."""
-    is_plain = type(out) is np.ndarray and out.flags.writeable
-    return is_plain and (out.dtype, out.shape) == (dtype, shape) and not np.may_share_memory(a, out)
+def can_take(out: Array, dtype: Any, shape: Axes) -> bool:
+    """Whether an array that the caller has given suits a result."""
+    return (
+        type(out) is np.ndarray and out.flags.writeable and (out.dtype, out.shape) == (dtype, shape)
+    )
+
+
+def filling(out: Array) -> Callable[[Array], Array]:
+    def finish(result: Array) -> Array:
+        out[...] = result
+        return out
+
+    return finish
 
 
 def numpy_line(
@@ -251,13 +258,14 @@ def numpy_line(
         source, written = REAL[dtype], n // 2 + 1
     elif is_real:
         target, read = REAL[dtype], n // 2 + 1
-    if out is None:
-        out = np.empty_like(a, target, shape=resized(a.shape, axis, written))
-    elif not is_free_for(out, a, target, resized(a.shape, axis, written)):
+    shape, finish = resized(a.shape, axis, written), None
+    if out is not None and not can_take(out, target, shape):
         return None
-    return Job(
-        fitted(a, axis, read, source), out, (axis,), FORWARD if is_forward else INVERSE, scale, 1
-    )
+    # The input has to last, in case the call must be done again.
+    if out is None or np.may_share_memory(a, out):
+        out, finish = np.empty_like(a, target, shape=shape), None if out is None else filling(out)
+    kind = FORWARD if is_forward else INVERSE
+    return Job(fitted(a, axis, read, source), out, (axis,), kind, scale, 1, finish=finish)
 
 
 def numpy_signal(a: Array, n: int, axis: int, is_real: bool) -> Array:
@@ -338,11 +346,11 @@ def points_of(shape: Axes, axes: Axes) -> int:
     return shape[axes[0]] if len(axes) == 1 else math.prod(shape[axis] for axis in axes)
 
 
-def conjugate(spectrum: Array) -> None:
-    np.conjugate(spectrum, out=spectrum)
+def conjugate(spectrum: Array) -> Array:
+    return np.conjugate(spectrum, out=spectrum)
 
 
-def mirroring(shape: Axes, axes: Axes, is_forward: bool) -> Callable[[Array], None]:
+def mirroring(shape: Axes, axes: Axes, is_forward: bool) -> Callable[[Array], Array]:
     """Completes a real signal's spectrum from the first half of its last axis."""
     n, source, target = shape[axes[-1]], [slice(None)] * len(shape), [slice(None)] * len(shape)
     source[axes[-1]], target[axes[-1]] = slice((n - 1) // 2, 0, -1), slice(n // 2 + 1, None)
@@ -354,11 +362,10 @@ def mirroring(shape: Axes, axes: Axes, is_forward: bool) -> Callable[[Array], No
             source[axis], target[axis] = way
         parts.append((tuple(source), tuple(target)))
 
-    def finish(spectrum: Array) -> None:
+    def finish(spectrum: Array) -> Array:
         for source, target in parts:
             np.conjugate(spectrum[source], spectrum[target])
-        if not is_forward:
-            conjugate(spectrum)
+        return spectrum if is_forward else conjugate(spectrum)
 
     return finish
 
@@ -421,7 +428,7 @@ def trigonometric(own: Callable[..., Array], family: int) -> Callable[..., Array
             return None
         if out is None:
             out = np.empty(a.shape, a.dtype)
-        elif not (a.flags.writeable if out is a else is_free_for(out, a, a.dtype, a.shape)):
+        elif not can_take(out, a.dtype, a.shape) or out is not a and np.may_share_memory(a, out):
             return None
         more = 0 if kind != 1 else 1 if family == SINE else -1
         scale = scipy_scale(norm, math.prod(2 * (a.shape[axis] + more) for axis in axes))
