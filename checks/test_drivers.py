@@ -91,3 +91,14 @@ def test_the_default_cutoff_is_the_references(letter, stem):
         a = np.diag([1, small * np.finfo(TYPES[letter]).eps]).astype(TYPES[letter])
         ours, theirs = (drive(letter, stem, a, "N", it)["found"][0] for it in (VITRUM, REFERENCE))
         assert ours == theirs
+
+
+def test_gecon_leaves_a_nearly_null_vector_in_its_workspace(letter):
+    """The reference's tgsyl reads it."""
+    n, dtype, real = 6, TYPES[letter], np.finfo(TYPES[letter]).dtype
+    a = np.triu(random(letter, n, n)) + 2 * np.eye(n, dtype=dtype)
+    a[3, 3] = 1e-4
+    work, rcond, spare = np.zeros(4 * n, dtype), np.zeros(1, real), np.zeros(4 * n)
+    call(f"{letter}gecon", "1", n, np.asfortranarray(a), n, np.ones(1, real), rcond, work, spare, 0)
+    vector = work[n : 2 * n]
+    assert 0 < np.linalg.norm(a @ vector) < 1e-2 * np.linalg.norm(vector)

@@ -43,8 +43,10 @@ unsafe fn gecon<T: Lapack>(call: &mut Call, args: Gecon<T>) -> Checked<Info> {
     if !anorm.is_finite() {
         return Err(Fault { name: "anorm", value: 0, rule: Rule::Other("finite") });
     }
+    // The reference's `latdf`, which is inside `tgsyl`, takes a nearly null vector from the second column of `work`.
+    let work = (work, 2 * n);
     // SAFETY: the module's rule.
-    unsafe { estimate(call, || Ok(Factors::Lu(a.as_ref())), (norm, Some(anorm)), rcond, (work, n)) }
+    unsafe { estimate(call, || Ok(Factors::Lu(a.as_ref())), (norm, Some(anorm)), rcond, work) }
 }
 
 unsafe fn pocon<T: Lapack>(call: &mut Call, args: Pocon<T>) -> Checked<Info> {

@@ -84,6 +84,7 @@ pub(crate) fn reciprocal<T: Blas>(
     size: Option<T::Real>,
     x: &mut [T],
 ) -> T::Real {
+    let (x, kept) = x.split_at_mut(if let Factors::Lu(a) = factors { a.rows() } else { x.len() });
     let size = match factors {
         Factors::Triangular(a) => {
             norms::norm(run, norm, a.matrix, Shape::Triangular(a.triangle, a.unit))
@@ -103,38 +104,49 @@ pub(crate) fn reciprocal<T: Blas>(
     let both = |first: (Triangular<T>, _), second: (Triangular<T>, _), x: &mut [T]| {
         substitute(run, first.0, first.1, x) && substitute(run, second.0, second.1, x)
     };
-    let mut solve =
-        |x: &mut [T], adjoint: bool| match (factors, adjoint != (norm == Norm::Infinity)) {
-            (Factors::Lu(a), adjoint) => {
-                let (l, u) =
-                    (a.triangle(Triangle::Lower).unit_diagonal(), a.triangle(Triangle::Upper));
-                if adjoint {
-                    both((u.adjoint(), size), (l.adjoint(), one), x)
-                } else {
-                    both((l, one), (u, size), x)
-                }
+    let solve = |x: &mut [T], adjoint: bool| match (factors, adjoint != (norm == Norm::Infinity)) {
+        (Factors::Lu(a), adjoint) => {
+            let (l, u) = (a.triangle(Triangle::Lower).unit_diagonal(), a.triangle(Triangle::Upper));
+            if adjoint {
+                both((u.adjoint(), size), (l.adjoint(), one), x)
+            } else {
+                both((l, one), (u, size), x)
             }
-            (Factors::Cholesky(a, triangle), _) => {
-                let l = if triangle == Triangle::Lower {
-                    a.triangle(triangle)
-                } else {
-                    a.triangle(triangle).adjoint()
-                };
-                both((l, size.sqrt()), (l.adjoint(), size.sqrt()), x)
+        }
+        (Factors::Cholesky(a, triangle), _) => {
+            let l = if triangle == Triangle::Lower {
+                a.triangle(triangle)
+            } else {
+                a.triangle(triangle).adjoint()
+            };
+            both((l, size.sqrt()), (l.adjoint(), size.sqrt()), x)
+        }
+        (Factors::Triangular(a), adjoint) => {
+            substitute(run, if adjoint { a.adjoint() } else { a }, size, x)
+        }
+        (Factors::Indefinite(a, half, pivots), adjoint) => {
+            if indefinite::zero_pivot(a, half, pivots).is_some() {
+                return false;
             }
-            (Factors::Triangular(a), adjoint) => {
-                substitute(run, if adjoint { a.adjoint() } else { a }, size, x)
+            // The adjoint of a complex symmetric matrix is its conjugate.
+            let a = a.conj_if(adjoint && T::IS_COMPLEX && !half.is_hermitian());
+            indefinite::solve(run, a, half, pivots, VecMut::new(x).into_column());
+            true
+        }
+    };
+    let mut longest = zero;
+    kept.fill(T::one());
+    let mut solve = |x: &mut [T], adjoint: bool| {
+        let is_solved = solve(x, adjoint);
+        if is_solved && !adjoint && !kept.is_empty() {
+            let found = norms::sum(run, VecRef::new(&*x));
+            if found > longest {
+                longest = found;
+                kept.copy_from_slice(x);
             }
-            (Factors::Indefinite(a, half, pivots), adjoint) => {
-                if indefinite::zero_pivot(a, half, pivots).is_some() {
-                    return false;
-                }
-                // The adjoint of a complex symmetric matrix is its conjugate.
-                let a = a.conj_if(adjoint && T::IS_COMPLEX && !half.is_hermitian());
-                indefinite::solve(run, a, half, pivots, VecMut::new(x).into_column());
-                true
-            }
-        };
+        }
+        is_solved
+    };
     match estimate(run, x, scale, &mut solve) {
         Some(found) if !found.is_zero() => scale / size / found,
         _ => zero,

@@ -116,6 +116,8 @@ vitrum_base::compile_once! {
 
     /// Estimates one over A's condition number in the 1-norm or the infinity norm, given that norm of A unless it
     /// is a triangle. `column` is as long as A's side. It is zero if the inverse would overflow.
+    ///
+    /// With LU's factors `column` may be twice as long, and its second half then gets the longest solution.
     #[doc(alias = "gecon", alias = "pocon", alias = "sycon", alias = "trcon")]
     pub fn reciprocal_condition(run: &Run, factors: Factors<T>, norm: Norm, size: Option<Part<T>>, column: &mut [T])
         -> Part<T> = condition::reciprocal;
