@@ -6,6 +6,7 @@ those follows the advice.
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -43,6 +44,7 @@ CASES = {
         [
             "for i in range(12):\n    x = np.linalg.solve(a + i * eye, b[i])",
             "for i in range(12):\n    x = np.linalg.inv(a + i * eye).trace() * (a @ b[i])",
+            "wide = np.ones((500, 2000))\nfor i in range(6):\n    x = np.linalg.inv(a + i * eye) @ wide",
             "for i in range(6):\n    c = sl.inv(a + i * eye)\n    x = [c @ it for it in b]",
         ],
     ),
@@ -57,6 +59,7 @@ CASES = {
         "x = [np.linalg.solve(a, it) for it in [*b, *b]]",
         "`scipy.linalg.lu_factor`",
         [
+            "x = [sl.eigh(s, subset_by_value=(i, i + 9)) for i in range(8)]",
             "lu = sl.lu_factor(a)\nx = [sl.lu_solve(lu, it) for it in [*b, *b]]",
             "for it in [*b, *b]:\n    a[17, 301] += 1\n    x = np.linalg.solve(a, it)",
         ],
@@ -76,6 +79,12 @@ CASES = {
         "w, v = np.linalg.eig(s)",
         "`np.linalg.eigh`",
         ["w, v = np.linalg.eigh(s)", "w, v = np.linalg.eig(a)"],
+    ),
+    "prime length": (
+        "fft_length",
+        "c = [np.fft.rfft(np.ones(100003)) for _ in range(40)]",
+        "a length of 100352",
+        ["c = [np.fft.rfft(np.ones(100003), 100352) for _ in range(40)]"],
     ),
     "full SVD": (
         "full_svd",
@@ -105,7 +114,7 @@ def test_a_planted_mistake_is_found_on_its_line(tmp_path, case):
     kind, program, advice, innocent = CASES[case]
     [found] = findings(tmp_path, program)
     lines = enumerate(program.splitlines(), start=FIRST_LINE)
-    line = next(at for at, text in lines if "@" in text or "linalg" in text or "sl." in text)
+    line = next(at for at, text in lines if re.search(r"@|linalg|sl\.|fft", text))
     assert (found["kind"], found["line"]) == (kind, f"{tmp_path}/program.py:{line}")
     assert advice in found["message"] and found["total_ms"] > 0
     for other in innocent:

@@ -222,3 +222,21 @@ def test_a_grouped_batch_has_its_sizes(trace, tmp_path):
     write(tmp_path / "script.py", script)
     done, _ = trace(sys.executable, "script.py", RELEASE / "libvitrum.so")
     assert "product, 4x5x6, batch of 7" in done.stderr
+
+
+def test_source_is_quoted_whatever_its_line_ends_and_date(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_bytes(b"import numpy as np\r\r\na = np.ones((9, 9))\rb = a @ a.copy()\nsecret = 1\n")
+    os.utime(script, (2**32, 2**32))
+    command = [RELEASE / "vitrum", "trace", "--log", "log", "-o", "r.json", sys.executable, script]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert json.loads((tmp_path / "r.json").read_text())["by_line"][f"{script}:4"]["source"] == "b = a @ a.copy()"
+
+    def page():
+        command = [RELEASE / "vitrum", "report", "--format=html", tmp_path / "log"]
+        return subprocess.check_output(command, text=True)
+
+    assert "secret" in page()
+    # A log from elsewhere can guess a line, but not which file is here.
+    (tmp_path / "log").write_text((tmp_path / "log").read_text().replace('"identity":"', '"identity":"9'))
+    assert "secret" not in page() and "a.copy()" in page()

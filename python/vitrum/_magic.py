@@ -2,11 +2,12 @@
 
 import ast
 import time
+from contextlib import ExitStack
 from typing import Any
 
 from ._calls import report
 from ._error import Error
-from ._native import told_to_tap
+from ._native import ask, told_to_tap
 from ._record import record
 
 _NOT_STARTED = (
@@ -41,11 +42,17 @@ def _run(shell: Any, options: list[str], cell: str) -> object:
     statements = compile(tree, file, "exec")
     expression = compile(ast.Expression(shown), file, "eval")
 
-    with record() as calls:
-        started, began = time.time_ns(), time.perf_counter_ns()
+    # A bad option must not cost the time of the cell.
+    ask("report", *options, "--help")
+    recording = ExitStack()
+    calls = recording.enter_context(record())
+    started, began = time.time_ns(), time.perf_counter_ns()
+    try:
         exec(statements, shell.user_global_ns, shell.user_ns)  # noqa: S102
         value = eval(expression, shell.user_global_ns, shell.user_ns)
+    finally:
         ns = time.perf_counter_ns() - began
-    run = {"v": 1, "event": "run", "timestamp_ns": started, "ns": ns, "cell": True}
-    print(report(calls, options, [run]))
-    return value
+        recording.close()
+        run = {"v": 1, "event": "run", "timestamp_ns": started, "ns": ns, "cell": True}
+        print(report(calls, options, [run]))
+    return None if cell.rstrip().endswith(";") else value

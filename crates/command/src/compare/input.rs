@@ -1,7 +1,8 @@
 //! Gives every run of the program the same standard input.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::process::{ChildStdin, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,6 +11,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// pipe may never end.
 #[derive(Clone)]
 pub struct Input {
+    /// The position in it, if it is a file.
+    start: Option<u64>,
     spool: Arc<File>,
     /// Held while more is being read, and true after the end.
     has_ended: Arc<Mutex<bool>>,
@@ -17,12 +20,20 @@ pub struct Input {
 
 impl Input {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { spool: tempfile::tempfile()?.into(), has_ended: Arc::default() })
+        let mut stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let start = stdin.metadata()?.is_file().then(|| stdin.stream_position()).transpose()?;
+        Ok(Self { start, spool: tempfile::tempfile()?.into(), has_ended: Arc::default() })
     }
 
-    /// No one would type the same answers in every run.
-    pub fn stdio() -> Stdio {
-        if io::stdin().is_terminal() { Stdio::null() } else { Stdio::piped() }
+    /// No one would type the same answers in every run. A file stays a file, which each run has from where
+    /// it stood at first.
+    pub fn stdio(&self) -> io::Result<Stdio> {
+        let mut stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+        Ok(match self.start {
+            Some(start) => stdin.seek(SeekFrom::Start(start)).map(|_| stdin.into())?,
+            None if stdin.is_terminal() => Stdio::null(),
+            None => Stdio::piped(),
+        })
     }
 
     /// The thread ends when the program closes its end, or else with this process.

@@ -121,7 +121,8 @@ fn measure(options: &Options) -> Result<Verdict> {
         }
         progress.advance(1);
     }
-    Ok(Verdict::new(times, &counts, differences))
+    let is_silent = reference.is_none_or(|it| it.metadata().is_ok_and(|it| it.len() == 0));
+    Ok(Verdict::new(times, &counts, differences, is_silent))
 }
 
 fn start(way: Way, program: &[OsString], report: &Path, input: &Input) -> Result<Finished> {
@@ -137,7 +138,7 @@ fn start(way: Way, program: &[OsString], report: &Path, input: &Input) -> Result
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command
         .args(&program[1..])
-        .stdin(Input::stdio())
+        .stdin(input.stdio()?)
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?);
     let began = Instant::now();

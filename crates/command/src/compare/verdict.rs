@@ -54,6 +54,8 @@ pub struct Verdict {
     alone_ms: Vec<f64>,
     vitrum_ms: Vec<f64>,
     same_output: bool,
+    #[serde(skip)]
+    is_silent: bool,
     /// Whether the runs alone differed among themselves.
     output_varies: bool,
     /// If the outputs differ only in numbers.
@@ -98,6 +100,7 @@ impl Verdict {
         times: [Vec<f64>; 2],
         counts: &[Vec<Counted>; 2],
         differences: [Difference; 2],
+        is_silent: bool,
     ) -> Self {
         let [alone, vitrum] = times.each_ref().map(|it| spread(it));
         let speedup_range = [alone[0] / vitrum[2], alone[2] / vitrum[0]];
@@ -116,6 +119,7 @@ impl Verdict {
             within_noise: speedup_range[0] <= 1.0 && 1.0 <= speedup_range[1],
             alone_ms,
             vitrum_ms,
+            is_silent,
             same_output: differences == [Difference::None; 2],
             output_varies: differences[0] != Difference::None,
             largest_relative_difference: match differences[1] {
@@ -170,6 +174,7 @@ impl Verdict {
             Difference::Text(line) => format!("at line {line}"),
         };
         match self.differences {
+            [Difference::None, Difference::None] if self.is_silent => "The program printed nothing, and files are not compared.".into(),
             [Difference::None, Difference::None] => "The output was the same in every run.".into(),
             [Difference::None, ours] => format!("The output on vitrum differs {}.", how(ours)),
             [own, ours] => format!(
@@ -195,9 +200,10 @@ impl Verdict {
             return String::new();
         }
         let has_source = rows.iter().any(|(_, row)| row.source.is_some());
+        let names: Vec<_> = rows.iter().map(|it| it.0).collect();
         let cells = rows.into_iter().map(|(name, row)| {
             vec![
-                name.rsplit('/').next().unwrap_or(name).to_owned(),
+                label(name, &names).to_owned(),
                 time(row.alone_ms * 1e6),
                 time(row.vitrum_ms * 1e6),
                 format!(
@@ -219,5 +225,23 @@ impl Verdict {
         ];
         let table = fitted_table(titles.map(String::from).into(), cells.collect(), &[]);
         format!("\n{table}These are the times in math calls, each the least of its runs.\n")
+    }
+}
+
+/// The shortest end of a line's path that tells its file from the others'.
+fn label<'a>(line: &'a str, all: &[&String]) -> &'a str {
+    let file = |line: &str| line.rsplit_once(':').map_or(0, |it| it.0.len());
+    let others = || all.iter().map(|it| &it[..file(it)]).filter(|&it| it != &line[..file(line)]);
+    let mut starts = line[..file(line)].rmatch_indices('/').map(|it| it.0);
+    starts.find(|&at| !others().any(|it| it.ends_with(&line[at..file(line)]))).map_or(line, |at| &line[at + 1..])
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn namesakes_keep_their_folders() {
+        let lines = ["/w/a/util.py:2", "/w/b/util.py:2", "/w/main.py:1", "/w/main.py:9", "dgemm"].map(String::from);
+        let labels = lines.each_ref().map(|it| super::label(it, &lines.each_ref()));
+        assert_eq!(labels, ["a/util.py:2", "b/util.py:2", "main.py:1", "main.py:9", "dgemm"]);
     }
 }

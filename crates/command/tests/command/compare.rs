@@ -58,3 +58,16 @@ fn a_program_that_fails_is_not_compared() {
     assert_eq!(compare(folder.path(), &[], &["no-such-program"]).status.code(), Some(127));
     assert!(run(&mut vitrum(&["compare", "-h"])).ok().stdout.contains("several times"));
 }
+
+#[test]
+fn a_file_stays_a_file_and_a_pipe_is_replayed() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = compare(folder.path(), &[], &["test", "-f", "/dev/stdin"]).ok().stdout;
+    assert!(text.contains("printed nothing"), "{text}");
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::io::Write::write_all(&mut writer, b"piped\n").unwrap();
+    drop(writer);
+    let mut command = vitrum(&["compare", "--rounds=2", "--", "sh", "-c", "cat >>runs"]);
+    run(command.current_dir(&folder).stdin(reader)).ok();
+    assert_eq!(std::fs::read_to_string(folder.path().join("runs")).unwrap(), "piped\n".repeat(6));
+}

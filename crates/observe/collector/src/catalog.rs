@@ -89,7 +89,8 @@ impl Catalog {
         (*line != 0 && self.quoted.insert((file.clone(), *line))).then_some(())?;
         let script = self.scripts.entry(file.clone()).or_insert_with(|| {
             let changed_at = Path::new(file).metadata().ok()?.modified().ok()?;
-            (changed_at <= read_at).then(|| Script::read(file))?
+            // A file from a machine whose clock is ahead has not just been changed.
+            (changed_at <= read_at || changed_at > SystemTime::now()).then(|| Script::read(file))?
         });
         self.records.push(script.as_ref()?.record(file, *line)?);
         Some(())

@@ -49,14 +49,14 @@ pub struct Library {
 }
 
 #[cfg(unix)]
-fn identity(path: &Path) -> Option<String> {
+pub(crate) fn identity(path: &Path) -> Option<String> {
     use std::os::unix::fs::MetadataExt;
     let file = path.metadata().ok()?;
     Some(format!("{}-{}.{}", file.ino(), file.ctime(), file.ctime_nsec()))
 }
 
 #[cfg(not(unix))]
-fn identity(_: &Path) -> Option<String> {
+pub(crate) fn identity(_: &Path) -> Option<String> {
     None
 }
 

@@ -127,6 +127,9 @@ pub(crate) struct Quote {
     pub file: String,
     pub line: u32,
     pub text: String,
+    /// As that of a [`Library`].
+    #[serde(default)]
+    pub identity: String,
 }
 
 /// A process's place in a ScaLAPACK grid.

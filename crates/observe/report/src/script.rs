@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::library;
+
 /// A longer file is generated, and no one reads it.
 const MAX_BYTES: u64 = 4 << 20;
 const MAX_LINE_BYTES: usize = 400;
@@ -57,6 +59,8 @@ impl Script {
         (found.is_file() && found.len() <= MAX_BYTES).then_some(())?;
         let bytes = std::fs::read(file).ok().filter(|bytes| !bytes.contains(&0))?;
         let (text, mut script) = (String::from_utf8_lossy(&bytes), Self::default());
+        // Python and C compilers take a lone carriage return for a line end.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let lines = text.trim_start_matches('\u{feff}').lines();
         (1..).zip(lines).for_each(|(number, line)| script.insert(number, line));
         Some(script)
@@ -76,12 +80,16 @@ impl Script {
         let text = self.line(line)?;
         Some(crate::record::line("source", |record| {
             record.put("file", file).count("line", line.into()).put("text", text);
+            library::identity(Path::new(file)).map(|it| record.put("identity", &*it));
         }))
     }
 
-    /// Adds the other lines of its file. A log may be old or from elsewhere, so the file has to be
-    /// source code, and has to have the lines that the log quotes.
-    pub(crate) fn complete(&mut self, file: &str) {
+    /// Adds the other lines of its file. A log may be old or from elsewhere, and must not be able to put
+    /// this machine's files in a report. So the file has to be the very one that the log quotes.
+    pub(crate) fn complete(&mut self, file: &str, identity: &str) {
+        if library::identity(Path::new(file)).is_none_or(|it| it != identity) {
+            return;
+        }
         let agrees = |whole: &Self| {
             self.0.values().any(|text| !text.is_empty())
                 && self.0.iter().all(|(&number, text)| whole.line(number) == Some(text))

@@ -65,8 +65,8 @@ pub struct Summary {
     pub own_libraries: Vec<Library>,
     /// By the names that lines have.
     pub(crate) scripts: BTreeMap<String, Script>,
-    /// The quotes that are not in `scripts` yet, by file and line.
-    quotes: BTreeMap<(String, u32), String>,
+    /// The quotes that are not in `scripts` yet, by file and line, with the file's identity.
+    quotes: BTreeMap<(String, u32), [String; 2]>,
     /// By name, identity and process.
     pub(crate) created: Tally,
     /// The same, of those that came from a cache.
@@ -186,7 +186,7 @@ impl Summary {
             Event::Call(_) | Event::Nested(_) | Event::Partition(_) => {}
             Event::Library(library) => self.add_library(library),
             Event::Source(quote) => {
-                let text = tally::shortened(&quote.text, 400)[0].to_owned();
+                let text = [&quote.text, &quote.identity].map(|it| tally::shortened(it, 400)[0].to_owned());
                 self.quotes.insert((script::name(&quote.file).into(), quote.line), text);
             }
             Event::Machine(_) | Event::Run(_) | Event::Ignored => {}
@@ -252,10 +252,14 @@ impl Summary {
 
     /// Turns the quotes so far into scripts, with the rest of their files where those can be had.
     pub(crate) fn complete_scripts(&mut self) {
-        for ((file, line), text) in std::mem::take(&mut self.quotes) {
-            self.scripts.entry(file).or_default().insert(line, &text);
+        let mut identities = BTreeMap::new();
+        for ((file, line), [text, identity]) in std::mem::take(&mut self.quotes) {
+            self.scripts.entry(file.clone()).or_default().insert(line, &text);
+            identities.insert(file, identity);
         }
-        self.scripts.iter_mut().take(MAX_SCRIPTS).for_each(|(file, script)| script.complete(file));
+        for (file, identity) in identities.into_iter().take(MAX_SCRIPTS) {
+            self.scripts.get_mut(&file).into_iter().for_each(|it| it.complete(&file, &identity));
+        }
     }
 
     /// The text of `FILE:LINE`.

@@ -176,7 +176,13 @@ impl Evidence {
         let (a, b) = unsafe {
             (call.matrix("a", "lda")?, (stem == "gesv").then(|| call.matrix("b", "ldb")))
         };
-        let kind = mix(call.shape, call.binding.symbol.into());
+        // Another part of the spectrum is another result.
+        let bound = |name| match call.argument(name) {
+            Some(Value::F32(it)) => it.to_bits().into(),
+            Some(Value::F64(it)) => it.to_bits(),
+            _ => 0,
+        };
+        let kind = [call.binding.symbol.into(), bound("vl"), bound("vu")].into_iter().fold(call.shape, mix);
         let mut is_known = |digest| self.factorized.insert(mix(kind, digest), ()).is_some();
         // The whole is read only once a sample has come again, so the second of a kind goes unnoticed.
         let is_suspect =

@@ -48,14 +48,15 @@ impl Suspect<'_> {
     }
 }
 
-/// What the user has called: the last name of a function of `linalg`, or empty for a routine by its
+/// What the user has called: the last name of a function of `linalg` or `fft`, or empty for a routine by its
 /// own name. What happens inside other functions is not the user's to change.
 fn called<'a>(site: &Site<'a>) -> Option<&'a str> {
     match (site.language, site.library_function) {
         (Language::Native, _) => Some(""),
         (Language::Python, "") => (!site.line.is_empty()).then_some(""),
         (Language::Python, name) => {
-            name.strip_prefix("np.linalg.").or(name.strip_prefix("scipy.linalg."))
+            let modules = ["np.linalg.", "scipy.linalg.", "np.fft.", "scipy.fft.", "scipy.fftpack."];
+            modules.into_iter().find_map(|module| name.strip_prefix(module))
         }
     }
 }
@@ -99,6 +100,8 @@ fn inverses(sites: &[Site], labels: &Labels, whole: Whole) -> Vec<Finding> {
         let is_product = |it: &&Site| it.has("uses_inverse") && it.sizes().contains(&order);
         let products: Vec<_> = sites.iter().filter(is_product).collect();
         let product = products.first().filter(|it| called(it).is_some())?;
+        // With many right-hand sides, a product is so much quicker than a solve that the inverse pays.
+        products.iter().all(|it| it.sizes().iter().all(|&size| size <= order)).then_some(())?;
         // An inverse that is used again and again has earned its cost, and one that is not
         // multiplied has some other use.
         let alike = sites.iter().filter(|it| it.has("inverts") && it.sizes().first() == Some(&order));
@@ -110,7 +113,7 @@ fn inverses(sites: &[Site], labels: &Labels, whole: Whole) -> Vec<Finding> {
             line => format!(" at {}", labels.label(line)),
         };
         let advice = match called(&inversion.site)? {
-            "inv" => "`np.linalg.solve(a, b)` gives `inv(a) @ b`".to_owned(),
+            "inv" => "`np.linalg.solve(a, b)` gives `inv(a) @ b`, and `solve(a.T, b.T).T` gives `b @ inv(a)`,".to_owned(),
             _ => format!("{} gives the same product", inversion.sibling("gesv")),
         };
         let message = format!(
@@ -131,10 +134,10 @@ fn repeats(sites: &[Site], whole: Whole) -> Vec<Finding> {
         let advice = match (called(&it.site).unwrap_or_default(), it.site.stem()) {
             ("solve", _) if is_definite => "Factorize it once, with `scipy.linalg.cho_factor` if it is positive definite or else `lu_factor`, and then call `cho_solve` or `lu_solve`".into(),
             ("solve", _) => "Factorize it once with `scipy.linalg.lu_factor`, and then call `lu_solve`".into(),
-            ("lstsq", _) => "Pass all the right-hand sides in one call, as the columns of `b`".into(),
+            ("lstsq", _) => "If the right-hand sides are known beforehand, pass them in one call as the columns of `b`. If not, keep `pinv(a)`".into(),
             ("", "gesv") => format!("Call {} once, and then {}", it.sibling("getrf"), it.sibling("getrs")),
             ("", "posv") => format!("Call {} once, and then {}", it.sibling("potrf"), it.sibling("potrs")),
-            ("", "gels" | "gelsd" | "gelss" | "gelsy") => "Pass all the right-hand sides in one call".into(),
+            ("", "gels" | "gelsd" | "gelss" | "gelsy") => "If the right-hand sides are known beforehand, pass them in one call. If not, keep a QR of the matrix".into(),
             _ => "Compute it once, and keep the result".to_owned(),
         };
         let message = format!(

@@ -117,13 +117,26 @@ fn assignment(statement: &str) -> (Vec<&str>, &str) {
             _ => {}
         }
     }
-    // A method may change its object, as `append` does.
+    // A method may change its object, and a call whose value is dropped may change any argument.
     match statement.trim_start().split_once('(') {
         Some((callee, arguments)) => {
-            (callee.rsplit_once('.').map(|it| it.0).into_iter().collect(), arguments)
+            let only_reads = callee.ends_with(".append") || callee == "print" || callee.contains(' ');
+            let object = callee.rsplit_once('.').map(|it| it.0);
+            (object.into_iter().chain(names(arguments).filter(|_| !only_reads)).collect(), arguments)
         }
         None => (Vec::new(), statement),
     }
+}
+
+/// Whether a line may leave the loop, or may write to a variable where [`assignment`] does not look.
+fn is_hard_to_follow(line: &str) -> bool {
+    let mut words = names(line);
+    let is_compound = words.next().is_some_and(|it| matches!(it, "if" | "elif" | "else" | "for" | "while" | "with"));
+    is_compound && !line.ends_with(':')
+        || line.contains(';')
+        || line.contains(":=")
+        || line.split('(').skip(1).any(|arguments| arguments.contains("out="))
+        || names(line).any(|name| matches!(name, "break" | "return" | "yield"))
 }
 
 /// The variables of a `for`, and the code before it.
@@ -149,10 +162,7 @@ fn has_independent_turns(script: &Script, line: u32) -> bool {
     };
     let body = (header + 1..).map_while(text).take_while(|it| !is_outside(indent(own))(it));
     let statements: Vec<_> = body.collect();
-    if statements
-        .iter()
-        .any(|it| names(it).any(|name| matches!(name, "break" | "return" | "yield")))
-    {
+    if statements.iter().copied().any(is_hard_to_follow) {
         return false;
     }
     let (body, own) = (
@@ -204,6 +214,11 @@ mod tests {
             "for f in fs:\n  y = 2 * self.x\n  z = f @ y\n  self.x, n = z, 1",
             "for f in fs:\n  x += 1\n  z = f @ x\n  x[0] = z[0]",
             "for f in fs:\n  z = f @ x\n  if z[0]:\n    break",
+            "for i in r:\n  m = y[i] * (x[i] @ w)\n  if m <= 0: w += y[i] * x[i]",
+            "for i in r:\n  z = f[i] @ h\n  np.tanh(z, out=h)",
+            "for i in r:\n  z = f[i] @ h\n  g = np.tanh(z, out=h)",
+            "for f in fs:\n  z = f @ h\n  update(h, z)",
+            "for f in fs:\n  z = f @ h\n  n = 1; h = z",
             "for _ in range(n):\n  c = a @ b",
             "c = [a @ b for _ in range(9)]",
             "while x:\n  c = a[i] @ b",
