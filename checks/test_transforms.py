@@ -107,11 +107,35 @@ def test_a_record_has_the_shape_the_line_and_the_threads(under, tmp_path, mode):
 def test_python_starts_as_it_does_alone(under, tmp_path, python, has_own):
     (tmp_path / "sitecustomize.py").write_text("print('the user\\'s own')")
     variables = {"PYTHONPATH": str(tmp_path) if has_own else ""}
-    code = "import sys; print(sys.path, sys.modules.get('sitecustomize'), sorted(sys.modules))"
+    code = "import sys; print(sys.path, sys.modules['os'].environ.get('PYTHONPATH'), sys.modules.get('sitecustomize'), sorted(sys.modules))"
     wanted = output(python, "-c", code, **variables)
     assert (b"own" in wanted) == has_own and under("run", python, "-c", code, **variables)[
         0
     ] == wanted
+
+
+ODDITIES = """
+import pickle, numpy as np, scipy.fft as sf, scipy.fft._pocketfft as inner
+x = np.array([-1., -2, -3, -5, -1, -9, 2, -7])
+for f in sf.fft, sf.ifft, sf.rfft, sf.ihfft, np.fft.fft, np.fft.rfft, np.fft.ihfft:
+    print(np.angle(f(x)).round(6), np.angle(f(x[:7])).round(6))
+print(np.angle(sf.fft2(x.reshape(2, 4))[:, ::2]), sf.fftn(np.ones((1,) * 20 + (2,))).ravel())
+print(pickle.loads(pickle.dumps(inner.dct))(x).round(6))
+try:
+    print(np.fft.fft(x, True))
+except TypeError as error:
+    print(error)
+"""
+
+
+def test_phases_pickles_and_high_ranks_are_as_before(under):
+    assert under("run", sys.executable, "-c", ODDITIES)[0] == output(sys.executable, "-c", ODDITIES)
+
+
+def test_a_script_may_set_the_path_of_its_own_python(under, tmp_path):
+    (tmp_path / "mine.py").write_text("import numpy; numpy.fft.fft([1j, 2])")
+    script = f'PYTHONPATH=${{PYTHONPATH:-{tmp_path}}} "$0" -c "import mine"'
+    assert [it["impl"] for it in under("run", "sh", "-c", script, sys.executable, PYTHONPATH="")[1]] == ["mixed_radix"]
 
 
 def test_plans_are_kept_within_a_bound():

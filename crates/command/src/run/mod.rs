@@ -17,7 +17,7 @@ use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use files::{Log, Output};
-use vitrum_channel::{FOLDER_VARIABLE, LIBRARY_VARIABLE, Wishes};
+use vitrum_channel::{FOLDER_VARIABLE, LIBRARY_VARIABLE, PYTHON_VARIABLE, Wishes};
 use vitrum_collector::{Collector, Outcome};
 use vitrum_report::{Machine, Page, Run};
 use vitrum_service::log::json::Object;
@@ -132,8 +132,8 @@ fn prepare(executable: &Path, options: &Options, kernels: Kernels) -> Result<Com
     let mut sanitizer = OsString::from("verify_asan_link_order=0:");
     sanitizer.push(std::env::var_os("ASAN_OPTIONS").unwrap_or_default());
     command.env("ASAN_OPTIONS", sanitizer);
-    match python::path() {
-        Ok(path) => _ = command.env("PYTHONPATH", path),
+    match python::folder() {
+        Ok(path) => _ = command.env(PYTHON_VARIABLE, path),
         Err(error) => {
             tell(&format!("vitrum: NumPy's and SciPy's transforms will not be seen: {error:#}\n"))
         }

@@ -27,6 +27,8 @@ pub use writer::{Entry, Writer};
 pub const FOLDER_VARIABLE: &str = "VITRUM_INTERNAL_COLLECTOR";
 /// Under `vitrum run`, names libvitrum.so.
 pub const LIBRARY_VARIABLE: &str = "VITRUM_INTERNAL_LIBRARY";
+/// Names the folder that has the command's `sitecustomize`.
+pub const PYTHON_VARIABLE: &str = "VITRUM_INTERNAL_PYTHON";
 
 /// This process's MPI rank, as the launchers of Open MPI, MPICH, Intel MPI, Cray and Slurm give it.
 pub fn rank() -> Option<u32> {

@@ -16,6 +16,7 @@ use crate::binding::ThreadLimit;
 use crate::discreet::unnoticed;
 use crate::loader::{Object, objects};
 use crate::recording::{self, Encoded};
+use crate::redirect::Replacements;
 
 const MARKER: &[u8] = b"onednn_verbose,";
 /// What `torch.backends.mkldnn.verbose` calls.
@@ -28,8 +29,8 @@ unsafe extern "C" {
     fn __printf_chk(flag: c_int, format: *const c_char, ...) -> c_int;
 }
 
-/// The functions that an object is to call in place of those with these names.
-pub fn replacements(object: &Object) -> Option<Vec<(&'static CStr, *const ())>> {
+pub fn replacements(object: &Object) -> Option<Replacements> {
+    crate::run::hub()?;
     match object.file_name() {
         KERNELS => Some(vec![
             (c"__printf_chk", checked_printf as *const ()),

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::io;
 use std::os::unix::ffi::OsStringExt;
 
-use vitrum_channel::{FOLDER_VARIABLE, Hub, LIBRARY_VARIABLE};
+use vitrum_channel::{FOLDER_VARIABLE, Hub, LIBRARY_VARIABLE, PYTHON_VARIABLE};
 use vitrum_service::log::tap;
 use vitrum_service::process::Lazy;
 
@@ -14,6 +14,7 @@ pub struct Run {
     /// libvitrum.so, if it is to do all the work that it can.
     pub library: Option<CString>,
     pub rank: Option<u32>,
+    pub python_folder: Option<Vec<u8>>,
 }
 
 /// Read when the tap is loaded, before the program can clear its environment.
@@ -21,6 +22,7 @@ pub static RUN: Lazy<Run> = Lazy::new(|| Run {
     hub: std::env::var_os(FOLDER_VARIABLE).map(|folder| Hub::open(folder.as_ref())),
     library: std::env::var_os(LIBRARY_VARIABLE).and_then(|path| CString::new(path.into_vec()).ok()),
     rank: vitrum_channel::rank(),
+    python_folder: std::env::var_os(PYTHON_VARIABLE).map(OsStringExt::into_vec),
 });
 
 /// The hub, for as long as it takes records.

@@ -1,4 +1,4 @@
-"""`vitrum run` and `trace` put this first on PYTHONPATH. Any version of Python must get through it."""
+"""The tap puts this first on the path. Any version of Python must get through it."""
 
 import os
 import sys

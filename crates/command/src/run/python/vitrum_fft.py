@@ -5,6 +5,7 @@ Whatever is unusual here goes to the function that was replaced, which also rais
 """
 
 import ctypes
+import functools
 import itertools
 import math
 import os
@@ -168,6 +169,13 @@ def compute(ours: Callable[..., Job | None], args: tuple[Any, ...]) -> Array:
     return finish(out) if finish else out
 
 
+def named_like(own: Callable[..., Array], function: Callable[..., Array]) -> Callable[..., Array]:
+    """Pickles find a function by its module and its name."""
+    functools.update_wrapper(function, own)
+    function.__qualname__ = own.__name__
+    return function
+
+
 def replacing(
     own: Callable[..., Array],
     ours: Callable[..., Job | None],
@@ -197,9 +205,7 @@ def replacing(
             pass
         return result
 
-    vars(transform)["__wrapped__"] = own
-    transform.__name__, transform.__doc__ = own.__name__, own.__doc__
-    return transform
+    return named_like(own, transform)
 
 
 def resized(shape: Axes, axis: int, length: int) -> Axes:
@@ -284,6 +290,8 @@ def numpy_2(
     norm: str | None,
     out: Array = None,
 ) -> Job | None:
+    if type(n) is bool:
+        return None
     n = index(n)
     if norm is None or norm == "backward":
         scale = 1.0 if is_forward else 1 / n
@@ -333,7 +341,7 @@ def patch_numpy(module: Any) -> None:
         ) -> Array:
             return transform(a, n, axis, is_real, is_forward, norm, out)
 
-        module._raw_fft = _raw_fft
+        module._raw_fft = named_like(module._raw_fft, _raw_fft)
     elif names == ("a", "n", "axis", "is_real", "is_forward", "inv_norm"):
         module.pfi.execute = replacing(module.pfi.execute, numpy_1, numpy_1_call)
 
@@ -346,8 +354,25 @@ def points_of(shape: Axes, axes: Axes) -> int:
     return shape[axes[0]] if len(axes) == 1 else math.prod(shape[axis] for axis in axes)
 
 
-def conjugate(spectrum: Array) -> Array:
-    return np.conjugate(spectrum, out=spectrum)
+def real_bins(shape: Axes, axes: Axes) -> tuple[slice, ...]:
+    """The bins of a real signal's spectrum that are their own mirror images.
+
+    The sign of their imaginary zero decides whether a negative one's phase is pi or -pi, so it has to be SciPy's.
+    """
+    bins = [slice(None)] * len(shape)
+    for axis in axes:
+        bins[axis] = slice(1) if shape[axis] % 2 else slice(0, None, shape[axis] // 2)
+    return tuple(bins)
+
+
+def conjugating(shape: Axes, axes: Axes) -> Callable[[Array], Array]:
+    bins = real_bins(shape, axes)
+
+    def finish(spectrum: Array) -> Array:
+        np.conjugate(spectrum, spectrum).imag[bins] = 0.0
+        return spectrum
+
+    return finish
 
 
 def mirroring(shape: Axes, axes: Axes, is_forward: bool) -> Callable[[Array], Array]:
@@ -356,7 +381,7 @@ def mirroring(shape: Axes, axes: Axes, is_forward: bool) -> Callable[[Array], Ar
     source[axes[-1]], target[axes[-1]] = slice((n - 1) // 2, 0, -1), slice(n // 2 + 1, None)
     # Along the other axes the first bin is its own image, and the rest are reversed.
     ways = [(slice(1), slice(1)), (slice(None, 0, -1), slice(1, None))]
-    parts = []
+    parts, bins = [], real_bins(shape, axes)
     for choice in itertools.product(ways, repeat=len(axes) - 1):
         for axis, way in zip(axes, choice, strict=False):
             source[axis], target[axis] = way
@@ -365,7 +390,10 @@ def mirroring(shape: Axes, axes: Axes, is_forward: bool) -> Callable[[Array], Ar
     def finish(spectrum: Array) -> Array:
         for source, target in parts:
             np.conjugate(spectrum[source], spectrum[target])
-        return spectrum if is_forward else conjugate(spectrum)
+        if not is_forward:
+            np.conjugate(spectrum, spectrum)
+        spectrum.imag[bins] = -0.0
+        return spectrum
 
     return finish
 
@@ -379,6 +407,9 @@ def c2c(a: Array, axes: Axes, is_forward: bool, norm: int, out: Array, threads: 
         return None
     if a.dtype == dtype:
         return Job(a, out, axes, FORWARD if is_forward else INVERSE, scale, threads)
+    # Each axis doubles the parts of the mirror image.
+    if len(axes) > 4:
+        return None
     return Job(a, out, axes, FORWARD, scale, threads, finish=mirroring(a.shape, axes, is_forward))
 
 
@@ -388,7 +419,7 @@ def r2c(a: Array, axes: Axes, is_forward: bool, norm: int, out: Array, threads: 
     axes = tuple(map(index, axes))
     out = np.empty(resized(a.shape, axes[-1], a.shape[axes[-1]] // 2 + 1), COMPLEX[a.dtype])
     scale = scipy_scale(norm, points_of(a.shape, axes))
-    return Job(a, out, axes, FORWARD, scale, threads, finish=None if is_forward else conjugate)
+    return Job(a, out, axes, FORWARD, scale, threads, finish=None if is_forward else conjugating(a.shape, axes))
 
 
 def c2r(

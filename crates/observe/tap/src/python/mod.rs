@@ -10,6 +10,7 @@ mod frames;
 mod layout;
 mod line_table;
 mod owners;
+pub mod startup;
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};

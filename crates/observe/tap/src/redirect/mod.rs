@@ -13,6 +13,7 @@ mod names;
 mod protection;
 mod stubs;
 
+use std::ffi::CStr;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -26,6 +27,7 @@ use crate::discreet::{keep, unnoticed};
 use crate::loader::Object;
 use crate::loader::dynamic::{Dynamic, Function};
 use crate::loader::objects::{self, Loaded};
+use crate::python::startup;
 use crate::recording;
 use crate::thunk::STUBS;
 
@@ -80,7 +82,6 @@ pub extern "C" fn on_load(caller: usize) {
             all[first_new..].iter().for_each(|object| _ = rewrite_slots(object, &stubs));
         }
         drop(redirected);
-        #[cfg(target_arch = "x86_64")]
         all[first_new..].iter().for_each(|object| _ = replace_imports(object));
         all[first_new..]
             .iter()
@@ -91,11 +92,16 @@ pub extern "C" fn on_load(caller: usize) {
     });
 }
 
-/// The last replacement is made only if some other has been, since it relies on those.
-#[cfg(target_arch = "x86_64")]
+/// Functions for an object to call in place of those that it imports by these names. The last is put in only
+/// if some other has been, so it may rely on those.
+pub type Replacements = Vec<(&'static CStr, *const ())>;
+
 fn replace_imports(object: &Loaded) -> Option<()> {
-    let replacements =
-        crate::pytorch::replacements(&object.object()).filter(|_| crate::run::hub().is_some())?;
+    let described = object.object();
+    let replacements = startup::replacements(&described);
+    #[cfg(target_arch = "x86_64")]
+    let replacements = replacements.or_else(|| crate::pytorch::replacements(&described));
+    let replacements = replacements?;
     let (dynamic, mut changes) = (Dynamic::of(object)?, [Vec::new(), Vec::new()]);
     for (slot, index) in dynamic.slots() {
         let name = dynamic.name(index);
