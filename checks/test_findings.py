@@ -59,8 +59,8 @@ CASES = {
         "x = [np.linalg.solve(a, it) for it in [*b, *b]]",
         "`scipy.linalg.lu_factor`",
         [
-            "x = [sl.eigh(s, subset_by_value=(i, i + 9)) for i in range(8)]",
             "lu = sl.lu_factor(a)\nx = [sl.lu_solve(lu, it) for it in [*b, *b]]",
+            "x = [sl.eigh(s, subset_by_value=(i, i + 9)) for i in range(8)]",
             "for it in [*b, *b]:\n    a[17, 301] += 1\n    x = np.linalg.solve(a, it)",
         ],
     ),

@@ -75,7 +75,7 @@ def test_devices_are_described_and_each_transfer_is_logged(tmp_path, traced):
         expected += [("download", first, None), ("download", second, None)]
     records = map(json.loads, log.read_text().splitlines())
     # NumPy makes a BLAS call when it is imported.
-    calls = [it for it in records if it["event"] == "call" and "caller" not in it]
+    calls = [it for it in records if it["event"] == "call" and it["routine"] != "sdot"]
     assert [(it["routine"], it["device"], it["args"].get("from")) for it in calls] == expected
     assert {(it["args"]["type"], it["bytes"]) for it in calls} == {("f32", 30 * 70 * 4)}
 

@@ -20,8 +20,8 @@ REFERENCE = {"LD_LIBRARY_PATH": f"{SYSTEM}/blas:{SYSTEM}/lapack"}
 def trace(tmp_path):
     """Gives the finished command and its report."""
 
-    def run(*command, options="", **variables):
-        words = [RELEASE / "vitrum", "trace", *options.split(), "-o", "report.json", "--", *command]
+    def run(*command, options="", mode="trace", **variables):
+        words = [RELEASE / "vitrum", mode, *options.split(), "-o", "report.json", "--", *command]
         done = subprocess.run(
             words,
             cwd=tmp_path,
@@ -164,7 +164,8 @@ def test_daemon_threads_may_go_on_calling_while_python_exits(trace, tmp_path):
     """
     path = write(tmp_path / "script.py", script)
     for _ in range(3):
-        done, report = trace(sys.executable, "script.py")
+        # OpenBLAS frees its memory at exit under such threads, so they run on vitrum.
+        done, report = trace(sys.executable, "script.py", mode="run")
         assert done.returncode == 0 and counts(report)[f"{path}:5"] > 0
 
 
@@ -226,11 +227,16 @@ def test_a_grouped_batch_has_its_sizes(trace, tmp_path):
 
 def test_source_is_quoted_whatever_its_line_ends_and_date(tmp_path):
     script = tmp_path / "script.py"
-    script.write_bytes(b"import numpy as np\r\r\na = np.ones((9, 9))\rb = a @ a.copy()\nsecret = 1\n")
+    script.write_bytes(
+        b"import numpy as np\r\r\na = np.ones((9, 9))\rb = a @ a.copy()\nsecret = 1\n"
+    )
     os.utime(script, (2**32, 2**32))
     command = [RELEASE / "vitrum", "trace", "--log", "log", "-o", "r.json", sys.executable, script]
     subprocess.run(command, cwd=tmp_path, check=True)
-    assert json.loads((tmp_path / "r.json").read_text())["by_line"][f"{script}:4"]["source"] == "b = a @ a.copy()"
+    assert (
+        json.loads((tmp_path / "r.json").read_text())["by_line"][f"{script}:4"]["source"]
+        == "b = a @ a.copy()"
+    )
 
     def page():
         command = [RELEASE / "vitrum", "report", "--format=html", tmp_path / "log"]
@@ -238,5 +244,7 @@ def test_source_is_quoted_whatever_its_line_ends_and_date(tmp_path):
 
     assert "secret" in page()
     # A log from elsewhere can guess a line, but not which file is here.
-    (tmp_path / "log").write_text((tmp_path / "log").read_text().replace('"identity":"', '"identity":"9'))
+    (tmp_path / "log").write_text(
+        (tmp_path / "log").read_text().replace('"identity":"', '"identity":"9')
+    )
     assert "secret" not in page() and "a.copy()" in page()

@@ -75,9 +75,8 @@ def test_numpy_and_scipy(start, python):
         assert Counter(logged) == Counter(expected)
         assert not traced.records("nonfinite")
         forwarded = {call["routine"] for call in calls if call["isa"] == "unknown"}
-        assert "dgees" in forwarded
-        assert all(
-            (it in forwarded) == (command == "trace") for it in ("dgemm", "dgesdd", "zheevr")
+        assert forwarded == (
+            {name for name, _ in expected} | {"sdot"} if command == "trace" else set()
         )
         if command == "trace":
             assert traced.output == start("", *program).output
@@ -263,7 +262,7 @@ def test_every_routine_that_vitrum_has_is_tapped(start):
     library = RELEASE / "libvitrum.so"
     listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
     helpers = re.compile(
-        "vitrum_.*|.*xerbla.*|.*cabs1.*|.*sub_|lsame_|RowMajorStrg|CBLAS_CallFromC"
+        "vitrum_.*|.*xerbla.*|.*cabs1.*|.*sub_|lsame_|RowMajorStrg|CBLAS_CallFromC|.*_nancheck"
     )
     names = [line.split()[-1] for line in listing.splitlines()]
     routines = [it for it in names if not helpers.fullmatch(it)]

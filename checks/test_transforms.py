@@ -135,7 +135,9 @@ def test_phases_pickles_and_high_ranks_are_as_before(under):
 def test_a_script_may_set_the_path_of_its_own_python(under, tmp_path):
     (tmp_path / "mine.py").write_text("import numpy; numpy.fft.fft([1j, 2])")
     script = f'PYTHONPATH=${{PYTHONPATH:-{tmp_path}}} "$0" -c "import mine"'
-    assert [it["impl"] for it in under("run", "sh", "-c", script, sys.executable, PYTHONPATH="")[1]] == ["mixed_radix"]
+    assert [
+        it["impl"] for it in under("run", "sh", "-c", script, sys.executable, PYTHONPATH="")[1]
+    ] == ["mixed_radix"]
 
 
 def test_plans_are_kept_within_a_bound():

@@ -206,9 +206,14 @@ impl<C: Choice> Kind for C {
         C::decode(call.abi.cblas, name, raw)
     }
     fn logged(abi: Abi, raw: c_int) -> Value<'static> {
-        // Only calls that were accepted are logged, so any other letter is OpenBLAS's.
-        let at = C::letter(abi.cblas, raw).and_then(|letter| C::LETTERS.find(char::from(letter)));
-        at.map_or("R", |at| &C::LETTERS[at..=at]).into()
+        const LETTERS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+        // Only calls that were accepted are logged, so any other number is OpenBLAS's.
+        let letter = if abi.cblas {
+            C::letter(true, raw).unwrap_or(b'R')
+        } else {
+            (raw as u8).to_ascii_uppercase()
+        };
+        LETTERS.find(char::from(letter)).map_or("?", |at| &LETTERS[at..=at]).into()
     }
 }
 

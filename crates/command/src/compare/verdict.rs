@@ -174,7 +174,9 @@ impl Verdict {
             Difference::Text(line) => format!("at line {line}"),
         };
         match self.differences {
-            [Difference::None, Difference::None] if self.is_silent => "The program printed nothing, and files are not compared.".into(),
+            [Difference::None, Difference::None] if self.is_silent => {
+                "The program printed nothing, and files are not compared.".into()
+            }
             [Difference::None, Difference::None] => "The output was the same in every run.".into(),
             [Difference::None, ours] => format!("The output on vitrum differs {}.", how(ours)),
             [own, ours] => format!(
@@ -233,14 +235,17 @@ fn label<'a>(line: &'a str, all: &[&String]) -> &'a str {
     let file = |line: &str| line.rsplit_once(':').map_or(0, |it| it.0.len());
     let others = || all.iter().map(|it| &it[..file(it)]).filter(|&it| it != &line[..file(line)]);
     let mut starts = line[..file(line)].rmatch_indices('/').map(|it| it.0);
-    starts.find(|&at| !others().any(|it| it.ends_with(&line[at..file(line)]))).map_or(line, |at| &line[at + 1..])
+    starts
+        .find(|&at| !others().any(|it| it.ends_with(&line[at..file(line)])))
+        .map_or(line, |at| &line[at + 1..])
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn namesakes_keep_their_folders() {
-        let lines = ["/w/a/util.py:2", "/w/b/util.py:2", "/w/main.py:1", "/w/main.py:9", "dgemm"].map(String::from);
+        let lines = ["/w/a/util.py:2", "/w/b/util.py:2", "/w/main.py:1", "/w/main.py:9", "dgemm"]
+            .map(String::from);
         let labels = lines.each_ref().map(|it| super::label(it, &lines.each_ref()));
         assert_eq!(labels, ["a/util.py:2", "b/util.py:2", "main.py:1", "main.py:9", "dgemm"]);
     }

@@ -419,7 +419,15 @@ def r2c(a: Array, axes: Axes, is_forward: bool, norm: int, out: Array, threads: 
     axes = tuple(map(index, axes))
     out = np.empty(resized(a.shape, axes[-1], a.shape[axes[-1]] // 2 + 1), COMPLEX[a.dtype])
     scale = scipy_scale(norm, points_of(a.shape, axes))
-    return Job(a, out, axes, FORWARD, scale, threads, finish=None if is_forward else conjugating(a.shape, axes))
+    return Job(
+        a,
+        out,
+        axes,
+        FORWARD,
+        scale,
+        threads,
+        finish=None if is_forward else conjugating(a.shape, axes),
+    )
 
 
 def c2r(

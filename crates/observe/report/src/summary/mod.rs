@@ -186,7 +186,8 @@ impl Summary {
             Event::Call(_) | Event::Nested(_) | Event::Partition(_) => {}
             Event::Library(library) => self.add_library(library),
             Event::Source(quote) => {
-                let text = [&quote.text, &quote.identity].map(|it| tally::shortened(it, 400)[0].to_owned());
+                let text = [&quote.text, &quote.identity]
+                    .map(|it| tally::shortened(it, 400)[0].to_owned());
                 self.quotes.insert((script::name(&quote.file).into(), quote.line), text);
             }
             Event::Machine(_) | Event::Run(_) | Event::Ignored => {}

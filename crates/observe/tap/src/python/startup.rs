@@ -25,10 +25,15 @@ unsafe extern "C" fn getenv(name: *const c_char) -> *const c_char {
         let value = libc::getenv(name).cast_const();
         let extended = || {
             // An empty entry would stand for the current folder.
-            let users = value.as_ref().map(|it| CStr::from_ptr(it).to_bytes()).filter(|it| !it.is_empty());
-            let folders: Vec<_> = [&RUN.python_folder.as_ref()?[..]].into_iter().chain(users).collect();
+            let users =
+                value.as_ref().map(|it| CStr::from_ptr(it).to_bytes()).filter(|it| !it.is_empty());
+            let folders: Vec<_> =
+                [&RUN.python_folder.as_ref()?[..]].into_iter().chain(users).collect();
             Some(keep(CString::new(folders.join(&b':')).ok()?).as_ptr())
         };
-        (CStr::from_ptr(name) == c"PYTHONPATH").then(|| unnoticed(extended)).flatten().unwrap_or(value)
+        (CStr::from_ptr(name) == c"PYTHONPATH")
+            .then(|| unnoticed(extended))
+            .flatten()
+            .unwrap_or(value)
     }
 }

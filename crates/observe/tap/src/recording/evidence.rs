@@ -182,7 +182,9 @@ impl Evidence {
             Some(Value::F64(it)) => it.to_bits(),
             _ => 0,
         };
-        let kind = [call.binding.symbol.into(), bound("vl"), bound("vu")].into_iter().fold(call.shape, mix);
+        let kind = [call.binding.symbol.into(), bound("vl"), bound("vu")]
+            .into_iter()
+            .fold(call.shape, mix);
         let mut is_known = |digest| self.factorized.insert(mix(kind, digest), ()).is_some();
         // The whole is read only once a sample has come again, so the second of a kind goes unnoticed.
         let is_suspect =

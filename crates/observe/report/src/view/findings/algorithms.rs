@@ -55,7 +55,8 @@ fn called<'a>(site: &Site<'a>) -> Option<&'a str> {
         (Language::Native, _) => Some(""),
         (Language::Python, "") => (!site.line.is_empty()).then_some(""),
         (Language::Python, name) => {
-            let modules = ["np.linalg.", "scipy.linalg.", "np.fft.", "scipy.fft.", "scipy.fftpack."];
+            let modules =
+                ["np.linalg.", "scipy.linalg.", "np.fft.", "scipy.fft.", "scipy.fftpack."];
             modules.into_iter().find_map(|module| name.strip_prefix(module))
         }
     }

@@ -120,9 +120,13 @@ fn assignment(statement: &str) -> (Vec<&str>, &str) {
     // A method may change its object, and a call whose value is dropped may change any argument.
     match statement.trim_start().split_once('(') {
         Some((callee, arguments)) => {
-            let only_reads = callee.ends_with(".append") || callee == "print" || callee.contains(' ');
+            let only_reads =
+                callee.ends_with(".append") || callee == "print" || callee.contains(' ');
             let object = callee.rsplit_once('.').map(|it| it.0);
-            (object.into_iter().chain(names(arguments).filter(|_| !only_reads)).collect(), arguments)
+            (
+                object.into_iter().chain(names(arguments).filter(|_| !only_reads)).collect(),
+                arguments,
+            )
         }
         None => (Vec::new(), statement),
     }
@@ -131,7 +135,9 @@ fn assignment(statement: &str) -> (Vec<&str>, &str) {
 /// Whether a line may leave the loop, or may write to a variable where [`assignment`] does not look.
 fn is_hard_to_follow(line: &str) -> bool {
     let mut words = names(line);
-    let is_compound = words.next().is_some_and(|it| matches!(it, "if" | "elif" | "else" | "for" | "while" | "with"));
+    let is_compound = words
+        .next()
+        .is_some_and(|it| matches!(it, "if" | "elif" | "else" | "for" | "while" | "with"));
     is_compound && !line.ends_with(':')
         || line.contains(';')
         || line.contains(":=")
