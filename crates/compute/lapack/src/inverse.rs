@@ -7,7 +7,7 @@ use vitrum_blas::{
     triangular_solve,
 };
 
-use crate::{Outcome, Work};
+use crate::{Outcome, Work, small};
 
 pub(crate) fn triangular<T: Blas>(
     run: &Run,
@@ -112,6 +112,9 @@ pub(crate) fn of_lu<T: Blas>(
     mut work: Work<T>,
 ) -> Outcome {
     let n = a.rows();
+    if small::try_invert(run, a.rb_mut(), pivots) {
+        return Ok(());
+    }
     triangular(run, a.rb_mut(), Triangle::Upper, false)?;
     if n == 0 {
         return Ok(());

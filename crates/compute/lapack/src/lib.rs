@@ -26,6 +26,7 @@ mod qr;
 mod range;
 mod reduction;
 mod schur;
+mod small;
 mod tiny;
 mod triangular;
 mod weights;

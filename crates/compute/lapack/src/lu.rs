@@ -8,12 +8,14 @@ use vitrum_blas::{
     BadPivot, Blas, Pivots, PivotsMut, gemm, inner_gemm, level1, subtract_part, triangular_solve,
 };
 
-use crate::{Outcome, tiny};
+use crate::{Outcome, small, tiny};
 
 pub(crate) fn factor<T: Blas>(run: &Run, mut a: MatMut<T>, mut pivots: PivotsMut) -> Outcome {
     let steps = a.rows().min(a.cols());
     assert!(pivots.rb().steps() == steps, "there must be one pivot for each step");
-    if tiny::try_factor(a.rb_mut(), pivots.rb_mut()) {
+    if tiny::try_factor(a.rb_mut(), pivots.rb_mut())
+        || small::try_factor(run, a.rb_mut(), pivots.rb_mut())
+    {
         return Ok(());
     }
     let [mut left, mut right] = a.split_cols(steps);
@@ -148,7 +150,10 @@ pub(crate) fn solve<T: Blas>(
     mut b: MatMut<T>,
 ) {
     assert!(pivots.steps() == b.rows(), "there must be one pivot for each row");
-    if !transposed && tiny::try_solve(factors, pivots, b.rb_mut()) {
+    if !transposed
+        && (tiny::try_solve(factors, pivots, b.rb_mut())
+            || small::try_solve(run, factors, pivots, b.rb_mut()))
+    {
         return;
     }
     let (l, u) = (unit_lower(factors), factors.triangle(Triangle::Upper));

@@ -1,6 +1,6 @@
 //! Solves and inverts with the factors.
 
-use vitrum_base::tuning::general::MIN_BLOCKED_SIDES;
+use vitrum_base::tuning::general::{MAX_SCALAR_INDEFINITE_ROWS, MIN_BLOCKED_SIDES};
 use vitrum_base::{MatMut, MatRef, Run, Scalar, Triangle, VecRef, Workspace, WorkspaceSize};
 use vitrum_blas::{
     BadPivot, Blas, Pivots, copy, level1, scale, symmetric_multiply, triangular_solve,
@@ -35,8 +35,12 @@ impl Step {
     }
 
     /// Solves with its block of D.
-    fn divide<T: Blas>(self, run: &Run, a: MatRef<T>, half: Half, b: MatMut<T>) {
+    fn divide<T: Blas>(self, run: &Run, a: MatRef<T>, half: Half, mut b: MatMut<T>) {
         let k = self.first;
+        if let (1, 1, diagonal) = (self.rows, b.cols(), half.on_diagonal(a.at(k, k))) {
+            b[(k, 0)] = b[(k, 0)].over(diagonal);
+            return;
+        }
         if self.rows == 1 {
             return level1::divide(run, b.row(k), half.on_diagonal(a.at(k, k)));
         }
@@ -63,14 +67,20 @@ pub(crate) fn solve<T: Blas>(
         return;
     }
     let (a, mut b) = (half.view(factors), half.rows(b));
+    let is_short = |column: VecRef<T>| column.len() <= MAX_SCALAR_INDEFINITE_ROWS;
     // Level 1 is faster in the caller's own order.
     let column = |step: Step, col| half.rows(a.part(step.end().., col..=col)).col(0);
     for step in half.steps(pivots, false) {
         step.exchange(&mut b);
         let [top, rest] = b.rb_mut().split_rows(step.end());
         for (at, mut x) in half.rows(rest).columns().enumerate() {
-            (step.first..step.end())
-                .for_each(|col| level1::axpy(run, -top[(col, at)], column(step, col), x.rb_mut()));
+            for col in step.first..step.end() {
+                let (l, factor) = (column(step, col), top[(col, at)]);
+                match is_short(l) {
+                    true => (0..l.len()).for_each(|row| x[row] -= factor * l.at(row)),
+                    false => level1::axpy(run, -factor, l, x.rb_mut()),
+                }
+            }
         }
         step.divide(run, a, half, b.rb_mut());
     }
@@ -78,8 +88,11 @@ pub(crate) fn solve<T: Blas>(
         let [mut top, rest] = b.rb_mut().split_rows(step.end());
         for (at, x) in half.rows(rest.rb()).columns().enumerate() {
             for col in step.first..step.end() {
-                top[(col, at)] -=
-                    level1::dot(run, column(step, col).conj_if(half.is_hermitian()), x);
+                let l = column(step, col).conj_if(half.is_hermitian());
+                top[(col, at)] -= match is_short(l) {
+                    true => (0..l.len()).fold(T::zero(), |sum, row| sum + l.at(row) * x.at(row)),
+                    false => level1::dot(run, l, x),
+                };
             }
         }
         step.exchange(&mut b);
