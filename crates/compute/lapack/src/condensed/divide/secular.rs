@@ -27,7 +27,8 @@ pub(super) struct Equation<'a> {
 impl Equation<'_> {
     pub fn value(self, [origin, offset]: [f64; 2]) -> f64 {
         if self.form == Form::Bidiagonal {
-            (origin * origin + offset).sqrt()
+            // The compiler may take this root for both forms, and a negative number would raise a flag.
+            (origin * origin + offset).abs().sqrt()
         } else {
             origin + offset
         }
