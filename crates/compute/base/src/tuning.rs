@@ -350,6 +350,15 @@ pub mod fft {
     /// Strided lines are copied at least this many at a time, so as to use whole cache lines. (Not
     /// recorded.)
     pub const STRIDED_LINES: usize = 8;
+    /// More of them make longer runs in memory, up to this many. (Zen 5, on arrays from 64x64 to
+    /// 4000x500.)
+    pub const MAX_STRIDED_LINES: usize = 32;
+    /// A tile gets more lines only within this size. (A bound.)
+    pub const MAX_TILE_BYTES: usize = 1 << 20;
+    /// And only while this many blocks are left for threads to share. (A bound.)
+    pub const MIN_STRIDED_BLOCKS: usize = 16;
+    /// How many elements ahead strided lines are fetched. (Zen 5, as above.)
+    pub const STRIDED_PREFETCH: usize = 4;
     /// The largest prime that is transformed by the definition, whose cost and error grow with it. (Not
     /// recorded.)
     pub const MAX_PRIME: usize = 127;

@@ -9,14 +9,17 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use vitrum_base::scratch::Slot;
 use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_base::tuning::fft::{
-    BLOCK_ELEMENTS, ELEMENTS_PER_THREAD, MAX_STACK_BYTES, STRIDED_LINES, TASKS_PER_THREAD,
+    BLOCK_ELEMENTS, ELEMENTS_PER_THREAD, MAX_STACK_BYTES, MAX_STRIDED_LINES, MAX_TILE_BYTES,
+    MIN_STRIDED_BLOCKS, STRIDED_LINES, TASKS_PER_THREAD,
 };
-use vitrum_base::{pool, real};
+use vitrum_base::{Target, pool, real};
 use vitrum_service::get_num_threads;
 
 use crate::array::Array;
 use crate::buffer;
+use crate::kernels::{Tile, Unit};
 use crate::line::{Kernel, Needs};
+use crate::units::Precision;
 
 pub(crate) trait Pass: Send + Sync {
     /// A pass is short if it is one short line whose scratch fits on the stack.
@@ -40,6 +43,8 @@ struct Side {
     pitch: usize,
     /// The room for a contiguous copy of a block; 0 if lines are used where they lie.
     tile_bytes: usize,
+    /// Copies a block with vectors, where its lines lie side by side.
+    unit: Option<&'static Unit>,
 }
 
 struct Lines<K> {
@@ -55,6 +60,15 @@ struct Lines<K> {
     useful_threads: usize,
     /// Both tiles, then the kernel's scratch.
     buffer_bytes: usize,
+}
+
+/// How many strided lines to copy at a time. Side by side, they fill whole cache lines.
+fn strided_lines(array: &Array, axis: usize) -> usize {
+    let (len, least) = (array.lengths[axis], STRIDED_LINES.max(LINE_BYTES / array.element_bytes));
+    let most = MAX_STRIDED_LINES
+        .min(MAX_TILE_BYTES / array.element_bytes / len)
+        .min(array.count() / len / MIN_STRIDED_BLOCKS);
+    (most / least).max(1) * least
 }
 
 /// Makes the pass that applies `kernel` along `axis`, and multiplies by `factor`.
@@ -73,8 +87,7 @@ pub(crate) fn along<K: Kernel>(
     let mut counts: Vec<_> = others.iter().map(|&other| from.lengths[other]).collect();
     counts.resize(others.len().max(1), 1);
 
-    let whole_cache_lines = STRIDED_LINES.max(LINE_BYTES / copied.element_bytes);
-    let least = if is_strided(copied) { whole_cache_lines } else { 1 };
+    let least = if is_strided(copied) { strided_lines(copied, axis) } else { 1 };
     let width = (BLOCK_ELEMENTS / from.lengths[axis]).max(least).min(counts[0]);
     let blocks = counts[0].div_ceil(width) * counts[1..].iter().product::<usize>();
     let [source, target] = [from, to].map(|grid| {
@@ -87,7 +100,15 @@ pub(crate) fn along<K: Kernel>(
             (len.div_ceil(per_cache_line) | 1) * per_cache_line
         };
         let tile_bytes = if is_strided(grid) { width * pitch * grid.element_bytes } else { 0 };
+        let is_adjacent = others.first().is_some_and(|&other| grid.strides[other] == 1);
+        let suits = |unit: &&Unit| is_adjacent && unit.lanes <= width.min(len);
+        let unit = match grid.element_bytes {
+            8 => f32::units(Target::current()).find(suits),
+            16 => f64::units(Target::current()).find(suits),
+            _ => None,
+        };
         Side {
+            unit,
             len,
             pitch,
             step: grid.strides[axis],
@@ -211,7 +232,10 @@ impl<K: Kernel> Lines<K> {
                 (from, source.strides[0])
             } else {
                 let tile = buffer.cast::<K::In>();
-                source.visit(lines, |far, near| *tile.add(near) = *from.offset(far));
+                match source.by_vectors::<K::In>(lines) {
+                    Some((unit, shape)) => (unit.gather)(&shape, from.cast(), buffer),
+                    None => source.visit(lines, |far, near| *tile.add(near) = *from.offset(far)),
+                }
                 (tile.cast_const(), source.pitch as isize)
             };
             let (output, output_gap) = match target.tile_bytes {
@@ -225,7 +249,10 @@ impl<K: Kernel> Lines<K> {
                 threads = threads.max(self.line(input, output, scratch));
             }
             if target.tile_bytes != 0 {
-                target.visit(lines, |far, near| *to.offset(far) = *output.add(near));
+                match target.by_vectors::<K::Out>(lines) {
+                    Some((unit, shape)) => (unit.scatter)(&shape, output.cast(), to.cast()),
+                    None => target.visit(lines, |far, near| *to.offset(far) = *output.add(near)),
+                }
             }
             threads
         }
@@ -233,6 +260,16 @@ impl<K: Kernel> Lines<K> {
 }
 
 impl Side {
+    /// The unit that can copy so many lines, and its arguments.
+    #[inline]
+    fn by_vectors<T>(&self, lines: usize) -> Option<(&'static Unit, Tile)> {
+        let (step, pitch) = (self.step * size_of::<T>() as isize, self.pitch * size_of::<T>());
+        Some((
+            self.unit.filter(|it| it.lanes <= lines)?,
+            Tile { lines, len: self.len, step, pitch },
+        ))
+    }
+
     /// Gives each element's offset in the array and in the tile, going across the lines first.
     #[inline]
     fn visit(&self, lines: usize, mut copy: impl FnMut(isize, usize)) {

@@ -94,15 +94,17 @@ impl Line<'_> {
     }
 
     fn trigonometric<T: Precision>(&self) -> Result<Box<dyn Pass>> {
-        Trigonometric::<T>::new(self.len, self.step, self.scaling, Target::current()).and_then(
-            |fast| {
-                Ok(match self.len {
-                    ..=8 => self.pass(ByMatrix::<T, 8>::new(&fast)?, 1.0),
-                    9..=16 => self.pass(ByMatrix::<T, 16>::new(&fast)?, 1.0),
-                    _ => self.pass(fast, 1.0),
-                })
-            },
-        )
+        let (&Self { len, step, scaling, .. }, target) = (self, Target::current());
+        if len > 16 {
+            return Trigonometric::<T>::new(len, step, scaling, target)
+                .map(|it| self.pass(it, 1.0));
+        }
+        Trigonometric::new(len, step, scaling, target).and_then(|fast| {
+            Ok(match len {
+                ..=8 => self.pass(ByMatrix::<T, 8>::new(&fast)?, 1.0),
+                _ => self.pass(ByMatrix::<T, 16>::new(&fast)?, 1.0),
+            })
+        })
     }
 }
 

@@ -2,57 +2,68 @@
 //!
 //! Each is a Fourier transform between two reorderings. A sine transform of type 2 to 4 is the cosine one, with
 //! one side reversed and the other's signs alternated.
+//!
+//! All the work is in double precision, so single-precision results are as good as correctly rounded.
 
 use std::f64::consts::SQRT_2;
+use std::marker::PhantomData;
 use std::slice;
 
 use num_complex::Complex;
 use vitrum_base::scratch::{self, Slot};
+use vitrum_base::simd::{Level, VectorTask, Vectors};
 use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_base::{Target, real};
 use vitrum_routines::transform::Step;
-use vitrum_service::{Isa, Result};
+use vitrum_service::Result;
 
 use crate::line::{Kernel, Needs};
 use crate::real::{RealForward, RealInverse, RealLine};
 use crate::roots::Roots;
 use crate::table::{Table, no_memory};
 use crate::transform::Transform;
-use crate::units::Precision;
+use crate::units::{Precision, widen};
 use crate::{Direction, Scaling};
 
 pub(crate) struct Trigonometric<T> {
+    method: Method,
+    level: Level,
+    precision: PhantomData<T>,
+}
+
+struct Method {
     len: usize,
     step: Step,
     is_orthogonal: bool,
-    fourier: Fourier<T>,
+    fourier: Fourier,
     /// How many real numbers that transforms.
     inner_len: usize,
-    twiddles: Table<Complex<T>>,
+    twiddles: Table<Complex<f64>>,
     /// What type 4 of an even length has left to multiply by.
-    factor: T,
+    factor: f64,
 }
 
-enum Fourier<T> {
-    Forward(RealForward<T>),
-    Inverse(RealInverse<T>),
-    Complex(Transform<T>),
+enum Fourier {
+    Forward(RealForward<f64>),
+    Inverse(RealInverse<f64>),
+    Complex(Transform<f64>),
 }
 
 /// A line's working memory.
-struct Work<'a, T> {
-    samples: &'a mut [T],
-    bins: &'a mut [Complex<T>],
+struct Work<'a> {
+    samples: &'a mut [f64],
+    bins: &'a mut [Complex<f64>],
     /// For the Fourier transform.
     scratch: *mut u8,
 }
 
-fn alternate<T: Precision>(x: &mut [T]) {
-    x.chunks_exact_mut(2).for_each(|pair| pair[1] = -pair[1]);
+#[inline(always)]
+fn alternate(x: &mut [f64]) {
+    x.as_chunks_mut().0.iter_mut().for_each(|[_, odd]| *odd = -*odd);
 }
 
-impl<T: Precision> Trigonometric<T> {
-    pub fn new(len: usize, step: Step, scaling: Scaling, target: &Target) -> Result<Self> {
+impl Method {
+    fn new(len: usize, step: Step, scaling: Scaling, target: &Target) -> Result<Self> {
         let Scaling { factor, is_orthogonal } = scaling;
         (len <= usize::MAX >> 9).then_some(()).ok_or_else(no_memory)?;
         let (inner_len, kind) = match step {
@@ -77,15 +88,7 @@ impl<T: Precision> Trigonometric<T> {
         };
         let roots = Roots::new(turn, Direction::Forward)?;
         let twiddles = Table::new(count, (0..count).map(|k| roots.get(first + gap * k)))?;
-        Ok(Self {
-            len,
-            step,
-            is_orthogonal,
-            fourier,
-            inner_len,
-            twiddles,
-            factor: real(2.0 * factor),
-        })
+        Ok(Self { len, step, is_orthogonal, fourier, inner_len, twiddles, factor: 2.0 * factor })
     }
 
     fn inner_needs(&self) -> Needs {
@@ -98,11 +101,11 @@ impl<T: Precision> Trigonometric<T> {
 
     /// The room for each of the line, the samples and the bins.
     fn part_bytes(&self) -> usize {
-        ((self.inner_len + 2) * size_of::<T>()).next_multiple_of(LINE_BYTES)
+        ((self.inner_len + 2) * size_of::<f64>()).next_multiple_of(LINE_BYTES)
     }
 
     /// Goes from the samples to the bins, or back, or transforms the bins where they are.
-    fn fourier(&self, Work { samples, bins, scratch }: &mut Work<T>) -> usize {
+    fn fourier(&self, Work { samples, bins, scratch }: &mut Work) -> usize {
         let (samples, bins) = (samples.as_mut_ptr(), bins.as_mut_ptr());
         // SAFETY: `run` has made the parts for this transform.
         unsafe {
@@ -115,9 +118,10 @@ impl<T: Precision> Trigonometric<T> {
     }
 
     /// `line` has zeros after the input, up to the inner length.
-    fn apply(&self, line: &mut [T], work: &mut Work<T>) -> usize {
+    #[inline(always)]
+    fn apply(&self, line: &mut [f64], work: &mut Work) -> usize {
         let len = self.len;
-        let weigh = |x: &mut T, by: f64| *x *= real(if self.is_orthogonal { by } else { 1.0 });
+        let weigh = |x: &mut f64, by: f64| *x *= if self.is_orthogonal { by } else { 1.0 };
         match self.step {
             Step::Sine(2) => alternate(&mut line[..len]),
             Step::Sine(3 | 4) => line[..len].reverse(),
@@ -153,7 +157,8 @@ impl<T: Precision> Trigonometric<T> {
         threads
     }
 
-    fn even_extension(&self, x: &mut [T], work: &mut Work<T>) -> usize {
+    #[inline(always)]
+    fn even_extension(&self, x: &mut [f64], work: &mut Work) -> usize {
         let (line, mirror) = work.samples.split_at_mut(x.len());
         line.copy_from_slice(x);
         mirror.iter_mut().rev().zip(&x[1..]).for_each(|(to, from)| *to = *from);
@@ -162,7 +167,8 @@ impl<T: Precision> Trigonometric<T> {
         threads
     }
 
-    fn odd_extension(&self, x: &mut [T], work: &mut Work<T>) -> usize {
+    #[inline(always)]
+    fn odd_extension(&self, x: &mut [f64], work: &mut Work) -> usize {
         work.samples[1..=x.len()].copy_from_slice(x);
         work.samples.iter_mut().rev().zip(&*x).for_each(|(to, from)| *to = -*from);
         let threads = self.fourier(work);
@@ -171,44 +177,54 @@ impl<T: Precision> Trigonometric<T> {
     }
 
     /// Makhoul's method: the even samples, and then the odd ones backwards.
-    fn type_two(&self, x: &mut [T], work: &mut Work<T>) -> usize {
+    #[inline(always)]
+    fn type_two(&self, x: &mut [f64], work: &mut Work) -> usize {
         let (len, half) = (x.len(), x.len() / 2);
         work.samples[half] = x[len - 1];
         let (evens, odds) = work.samples.split_at_mut(len - half);
-        for ((even, odd), pair) in
-            evens.iter_mut().zip(odds.iter_mut().rev()).zip(x.chunks_exact(2))
-        {
-            (*even, *odd) = (pair[0], pair[1]);
+        let (pairs, evens, odds) =
+            (&x.as_chunks::<2>().0[..half], &mut evens[..half], &mut odds[..half]);
+        for j in 0..half {
+            [evens[j], odds[half - 1 - j]] = pairs[j];
         }
         let threads = self.fourier(work);
-        let turned = work.bins.iter().zip(&*self.twiddles).map(|(bin, twiddle)| bin * twiddle);
-        let (low, high) = x[1..].split_at_mut(half);
-        for ((low, high), bin) in low.iter_mut().zip(high.iter_mut().rev()).zip(turned.skip(1)) {
-            (*low, *high) = (bin.re, -bin.im);
+        let (bins, twiddles) = (&work.bins[1..], &self.twiddles[1..]);
+        // Of an even length, the middle result comes last, from its own bin.
+        let (count, (low, high)) = (len - 1 - half, x[1..].split_at_mut(half));
+        let (low, high, bins, twiddles) =
+            (&mut low[..count], &mut high[..count], &bins[..count], &twiddles[..count]);
+        for k in 0..count {
+            let turned = bins[k] * twiddles[k];
+            (low[k], high[count - 1 - k]) = (turned.re, -turned.im);
         }
         (x[0], x[half]) = (work.bins[0].re, (work.bins[half] * self.twiddles[half]).re);
         threads
     }
 
     /// The steps of type 2, transposed.
-    fn type_three(&self, x: &mut [T], work: &mut Work<T>) -> usize {
+    #[inline(always)]
+    fn type_three(&self, x: &mut [f64], work: &mut Work) -> usize {
         let (len, half) = (x.len(), x.len() / 2);
         work.bins[0] = x[0].into();
-        let pairs = x[1..].iter().zip(x.iter().rev()).zip(&self.twiddles[1..]);
-        for (bin, ((&low, &high), twiddle)) in work.bins[1..].iter_mut().zip(pairs) {
-            *bin = (Complex::new(low, high) * twiddle).conj();
+        let (low, high) = (&x[1..][..half], &x[len - half..][..half]);
+        let (bins, twiddles) = (&mut work.bins[1..][..half], &self.twiddles[1..][..half]);
+        for k in 0..half {
+            bins[k] = (Complex::new(low[k], high[half - 1 - k]) * twiddles[k]).conj();
         }
         let threads = self.fourier(work);
         x[len - 1] = work.samples[half];
         let (evens, odds) = work.samples.split_at(len - half);
-        for ((even, odd), pair) in evens.iter().zip(odds.iter().rev()).zip(x.chunks_exact_mut(2)) {
-            (pair[0], pair[1]) = (*even, *odd);
+        let (pairs, evens, odds) =
+            (&mut x.as_chunks_mut::<2>().0[..half], &evens[..half], &odds[..half]);
+        for j in 0..half {
+            pairs[j] = [evens[j], odds[half - 1 - j]];
         }
         threads
     }
 
     /// Each even sample and an odd one from the far end make a complex number.
-    fn type_four(&self, x: &mut [T], work: &mut Work<T>) -> usize {
+    #[inline(always)]
+    fn type_four(&self, x: &mut [f64], work: &mut Work) -> usize {
         let pairs = x.chunks_exact(2).zip(x.chunks_exact(2).rev()).zip(&*self.twiddles);
         for (bin, ((near, far), twiddle)) in work.bins.iter_mut().zip(pairs) {
             *bin = Complex::new(near[0], far[1]) * twiddle;
@@ -225,30 +241,53 @@ impl<T: Precision> Trigonometric<T> {
     }
 }
 
+impl<T: Precision> Trigonometric<T> {
+    pub fn new(len: usize, step: Step, scaling: Scaling, target: &Target) -> Result<Self> {
+        let method = Method::new(len, step, scaling, target)?;
+        Ok(Self { method, level: target.level(), precision: PhantomData })
+    }
+}
+
+/// One line, with a kernel's arguments.
+struct Call<'a, K, T>(&'a K, *const T, *mut T, *mut u8);
+
 impl<T: Precision> Kernel for Trigonometric<T> {
     type Real = T;
     type In = T;
     type Out = T;
 
     fn needs(&self) -> Needs {
-        let Needs { isa, scratch_bytes, .. } = self.inner_needs();
-        Needs { isa, scratch_bytes: 3 * self.part_bytes() + scratch_bytes, short: None }
+        let Needs { isa, scratch_bytes, .. } = self.method.inner_needs();
+        Needs { isa, scratch_bytes: 3 * self.method.part_bytes() + scratch_bytes, short: None }
     }
 
     unsafe fn run(&self, input: *const T, output: *mut T, scratch: *mut u8) -> usize {
-        let (inner_len, part) = (self.inner_len, self.part_bytes());
+        // SAFETY: passed on.
+        unsafe { self.level.run(Call(&self.method, input, output, scratch)) }
+    }
+}
+
+/// The compiler makes vector code of the reorderings, whose bits are the same on every level.
+impl<T: Precision> VectorTask for Call<'_, Method, T> {
+    type Output = usize;
+
+    #[inline(always)]
+    unsafe fn run<S: Vectors>(self, _: S) -> usize {
+        let Self(method, input, output, scratch) = self;
+        let (len, inner_len, part) = (method.len, method.inner_len, method.part_bytes());
         // SAFETY: the scratch has three such parts before the Fourier transform's, and zeros are numbers.
         unsafe {
             scratch.write_bytes(0, 3 * part);
-            let line = slice::from_raw_parts_mut(scratch.cast::<T>(), inner_len);
+            let line = slice::from_raw_parts_mut(scratch.cast::<f64>(), inner_len);
             let mut work = Work {
                 samples: slice::from_raw_parts_mut(scratch.add(part).cast(), inner_len),
                 bins: slice::from_raw_parts_mut(scratch.add(2 * part).cast(), inner_len / 2 + 1),
                 scratch: scratch.add(3 * part),
             };
-            line.as_mut_ptr().copy_from_nonoverlapping(input, self.len);
-            let threads = self.apply(line, &mut work);
-            output.copy_from_nonoverlapping(line.as_ptr(), self.len);
+            let input = slice::from_raw_parts(input, len);
+            line.iter_mut().zip(input).for_each(|(to, &from)| *to = widen(from));
+            let threads = method.apply(line, &mut work);
+            line[..len].iter().enumerate().for_each(|(at, &it)| output.add(at).write(real(it)));
             threads
         }
     }
@@ -257,14 +296,16 @@ impl<T: Precision> Kernel for Trigonometric<T> {
 /// A short transform as a product with its matrix, whose rows are padded to `WIDTH`. That takes less time than
 /// the steps of the fast method take to begin.
 pub(crate) struct ByMatrix<T, const WIDTH: usize> {
-    rows: Vec<[T; WIDTH]>,
+    rows: Vec<[f64; WIDTH]>,
+    level: Level,
+    precision: PhantomData<T>,
 }
 
 impl<T: Precision, const WIDTH: usize> ByMatrix<T, WIDTH> {
-    pub fn new(fast: &Trigonometric<T>) -> Result<Self> {
+    pub fn new(fast: &Trigonometric<f64>) -> Result<Self> {
         let row = |unit: usize| {
-            let mut row = [T::zero(); WIDTH];
-            row[..fast.len][unit] = T::one();
+            let mut row = [0.0; WIDTH];
+            row[..fast.method.len][unit] = 1.0;
             let line = row.as_mut_ptr();
             // SAFETY: the row is at least as long as a line.
             let transform = |scratch| unsafe { fast.run(line, line, scratch) };
@@ -272,7 +313,8 @@ impl<T: Precision, const WIDTH: usize> ByMatrix<T, WIDTH> {
                 .ok_or_else(no_memory)?;
             Ok(row)
         };
-        Ok(Self { rows: (0..fast.len).map(row).collect::<Result<_>>()? })
+        let rows = (0..fast.method.len).map(row).collect::<Result<_>>()?;
+        Ok(Self { rows, level: fast.level, precision: PhantomData })
     }
 }
 
@@ -282,22 +324,37 @@ impl<T: Precision, const WIDTH: usize> Kernel for ByMatrix<T, WIDTH> {
     type Out = T;
 
     fn needs(&self) -> Needs {
-        Needs { isa: Isa::Baseline, scratch_bytes: 0, short: None }
+        Needs { isa: self.level.isa(), scratch_bytes: 0, short: None }
     }
 
     #[inline(always)]
-    unsafe fn run(&self, input: *const T, output: *mut T, _: *mut u8) -> usize {
-        let (len, mut sums) = (self.rows.len(), [T::zero(); WIDTH]);
+    unsafe fn run(&self, input: *const T, output: *mut T, scratch: *mut u8) -> usize {
+        // SAFETY: passed on.
+        unsafe { self.level.run(Call(self, input, output, scratch)) };
+        1
+    }
+}
+
+impl<T: Precision, const WIDTH: usize> VectorTask for Call<'_, ByMatrix<T, WIDTH>, T> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Vectors>(self, _: S) {
+        let Self(ByMatrix { rows, .. }, input, output, _) = self;
+        let (len, mut sums) = (rows.len(), [0.0; WIDTH]);
         // SAFETY: both lines have an element for each row, and all are read before any is written.
         unsafe {
-            for (row, &x) in self.rows.iter().zip(slice::from_raw_parts(input, len)) {
-                sums.iter_mut().zip(row).for_each(|(sum, &it)| *sum += x * it);
+            for (row, &x) in rows.iter().zip(slice::from_raw_parts(input, len)) {
+                for (sum, it) in sums.iter_mut().zip(row) {
+                    *sum += widen(x) * it;
+                }
             }
+            let mut results = [T::zero(); WIDTH];
+            results.iter_mut().zip(sums).for_each(|(to, sum)| *to = real(sum));
             match len == WIDTH {
-                true => output.cast::<[T; WIDTH]>().write(sums),
-                false => output.copy_from_nonoverlapping(sums.as_ptr(), len),
+                true => output.cast::<[T; WIDTH]>().write(results),
+                false => output.copy_from_nonoverlapping(results.as_ptr(), len),
             }
         }
-        1
     }
 }

@@ -15,6 +15,11 @@ pub(crate) trait Precision: Real + Default {
     }
 }
 
+#[inline(always)]
+pub(crate) fn widen<T: Real>(value: T) -> f64 {
+    value.to_f64().expect("a double holds it")
+}
+
 macro_rules! units {
     ($($real:ty: $($vector:ty),*;)*) => {$(
         impl Precision for $real {

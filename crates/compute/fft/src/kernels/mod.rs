@@ -2,17 +2,25 @@
 
 mod butterfly;
 mod in_registers;
+mod odd_real;
 mod points;
 mod radix;
 mod sweep;
+mod transposition;
 
 use butterfly::{Butterfly, Grid, Odd, Twice, Two};
 use in_registers::InRegisters;
+pub(crate) use odd_real::{
+    HalfRows, MATRIX_COLUMNS, MatrixLeaves, MirroredProducts, matrix_vectors,
+};
+use odd_real::{Hartley, MatrixSweep, MirroredProductSweep, PairedSweep, Unfold};
 pub(crate) use points::expands_twiddles;
 pub(crate) use radix::Constants;
 use radix::{AnyPrime, Radix};
 use sweep::{LeafSweep, MergeSweep, MirrorSweep, ProductSweep};
 pub(crate) use sweep::{Leaves, Merges, Mirrors, Products};
+pub(crate) use transposition::Tile;
+use transposition::Transposition;
 use vitrum_service::Isa;
 
 use crate::vector::Vector;
@@ -28,7 +36,9 @@ pub(crate) struct Kernels {
     pub cost: usize,
     /// `None` if the radix is less than the lanes.
     pub leaves: Option<Entry<Leaves>>,
-    /// Those leaves and a merge whose radix is the lanes, for some radices that the lanes divide.
+    /// The same for real columns, for some odd radices.
+    pub paired_leaves: Option<Entry<Leaves>>,
+    /// Complex leaves and a merge whose radix is the lanes, for some radices that the lanes divide.
     pub in_registers: Option<Entry<Merges>>,
     pub merges: Entry<Merges>,
     /// The same with factored twiddles, for some radices that suit long lines.
@@ -46,6 +56,12 @@ pub(crate) struct Unit {
     pub multiply: Entry<Products>,
     pub swap_and_multiply: Entry<Products>,
     pub mix_mirrors: Entry<Mirrors>,
+    pub matrix_leaves: Entry<MatrixLeaves>,
+    pub multiply_mirrored: Entry<MirroredProducts>,
+    pub unfold: Entry<HalfRows>,
+    pub hartley: Entry<usize>,
+    pub gather: Entry<Tile>,
+    pub scatter: Entry<Tile>,
 }
 
 /// Primes above this have no butterfly of their own.
@@ -74,6 +90,7 @@ impl Kernels {
             radix: R::FIXED,
             cost,
             leaves,
+            paired_leaves: None,
             in_registers: None,
             merges: V::enter::<MergeSweep<R, false>>,
             factored_merges,
@@ -87,6 +104,11 @@ impl Kernels {
         } else if const { V::BYTES >= 32 && B::COUNT % 4 == 0 && B::COUNT % V::LANES == 0 } {
             Some(Self {
                 in_registers: Some(V::enter::<InRegisters<B>>),
+                ..Self::of::<V, B>(B::COST)
+            })
+        } else if const { B::COUNT % 2 == 1 && B::COUNT >= V::LANES } {
+            Some(Self {
+                paired_leaves: Some(V::enter::<PairedSweep<B>>),
                 ..Self::of::<V, B>(B::COST)
             })
         } else {
@@ -126,6 +148,12 @@ impl Unit {
             multiply: V::enter::<ProductSweep<false>>,
             swap_and_multiply: V::enter::<ProductSweep<true>>,
             mix_mirrors: V::enter::<MirrorSweep>,
+            matrix_leaves: V::enter::<MatrixSweep>,
+            multiply_mirrored: V::enter::<MirroredProductSweep>,
+            unfold: V::enter::<Unfold>,
+            hartley: V::enter::<Hartley>,
+            gather: V::enter::<Transposition<true>>,
+            scatter: V::enter::<Transposition<false>>,
         }
     }
 

@@ -5,9 +5,8 @@
 
 use std::marker::PhantomData;
 
-use vitrum_base::real;
-
 use super::Entry;
+use super::odd_real::conjugating;
 use super::points::{Factored, Whole, opaque, twiddle_row_bytes};
 use super::radix::{Constants, Radix};
 use crate::vector::{MAX_LANES, Routine, Vector};
@@ -173,10 +172,9 @@ impl<V: Vector> Routine<V> for MirrorSweep {
     #[cfg_attr(optimised, inline(always))]
     unsafe fn run(mirrors: &Mirrors, from: *const u8, to: *mut u8) {
         let &Mirrors { twiddles, vectors, bytes, scale } = mirrors;
-        let signs: [[V::Real; 2]; MAX_LANES] = [[real(1.0), real(-1.0)]; MAX_LANES];
         // SAFETY: the caller vouches for the bins, the twiddles and a real number after those.
         unsafe {
-            let (scale, conjugate) = (V::splat(scale), V::load(signs.as_ptr().cast()));
+            let (scale, conjugate) = (V::splat(scale), conjugating::<V>());
             let both = scale.mul(conjugate);
             for low in (0..vectors).map(|index| index * V::BYTES) {
                 let high = bytes - V::BYTES - low;

@@ -19,6 +19,8 @@ use crate::{Direction, primes};
 
 pub(super) struct Convolution<T> {
     len: usize,
+    /// How many of the results are made.
+    bins: usize,
     method: Method<T>,
     /// Always forward. It serves for the way back too, with the points reversed or their parts
     /// exchanged, so one set of twiddle factors is in the cache.
@@ -53,8 +55,9 @@ impl<T: Precision> Convolution<T> {
         Ok(this)
     }
 
+    /// For the first `bins` results.
     pub fn bluestein(
-        len: usize,
+        [len, bins]: [usize; 2],
         inner: &Recipe,
         direction: Direction,
         target: &Target,
@@ -64,11 +67,15 @@ impl<T: Precision> Convolution<T> {
         let roots = Roots::new(2 * len, direction)?;
         let chirp = Table::new(len, (0..len).map(|j| roots.get::<T>(square(j))))?;
         for (j, value) in chirp.iter().enumerate() {
-            (operand[j], operand[(inner.len - j) % inner.len]) = (value.conj(), value.conj());
+            operand[(inner.len - j) % inner.len] = value.conj();
+            if j < bins {
+                operand[j] = value.conj();
+            }
         }
         let mut this = Self::new(len, Method::Bluestein { chirp }, operand, inner, target)?;
         // Exchanging the parts of a product conjugates its other factor.
         this.filter.iter_mut().for_each(|bin| *bin = bin.conj());
+        this.bins = bins;
         Ok(this)
     }
 
@@ -87,11 +94,30 @@ impl<T: Precision> Convolution<T> {
         scratch::with(Slot::Lines, inner.scratch_bytes(), transform).ok_or_else(no_memory)?;
         filter.iter_mut().for_each(|bin| *bin = bin.unscale(real(recipe.len as f64)));
         let array_bytes = size_of_val(&*filter).next_multiple_of(LINE_BYTES);
-        Ok(Self { len, method, inner, unit: recipe.unit, filter, array_bytes })
+        Ok(Self { len, bins: len, method, inner, unit: recipe.unit, filter, array_bytes })
     }
 
     pub fn scratch_bytes(&self) -> usize {
         2 * self.array_bytes + self.inner.scratch_bytes()
+    }
+
+    /// The same as [`Self::run`], for real points.
+    ///
+    /// # Safety
+    /// As for that, and the method is Bluestein's.
+    pub unsafe fn run_real(
+        &self,
+        input: *const T,
+        stride: usize,
+        output: *mut Complex<T>,
+        scratch: *mut u8,
+    ) -> usize {
+        let signal = scratch.cast::<Complex<T>>();
+        // SAFETY: passed on. That method may find its points where it would copy them to.
+        unsafe {
+            (0..self.len).for_each(|j| signal.add(j).write((*input.add(j * stride)).into()));
+            self.run(signal, 1, output, scratch)
+        }
     }
 
     /// Transforms points that are `stride` apart, and returns how many threads took part.
@@ -109,11 +135,14 @@ impl<T: Precision> Convolution<T> {
         // SAFETY: the tables index within the arrays, and all input is read before any output is
         // written. Every array is longer than a vector.
         unsafe {
-            let multiply =
-                |entry: Entry<_>, table: &Table<_>, from: *const _, to: *mut Complex<T>| {
-                    let (factors, bytes) = (table.address() as *const u8, size_of_val(&**table));
-                    entry(&Products { factors, bytes }, from as *const u8, to.cast());
-                };
+            let multiply = |entry: Entry<_>,
+                            (table, count): (&Table<_>, usize),
+                            from: *const _,
+                            to: *mut Complex<T>| {
+                let (factors, bytes) =
+                    (table.address() as *const u8, count * size_of::<Complex<T>>());
+                entry(&Products { factors, bytes }, from as *const u8, to.cast());
+            };
             let signal = scratch.cast::<Complex<T>>();
             let spectrum = signal.byte_add(self.array_bytes);
             let scratch = scratch.add(2 * self.array_bytes);
@@ -122,7 +151,7 @@ impl<T: Precision> Convolution<T> {
                     gather(input, stride, powers, signal);
                     let (first, threads) = (*input, self.inner.run(signal, spectrum, scratch));
                     *output = first + *spectrum;
-                    multiply(unit.multiply, &self.filter, spectrum, spectrum);
+                    multiply(unit.multiply, (&self.filter, count), spectrum, spectrum);
                     *spectrum += first;
                     let threads = threads.max(self.inner.run(spectrum, signal, scratch));
                     gather(signal, 1, logarithms, output.add(1));
@@ -132,12 +161,13 @@ impl<T: Precision> Convolution<T> {
                     if stride > 1 {
                         (0..len).for_each(|j| signal.add(j).copy_from(input.add(j * stride), 1));
                     }
-                    multiply(unit.multiply, chirp, if stride > 1 { signal } else { input }, signal);
+                    let points = if stride > 1 { signal } else { input };
+                    multiply(unit.multiply, (chirp, len), points, signal);
                     slice::from_raw_parts_mut(signal, count)[len..].fill(Complex::default());
                     let threads = self.inner.run(signal, spectrum, scratch);
-                    multiply(unit.swap_and_multiply, &self.filter, spectrum, spectrum);
+                    multiply(unit.swap_and_multiply, (&self.filter, count), spectrum, spectrum);
                     let threads = threads.max(self.inner.run(spectrum, signal, scratch));
-                    multiply(unit.swap_and_multiply, chirp, signal, output);
+                    multiply(unit.swap_and_multiply, (chirp, self.bins), signal, output);
                     threads
                 }
             }
@@ -148,7 +178,7 @@ impl<T: Precision> Convolution<T> {
 /// # Safety
 /// `from` has an element at each index times `stride`, and `to` has room for them all.
 #[inline(always)]
-unsafe fn gather<T>(from: *const T, stride: usize, indices: &[u32], to: *mut T) {
+pub(super) unsafe fn gather<T>(from: *const T, stride: usize, indices: &[u32], to: *mut T) {
     for (place, &index) in indices.iter().enumerate() {
         // SAFETY: passed on.
         unsafe { to.add(place).copy_from_nonoverlapping(from.add(index as usize * stride), 1) };

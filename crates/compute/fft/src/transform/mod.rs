@@ -4,8 +4,12 @@
 //! at its digit-reversed place. Stages then merge neighbouring transforms in place, depth first, so
 //! that each works in the smallest cache that it can. Rows are padded to whole vectors, and the last
 //! stage closes them up on its way to the output.
+//!
+//! A real line of odd length takes the same steps, on the first half of each row.
 
 mod convolution;
+mod first;
+mod real_leaf;
 mod recipe;
 mod short;
 mod stage;
@@ -16,16 +20,17 @@ mod threads;
 use std::ops::Range;
 
 use convolution::Convolution;
+use first::First;
 use num_complex::Complex;
-use recipe::{Leaf, Recipe};
+use recipe::Recipe;
 pub(crate) use short::Short;
-use stage::{ButterflyTables, Stage};
+use stage::Stage;
 use vitrum_base::Target;
 use vitrum_base::tuning::cache::LINE_BYTES;
 use vitrum_service::{Isa, Result, process};
 
 use crate::Direction;
-use crate::kernels::{Leaves, Merges};
+use crate::kernels::{HalfRows, Leaves, Merges, Unit};
 use crate::line::{Kernel, Needs};
 use crate::table::{Table, no_memory};
 use crate::units::Precision;
@@ -35,10 +40,12 @@ pub(crate) struct Transform<T> {
     first: First<T>,
     stages: Vec<Stage<T>>,
     leaf_len: usize,
-    lanes: usize,
+    /// The bins that are kept of a row, with its padding.
+    row_len: usize,
+    unit: &'static Unit,
     /// The offset in bytes of each column's row.
     places: Table<usize>,
-    /// The size of all the rows; 0 if there is only one, which goes straight to the output.
+    /// The size of all the rows; 0 if there is only one and it is complex, which goes straight to the output.
     work_bytes: usize,
     /// The rows may lie in an output whose address has none of these bits.
     unfit_output: usize,
@@ -49,12 +56,6 @@ pub(crate) struct Transform<T> {
     pub isa: Isa,
 }
 
-enum First<T> {
-    Identity,
-    Butterflies { leaves: Leaves, _tables: ButterflyTables<T> },
-    Convolutions(Box<Convolution<T>>),
-}
-
 // SAFETY: the pointers in the kernels' arguments are to tables that it owns and never changes.
 unsafe impl<T: Precision> Send for Transform<T> {}
 // SAFETY: likewise.
@@ -62,6 +63,17 @@ unsafe impl<T: Precision> Sync for Transform<T> {}
 
 impl<T: Precision> Transform<T> {
     pub fn new(len: usize, direction: Direction, target: &Target) -> Result<Self> {
+        Self::check_memory(len)?;
+        Self::follow(&Recipe::new::<T>(len, target), direction, target)
+    }
+
+    /// A forward transform that serves only for [`Self::make_half_rows`].
+    pub fn of_odd_real(len: usize, target: &Target) -> Result<Self> {
+        Self::check_memory(len)?;
+        Self::follow(&Recipe::of_odd_real::<T>(len, target), Direction::Forward, target)
+    }
+
+    fn check_memory(len: usize) -> Result<()> {
         // The tables are at least this large, and a length that passes overflows no size below.
         let mut probe = Vec::<Complex<T>>::new();
         if len > usize::MAX >> 8 || probe.try_reserve_exact(len).is_err() {
@@ -69,16 +81,14 @@ impl<T: Precision> Transform<T> {
         }
         drop(std::hint::black_box(probe));
         // The search makes small allocations, which cannot fail gracefully.
-        if !process::memory_is_ample() {
-            return Err(no_memory());
-        }
-        Self::follow(&Recipe::new::<T>(len, target), direction, target)
+        process::memory_is_ample().then_some(()).ok_or_else(no_memory)
     }
 
     fn follow(recipe: &Recipe, direction: Direction, target: &Target) -> Result<Self> {
         let &Recipe { len, unit, leaf_len, .. } = recipe;
         let (columns, lanes, element) = (len / leaf_len, unit.lanes, size_of::<Complex<T>>());
-        let row_bytes = leaf_len.next_multiple_of(lanes) * element;
+        let (row_len, is_real) = (recipe.row_len(), recipe.is_real);
+        let row_bytes = row_len * element;
         let place = |mut column: usize| {
             let rows = recipe.merges.iter().rev().fold(0, |rows, kernels| {
                 let digit = column % kernels.radix;
@@ -88,34 +98,14 @@ impl<T: Precision> Transform<T> {
             rows * row_bytes
         };
         let places = Table::new(columns, (0..columns).map(place))?;
-        let work_bytes =
-            if columns == 1 { 0 } else { (columns * row_bytes).next_multiple_of(LINE_BYTES) };
-        let convolutions = |it| First::Convolutions(Box::new(it));
-        let first = match &recipe.leaf {
-            Leaf::Identity => First::Identity,
-            Leaf::Butterfly(kernels) => {
-                let tables = ButterflyTables::new(leaf_len, direction)?;
-                let leaves = Leaves {
-                    entry: kernels.leaves.expect("the recipe chose it as a leaf"),
-                    constants: tables.constants(),
-                    stride: columns * element,
-                    first: 0,
-                    end: columns,
-                    step: lanes,
-                    last: columns - lanes,
-                    places: places.address(),
-                };
-                First::Butterflies { leaves, _tables: tables }
-            }
-            Leaf::Rader(inner) => convolutions(Convolution::rader(inner, direction, target)?),
-            Leaf::Bluestein(inner) => {
-                convolutions(Convolution::bluestein(leaf_len, inner, direction, target)?)
-            }
+        let work_bytes = if columns == 1 && !is_real {
+            0
+        } else {
+            (columns * row_bytes).next_multiple_of(LINE_BYTES)
         };
-        let isa = match &first {
-            First::Convolutions(it) if columns == 1 || it.unit.isa.includes(unit.isa) => {
-                it.unit.isa
-            }
+        let first = First::new(recipe, &places, direction, target)?;
+        let isa = match first.convolution() {
+            Some((inner, _)) if columns == 1 || inner.isa.includes(unit.isa) => inner.isa,
             _ => unit.isa,
         };
         let unfit_output = match () {
@@ -127,7 +117,8 @@ impl<T: Precision> Transform<T> {
         };
         let stages = Stage::all(recipe, direction, target)?;
         // Narrower vectors would fetch each line of the input more than once.
-        let by_parts = work_bytes <= target.l2_bytes
+        let by_parts = !is_real
+            && work_bytes <= target.l2_bytes
             && lanes * element >= LINE_BYTES
             && stages.last().is_some_and(|top| {
                 !top.is_flat && top.merges.constants.radix.is_multiple_of(lanes)
@@ -146,7 +137,8 @@ impl<T: Precision> Transform<T> {
             first,
             stages,
             leaf_len,
-            lanes,
+            row_len,
+            unit,
             places,
             work_bytes,
             unfit_output,
@@ -158,9 +150,30 @@ impl<T: Precision> Transform<T> {
 
     /// A multiple of [`LINE_BYTES`].
     pub fn scratch_bytes(&self) -> usize {
-        match &self.first {
-            First::Convolutions(convolution) => self.work_bytes + convolution.scratch_bytes(),
-            _ => self.work_bytes,
+        self.work_bytes + self.first.convolution().map_or(0, |(_, bytes)| bytes)
+    }
+
+    /// What [`Self::make_half_rows`] leaves, and the unit whose vectors those are.
+    pub fn half_rows(&self, scale: f64) -> (&'static Unit, HalfRows) {
+        let (rows, vectors) = (self.places.len(), self.row_len / self.unit.lanes);
+        (self.unit, HalfRows { rows, len: self.leaf_len, vectors, scale })
+    }
+
+    /// Leaves a real line's spectrum at the start of the scratch. Returns how many threads took part.
+    ///
+    /// # Safety
+    /// It was planned for such a line. The scratch is apart from that, and is as for [`Self::run`].
+    #[inline(always)]
+    pub unsafe fn make_half_rows(&self, input: *const T, scratch: *mut u8) -> usize {
+        // SAFETY: passed on.
+        unsafe {
+            match &self.first {
+                First::RealMatrix { leaves, .. } if self.stages.is_empty() => {
+                    (self.unit.matrix_leaves)(leaves, input.cast(), scratch);
+                    1
+                }
+                _ => self.run_long(input.cast(), scratch, scratch, scratch),
+            }
         }
     }
 
@@ -197,6 +210,20 @@ impl<T: Precision> Transform<T> {
                 First::Convolutions(convolution) => {
                     self.convolve(convolution, from.cast(), work, scratch.add(self.work_bytes))
                 }
+                First::RealMatrix { leaves, .. } if threads > 1 => {
+                    self.share_matrix_leaves(threads, leaves, from, work)
+                }
+                First::RealMatrix { leaves, .. } => {
+                    (self.unit.matrix_leaves)(leaves, from, work);
+                    1
+                }
+                First::RealRader(it) => self.convolve_real(work, |column, columns, row| {
+                    it.run(from.cast::<T>().add(column), columns, row, scratch.add(self.work_bytes))
+                }),
+                First::RealBluestein(it) => self.convolve_real(work, |column, columns, row| {
+                    let input = from.cast::<T>().add(column);
+                    it.run_real(input, columns, row, scratch.add(self.work_bytes))
+                }),
             };
             if threads > 1 {
                 return took_part.max(self.share_merges(threads, work, to));
@@ -223,11 +250,12 @@ impl<T: Precision> Transform<T> {
         work: *mut u8,
     ) {
         let (top, below) = (&self.top().merges, &self.stages[..self.stages.len() - 1]);
-        for first in parts.step_by(self.lanes) {
+        for first in parts.step_by(self.unit.lanes) {
             // SAFETY: passed on.
             unsafe {
                 (leaves.entry)(&Leaves { first, step: top.constants.radix, ..*leaves }, from, work);
-                for part in (first..first + self.lanes).map(|part| work.add(part * top.strides[0]))
+                for part in
+                    (first..first + self.unit.lanes).map(|part| work.add(part * top.strides[0]))
                 {
                     merge(below, part, part);
                 }
@@ -246,7 +274,7 @@ impl<T: Precision> Transform<T> {
         work: *mut u8,
         scratch: *mut u8,
     ) -> usize {
-        let (columns, lanes, mut threads) = (self.places.len(), self.lanes, 1);
+        let (columns, lanes, mut threads) = (self.places.len(), self.unit.lanes, 1);
         let [tight, padded] = [self.leaf_len, self.leaf_len.next_multiple_of(lanes)];
         for (column, &place) in self.places.iter().enumerate() {
             // SAFETY: rows are padded, unless the only one is the output.
@@ -256,6 +284,28 @@ impl<T: Precision> Transform<T> {
                 if columns > 1 {
                     row.add(padded - lanes).copy_from(row.add(tight - lanes), lanes);
                 }
+            }
+        }
+        threads
+    }
+
+    /// Makes every half row by `leaf`, which is given a column, the count of them and a row.
+    ///
+    /// # Safety
+    /// `work` has room for the rows, and `leaf` writes the first half of the one that it is given.
+    unsafe fn convolve_real(
+        &self,
+        work: *mut u8,
+        leaf: impl Fn(usize, usize, *mut Complex<T>) -> usize,
+    ) -> usize {
+        let (columns, len, mut threads) = (self.places.len(), self.leaf_len, 1);
+        for (column, &place) in self.places.iter().enumerate() {
+            // SAFETY: a leaf that is convolved is longer than its padded half.
+            unsafe {
+                let row = work.add(place).cast();
+                threads = threads.max(leaf(column, columns, row));
+                (len / 2 + 1..self.row_len)
+                    .for_each(|k| row.add(k).write((*row.add(len - k)).conj()));
             }
         }
         threads

@@ -55,8 +55,7 @@ pub(super) struct Stage<T> {
 impl<T: Precision> Stage<T> {
     /// Every stage of a recipe, in order.
     pub fn all(recipe: &Recipe, direction: Direction, target: &Target) -> Result<Vec<Self>> {
-        let row_bytes =
-            recipe.leaf_len.next_multiple_of(recipe.unit.lanes) * size_of::<Complex<T>>();
+        let row_bytes = recipe.row_len() * size_of::<Complex<T>>();
         // The early stages take turns on a block of rows that stays in the cache.
         let mut block = 1;
         for kernels in &recipe.merges {
@@ -83,14 +82,15 @@ impl<T: Precision> Stage<T> {
         target: &Target,
     ) -> Result<Self> {
         let (leaf_len, lanes, radix) = (recipe.leaf_len, recipe.unit.lanes, kernels.radix);
-        let (per_row, merged_len) = (leaf_len.div_ceil(lanes), rows * leaf_len * radix);
+        let (per_row, merged_len) = (recipe.row_len() / lanes, rows * leaf_len * radix);
         let element = size_of::<Complex<T>>();
         let (vector, tables) = (lanes * element, ButterflyTables::new(radix, direction)?);
         let stride = rows * per_row * vector;
 
         // It trades arithmetic for a smaller table, where the input, the output and a whole table
         // would crowd the L2 cache.
-        let is_long = recipe.in_registers().is_none() && merged_len * element > target.l2_bytes / 4;
+        let merged_bytes = rows * radix * recipe.bins() * element;
+        let is_long = recipe.in_registers().is_none() && merged_bytes > target.l2_bytes / 4;
         let factored = kernels.factored_merges.filter(|_| is_long);
         let first = |index: usize| {
             index / per_row * leaf_len + (index % per_row * lanes).min(leaf_len - lanes)
@@ -130,7 +130,7 @@ impl<T: Precision> Stage<T> {
             vectors: rows * per_row,
             last: stride - vector,
         };
-        if merged_len == recipe.len && !leaf_len.is_multiple_of(lanes) {
+        if merged_len == recipe.len && !recipe.is_real && !leaf_len.is_multiple_of(lanes) {
             // The last stage closes up the rows.
             let row = leaf_len * element;
             merges.strides[1] = rows * row;

@@ -9,7 +9,7 @@ use vitrum_service::get_num_threads;
 
 use super::recipe::Recipe;
 use super::{Transform, merge};
-use crate::kernels::{Leaves, Merges};
+use crate::kernels::{Leaves, MATRIX_COLUMNS, MatrixLeaves, Merges};
 use crate::units::Precision;
 
 pub(super) fn useful(recipe: &Recipe, work_bytes: usize, target: &Target) -> usize {
@@ -54,10 +54,10 @@ impl<T: Precision> Transform<T> {
         work: *mut u8,
         to: *mut u8,
     ) -> usize {
-        let (lanes, radix) = (self.lanes, self.top().merges.constants.radix);
+        let (lanes, radix) = (self.unit.lanes, self.top().merges.constants.radix);
         // SAFETY: tasks take different columns, and so different rows.
         unsafe {
-            if radix.is_multiple_of(lanes * threads) {
+            if leaves.step == lanes && radix.is_multiple_of(lanes * threads) {
                 // Each thread's parts stay in its own cache until the last stage.
                 let took_part = run_unchecked(threads, threads, &|task| {
                     let parts = task * radix / threads..(task + 1) * radix / threads;
@@ -65,11 +65,30 @@ impl<T: Precision> Transform<T> {
                 });
                 return took_part.max(self.share_top(threads, work, to));
             }
-            let took_part = share(threads, leaves.end.div_ceil(lanes), &|vectors| {
-                let (first, end) = (vectors.start * lanes, vectors.end * lanes);
+            let took_part = share(threads, leaves.end.div_ceil(leaves.step), &|vectors| {
+                let (first, end) = (vectors.start * leaves.step, vectors.end * leaves.step);
                 (leaves.entry)(&Leaves { first, end, ..*leaves }, from, work);
             });
             took_part.max(self.share_merges(threads, work, to))
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::run_long`].
+    pub(super) unsafe fn share_matrix_leaves(
+        &self,
+        threads: usize,
+        leaves: &MatrixLeaves,
+        from: *const u8,
+        work: *mut u8,
+    ) -> usize {
+        // SAFETY: tasks take different columns, and so different rows.
+        unsafe {
+            share(threads, leaves.end.div_ceil(MATRIX_COLUMNS), &|tiles| {
+                let (first, end) = (tiles.start * MATRIX_COLUMNS, tiles.end * MATRIX_COLUMNS);
+                let some = MatrixLeaves { first, end: end.min(leaves.end), ..*leaves };
+                (self.unit.matrix_leaves)(&some, from, work);
+            })
         }
     }
 
@@ -92,7 +111,7 @@ impl<T: Precision> Transform<T> {
     /// `work` is ready for the last stage.
     unsafe fn share_top(&self, threads: usize, work: *mut u8, to: *mut u8) -> usize {
         let top = self.top();
-        let (all, vector) = (top.merges, self.lanes * size_of::<Complex<T>>());
+        let (all, vector) = (top.merges, self.unit.lanes * size_of::<Complex<T>>());
         let by_runs = all.runs > 1;
         let steps = if by_runs { all.steps } else { [vector, vector, top.twiddle_bytes] };
         // SAFETY: butterflies share no point, but for the last two of a run.

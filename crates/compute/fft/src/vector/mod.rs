@@ -77,6 +77,15 @@ pub(crate) trait Vector: Arithmetic {
         self
     }
 
+    /// The real parts of both vectors' numbers, in order, and the imaginary parts.
+    #[cfg_attr(optimised, inline(always))]
+    fn unzip(self, other: Self) -> [Self; 2] {
+        [self.reals(other), self.swap().reals(other.swap())]
+    }
+
+    /// The first of those.
+    fn reals(self, other: Self) -> Self;
+
     /// The complex product with a vector in memory, after which one more real number may be read.
     unsafe fn times(self, factors: *const u8) -> Self;
 
@@ -98,6 +107,16 @@ pub(crate) trait Vector: Arithmetic {
     unsafe fn splat(value: f64) -> Self {
         // SAFETY: passed on.
         unsafe { Self::broadcast(real(value)) }
+    }
+}
+
+/// Asks for a cache line. Any address will do.
+#[cfg_attr(optimised, inline(always))]
+pub(crate) fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a hint never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 

@@ -40,6 +40,7 @@ macro_rules! product {
 impl Vector for Quad64 {
     const LANES: usize = 1;
 
+    register!(@ reals(self, other) vuzp1q_f64(self.0, other.0));
     register!(@ swap(self) vextq_f64::<1>(self.0, self.0));
     product!(vtrn1q_f64, vtrn2q_f64, vnegq_f64);
 }
@@ -47,6 +48,7 @@ impl Vector for Quad64 {
 impl Vector for Quad32 {
     const LANES: usize = 2;
 
+    register!(@ reals(self, other) vuzp1q_f32(self.0, other.0));
     register!(@ swap(self) vrev64q_f32(self.0));
     register!(@ reverse(self) vextq_f32::<2>(self.0, self.0));
     product!(vtrn1q_f32, vtrn2q_f32, vnegq_f32);
@@ -67,6 +69,7 @@ impl Vector for Quad32 {
 impl Vector for Double32 {
     const LANES: usize = 1;
 
+    register!(@ reals(self, other) vuzp1_f32(self.0, other.0));
     register!(@ swap(self) vrev64_f32(self.0));
     product!(vtrn1_f32, vtrn2_f32, vneg_f32);
 }

@@ -61,6 +61,11 @@ impl<T: Real> Vector for Scalar<T> {
     }
 
     #[cfg_attr(optimised, inline(always))]
+    fn reals(self, other: Self) -> Self {
+        Self(Complex::new(self.0.re, other.0.re))
+    }
+
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn times(self, factors: *const u8) -> Self {
         // SAFETY: the caller vouches for the memory.
         Self(self.0 * unsafe { Self::load(factors) }.0)

@@ -75,6 +75,9 @@ macro_rules! fused_products {
 impl Vector for Zmm64 {
     const LANES: usize = 4;
 
+    register!(@ reals(self, other) {
+        _mm512_permutex2var_pd(self.0, _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14), other.0)
+    });
     register!(@ swap(self) _mm512_permute_pd::<0x55>(self.0));
     register!(@ reverse(self) _mm512_shuffle_f64x2::<0x1b>(self.0, self.0));
     // The load unit duplicates even elements for nothing, but not odd ones.
@@ -101,6 +104,10 @@ fn transpose_quarters([a, b, c, d]: [__m512d; 4]) -> [__m512d; 4] {
 impl Vector for Zmm32 {
     const LANES: usize = 8;
 
+    register!(@ reals(self, other) {
+        let order = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+        _mm512_permutex2var_ps(self.0, order, other.0)
+    });
     register!(@ swap(self) _mm512_permute_ps::<0xb1>(self.0));
     register!(@ reverse(self) {
         let order = _mm512_setr_epi64(7, 6, 5, 4, 3, 2, 1, 0);
@@ -125,6 +132,7 @@ impl Vector for Zmm32 {
 impl Vector for Ymm64 {
     const LANES: usize = 2;
 
+    register!(@ reals(self, other) _mm256_permute4x64_pd::<0xd8>(_mm256_unpacklo_pd(self.0, other.0)));
     register!(@ swap(self) _mm256_permute_pd::<0x5>(self.0));
     register!(@ reverse(self) _mm256_permute2f128_pd::<1>(self.0, self.0));
     fused_products!(_mm256_fmaddsub_pd, [_mm256_movedup_pd, _mm256_movedup_pd at 8]);
@@ -143,6 +151,10 @@ impl Vector for Ymm64 {
 impl Vector for Ymm32 {
     const LANES: usize = 4;
 
+    register!(@ reals(self, other) {
+        let pairs = _mm256_castps_pd(_mm256_shuffle_ps::<0x88>(self.0, other.0));
+        _mm256_castpd_ps(_mm256_permute4x64_pd::<0xd8>(pairs))
+    });
     register!(@ swap(self) _mm256_permute_ps::<0xb1>(self.0));
     register!(@ reverse(self) _mm256_castpd_ps(_mm256_permute4x64_pd::<0x1b>(_mm256_castps_pd(self.0))));
     fused_products!(_mm256_fmaddsub_ps, [_mm256_moveldup_ps, _mm256_movehdup_ps at 0]);
@@ -163,6 +175,7 @@ impl Vector for Ymm32 {
 impl Vector for FmaXmm64 {
     const LANES: usize = 1;
 
+    register!(@ reals(self, other) _mm_unpacklo_pd(self.0, other.0));
     register!(@ swap(self) _mm_permute_pd::<1>(self.0));
 
     #[cfg_attr(optimised, inline(always))]
@@ -182,6 +195,7 @@ impl Vector for FmaXmm64 {
 impl Vector for Xmm64 {
     const LANES: usize = 1;
 
+    register!(@ reals(self, other) _mm_unpacklo_pd(self.0, other.0));
     register!(@ swap(self) _mm_shuffle_pd::<1>(self.0, self.0));
 
     #[cfg_attr(optimised, inline(always))]
@@ -199,6 +213,7 @@ impl Vector for Xmm64 {
 impl Vector for Xmm32 {
     const LANES: usize = 2;
 
+    register!(@ reals(self, other) _mm_shuffle_ps::<0x88>(self.0, other.0));
     register!(@ swap(self) _mm_shuffle_ps::<0xb1>(self.0, self.0));
     register!(@ reverse(self) _mm_shuffle_ps::<0x4e>(self.0, self.0));
 
@@ -234,6 +249,7 @@ impl Vector for HalfXmm32 {
         unsafe { _mm_storeu_si64(to, _mm_castps_si128(self.0)) }
     }
 
+    register!(@ reals(self, other) _mm_movelh_ps(_mm_unpacklo_ps(self.0, other.0), _mm_setzero_ps()));
     register!(@ swap(self) _mm_shuffle_ps::<0xb1>(self.0, self.0));
 
     #[cfg_attr(optimised, inline(always))]
