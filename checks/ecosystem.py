@@ -8,13 +8,13 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import RELEASE
+from conftest import RELEASE, on_four_ranks
 
 HERE = Path(__file__).parent
 ROOT = Path(os.environ["ECOSYSTEM"])
 PYTHON = ROOT / "venv/bin/python"
-# These ask for pocketfft's own rounding: an error under two units in the last place, and exact zeros.
-TIED_TO_POCKETFFT = ("::test_definition[13-3-float32]", "TestSTFT::test_roundtrip_scaling")
+# It asks for exact zeros after a round trip, which come of pocketfft's own order of operations.
+TIED_TO_POCKETFFT = "TestSTFT::test_roundtrip_scaling"
 
 
 def start(*command, **variables):
@@ -78,11 +78,29 @@ def test_trace_has_each_call_that_onemkl_prints(mkl_program, tmp_path):
     assert found == wanted and len(wanted) == 30
 
 
+def test_trace_has_each_scalapack_call_that_onemkl_prints(tmp_path):
+    folder, program = ROOT / "venv/lib", tmp_path / "scalapack"
+    names = ["scalapack_lp64", "intel_lp64", "sequential", "core", "blacs_openmpi_lp64"]
+    libraries = [next(folder.glob(f"libmkl_{name}.so*")) for name in names]
+    flags = [f"-I{ROOT}/venv/include", f"-Wl,--no-as-needed,-rpath,{folder}", *libraries]
+    start("cc", "-o", program, HERE / "mkl_scalapack.c", *flags, "-l:libmpi.so.40", "-lm")
+    command = on_four_ranks(program, tmp_path)
+    printed = start(*command, MKL_VERBOSE="1").stdout
+    traced = start(RELEASE / "vitrum", "trace", "--log", tmp_path / "log", "--", *command).stdout
+    assert results(traced) == results(printed) != []
+    records = map(json.loads, (tmp_path / "log").read_text().splitlines())
+    found = sorted((it["routine"], it["rank"]) for it in records if it["event"] == "call")
+    assert found == [(it, rank) for it in ("pdpotrf", "pdsyevd", "pdtrtri") for rank in range(4)]
+    # oneMKL 2026 leaves the routine's name out of these lines, so they can only be counted.
+    assert len(re.findall(r"MKL_VERBOSE .* CNR:", printed)) == len(found)
+
+
 def test_lapacke_and_dfti_move_to_vitrum(mkl_program, under):
     printed, _, calls = under("run", mkl_program, "600")
     assert results(printed) == pytest.approx(results(start(mkl_program, "600").stdout), abs=1e-8)
     assert served(calls, "dpotrf", "dsyev", "dgesvd", "dfticomputeforward")
-    assert calls["dfticomputebackward"]["vitrum"] > calls["dfticomputebackward"]["own"]
+    several, symmetric = map(int, re.search(r"inverses (\d+) (\d+)", printed).groups())
+    assert calls["dfticomputebackward"]["own"] == several - symmetric and symmetric > 10
     assert calls["dgesv"] == {"vitrum": 1, "own": 1} and calls["dgehrd"] == {"own": 1}
 
 

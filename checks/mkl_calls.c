@@ -5,6 +5,8 @@
 
 enum { N = 8, ROOM = 1 << 13 };
 static double a[ROOM], b[ROOM], c[ROOM];
+/* The real inverses of several dimensions, and those of them whose input is symmetric. */
+static int several, symmetric;
 
 static unsigned below(unsigned bound) {
     static unsigned long long state = 1;
@@ -21,6 +23,15 @@ static void show(const double *x, int count) {
     for (int at = 0; at < count; at++) sum += x[at] * (1 + at % 7);
     printf("result %.17g\n", sum);
     fill();
+}
+
+/* Makes the bins at the ends of the halved axis the conjugates of their mirror images, to within rounding. */
+static void mirror(double *x, double *image, int rank, const MKL_LONG *n, const MKL_LONG *strides) {
+    for (MKL_LONG k = 0; k < n[0]; k++) {
+        double *to = image + 2 * strides[0] * ((n[0] - k) % n[0]), *from = x + 2 * strides[0] * k;
+        if (rank > 1) mirror(from, to, rank - 1, n + 1, strides + 1);
+        else if (2 * k % n[0] == 0) to[0] = from[0] * (1 + 3e-16), to[1] = to == from ? 0 : -from[1];
+    }
 }
 
 static void descriptor(void) {
@@ -44,6 +55,12 @@ static void descriptor(void) {
         DftiSetValue(it, DFTI_INPUT_STRIDES, strides[is_back]), DftiSetValue(it, DFTI_OUTPUT_STRIDES, strides[!is_back]);
         DftiSetValue(it, DFTI_INPUT_DISTANCE, distances[is_back]), DftiSetValue(it, DFTI_OUTPUT_DISTANCE, distances[!is_back]);
     }
+    /* oneMKL makes its own sense of a real inverse whose input is not symmetric, as most of these are. */
+    for (int left = is_real && is_back && rank > 1 && style && below(2) ? count : 0; left; left--) {
+        double *first = a + (style ? 2 : 0) + 2 * distances[1] * (left - 1);
+        mirror(first, first, rank, n, strides[1] + 1), symmetric += left == 1;
+    }
+    several += is_real && is_back && rank > 1;
     if (DftiCommitDescriptor(it) || (is_back ? DftiComputeBackward : DftiComputeForward)(it, a, c) || DftiFreeDescriptor(&it)) exit(2);
     /* What is left in the padding of a real row is not defined. */
     MKL_LONG row = 2 * (n[rank - 1] / 2 + 1), first = style ? 2 : 0;
@@ -82,5 +99,6 @@ int main(int argc, char **argv) {
     LAPACKE_dgesvd(LAPACK_COL_MAJOR, 'N', 'N', N, N, a, N, c, NULL, 1, NULL, 1, spare), show(c, N);
     LAPACKE_dgehrd(LAPACK_COL_MAJOR, N, 1, N, a, N, c), show(a, N * N);
     for (int left = argc > 1 ? atoi(argv[1]) : 0; left; left--) descriptor();
+    printf("inverses %d %d\n", several, symmetric);
     mkl_free(packed);
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use vitrum_routines::fftw::Transform;
 use vitrum_service::process;
 
-use crate::transforms::{Shadow, cache};
+use crate::transforms::{Shadow, Spectrum, cache};
 
 #[derive(Clone, Copy, Default)]
 pub struct Plan {
@@ -21,6 +21,8 @@ pub struct Plan {
     /// For each direction of a descriptor, the bytes before the input and the output.
     pub offsets: [[isize; 2]; 2],
     pub in_place: bool,
+    /// The input of a descriptor's inverse, if that is real and has several dimensions.
+    pub spectrum: Option<Spectrum>,
 }
 
 /// By address. Locked only within `exclusive`.

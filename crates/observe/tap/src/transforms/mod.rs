@@ -10,6 +10,7 @@ use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 
+pub use dfti::Spectrum;
 use vitrum_routines::Element;
 use vitrum_routines::transform::Axis;
 use vitrum_service::log::{self, tap::Receipt};

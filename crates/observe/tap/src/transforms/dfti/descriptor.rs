@@ -7,6 +7,7 @@ use vitrum_routines::Element;
 use vitrum_routines::fftw::Transform;
 use vitrum_routines::transform::{Axis, Step};
 
+use super::Spectrum;
 use crate::binding::Binding;
 use crate::recording::plans::Plan;
 use crate::transforms::cache;
@@ -43,7 +44,7 @@ const SINGLE: i64 = 35;
 const COMPLEX_COMPLEX: i64 = 39;
 const IN_PLACE: i64 = 43;
 const CCE_FORMAT: i64 = 57;
-const MAX_RANK: usize = 7;
+pub const MAX_RANK: usize = 7;
 
 /// An offset and then a stride for each dimension, or a shorter value with zeros after it.
 type List = [i64; MAX_RANK + 1];
@@ -198,9 +199,10 @@ impl Descriptor {
             plan.offsets[at] =
                 [0, 1].map(|side| (offsets[side] as isize).wrapping_mul(bytes[side] as isize));
             let has_strides = axes[1..].iter().all(|it| it.length == 1 || !it.strides.contains(&0));
-            // oneMKL makes its own sense of a spectrum of several dimensions that is not quite symmetric.
-            let is_defined = !(is_real && step == Step::Inverse && axes.len() > 2);
-            plan.shadows[at] = (is_interleaved && has_strides && is_defined)
+            if is_real && step == Step::Inverse && axes.len() > 2 {
+                plan.spectrum = Some(Spectrum::new(signal, &axes));
+            }
+            plan.shadows[at] = (is_interleaved && has_strides)
                 .then(|| cache::acquire(letter, &axes, scale))
                 .flatten();
         }

@@ -1,11 +1,13 @@
 //! oneMKL's DFTI. Once a descriptor has been committed, it is treated as a plan.
 
 mod descriptor;
+mod spectrum;
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use descriptor::{Descriptor, GetValue};
+pub use spectrum::Spectrum;
 use vitrum_routines::fftw::Role;
 use vitrum_service::log::tap::Receipt;
 use vitrum_service::process;
@@ -96,6 +98,10 @@ unsafe fn compute(
         [1, if plan.in_place { 1 } else { 2 }].map(|word| registers.integers[word] as usize);
     (!given.contains(&0)).then_some(())?;
     let arrays = [0, 1].map(|side| given[side].wrapping_add_signed(plan.offsets[at][side]));
+    let (shadow, spectrum) = (plan.shadows[at]?, plan.spectrum.as_ref().filter(|_| at == 1));
     // SAFETY: the caller's arrays are as the descriptor says.
-    unsafe { execute_for_c(plan.shadows[at]?, thread, arrays, plan.threads, given[0] == given[1]) }
+    unsafe {
+        spectrum.is_none_or(|it| it.is_symmetric(arrays[0] as *const u8)).then_some(())?;
+        execute_for_c(shadow, thread, arrays, plan.threads, given[0] == given[1])
+    }
 }
