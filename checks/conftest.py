@@ -9,6 +9,14 @@ import pytest
 
 RELEASE = Path(__file__).resolve().parent.parent / "target/release"
 SYSTEM = Path(f"/usr/lib/{platform.machine()}-linux-gnu")
+REFERENCE = {"LD_LIBRARY_PATH": f"{SYSTEM}/blas:{SYSTEM}/lapack"}
+
+
+def run_in(folder, *command, text="", **variables):
+    """Runs a program with this input and these further variables. Gives it finished, whatever its status."""
+    options = {"cwd": folder, "env": os.environ | variables, "timeout": 600}
+    pipes = {"input": text, "capture_output": True, "errors": "backslashreplace"}
+    return subprocess.run(command, check=False, **options, **pipes)
 
 
 @pytest.fixture(params=["default", "avx2", "sse41"])

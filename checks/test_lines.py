@@ -8,12 +8,11 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from conftest import RELEASE, SYSTEM
+from conftest import REFERENCE, RELEASE, run_in
 
 HERE = Path(__file__).parent
 # PYTHONS names more interpreters to try, with colons between them.
 PYTHONS = [sys.executable, *filter(None, os.environ.get("PYTHONS", "").split(":"))]
-REFERENCE = {"LD_LIBRARY_PATH": f"{SYSTEM}/blas:{SYSTEM}/lapack"}
 
 
 @pytest.fixture
@@ -22,15 +21,7 @@ def trace(tmp_path):
 
     def run(*command, options="", mode="trace", **variables):
         words = [RELEASE / "vitrum", mode, *options.split(), "-o", "report.json", "--", *command]
-        done = subprocess.run(
-            words,
-            cwd=tmp_path,
-            env=os.environ | variables,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
+        done = run_in(tmp_path, *words, **variables)
         return done, json.loads((tmp_path / "report.json").read_text())
 
     return run

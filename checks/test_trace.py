@@ -9,10 +9,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import RELEASE, SYSTEM, on_four_ranks
+from conftest import REFERENCE, RELEASE, SYSTEM, on_four_ranks, run_in
 
 HERE = Path(__file__).parent
-REFERENCE = {"LD_LIBRARY_PATH": f"{SYSTEM}/blas:{SYSTEM}/lapack"}
 
 
 class Traced:
@@ -31,18 +30,10 @@ def start(tmp_path):
     def run(options, *program, text="", **variables):
         log = tmp_path / f"{options}.jsonl"
         vitrum = [RELEASE / "vitrum", *options.split(), "--log", log, "--"] if options else []
-        done = subprocess.run(
-            [*vitrum, *program],
-            input=text.encode(),
-            env=os.environ | variables,
-            cwd=tmp_path,
-            capture_output=True,
-            timeout=600,
-            check=False,
-        )
-        errors = done.stderr.decode(errors="replace")
+        done = run_in(tmp_path, *vitrum, *program, text=text, **variables)
+        errors = done.stderr
         assert done.returncode == 0 and not re.search("lost|cannot", errors), errors[-3000:]
-        return Traced(done.stdout.decode("latin-1"), log)
+        return Traced(done.stdout, log)
 
     yield run
     for log in tmp_path.glob("*.jsonl"):
