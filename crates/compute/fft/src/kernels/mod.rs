@@ -59,7 +59,7 @@ pub(crate) struct Unit {
     pub matrix_leaves: Entry<MatrixLeaves>,
     pub multiply_mirrored: Entry<MirroredProducts>,
     pub unfold: Entry<HalfRows>,
-    pub hartley: Entry<usize>,
+    pub hartley: Entry<(usize, f64)>,
     pub gather: Entry<Tile>,
     pub scatter: Entry<Tile>,
 }

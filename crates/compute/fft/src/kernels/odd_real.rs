@@ -261,35 +261,40 @@ impl<V: Vector> Routine<V> for Unfold {
     }
 }
 
-/// Makes a line of the given odd length from half as many bins: the sums of their parts, and then the differences
+/// Makes a line of this odd length, scaled, from half as many bins: the sums of their parts, and then the differences
 /// backwards. The first bin counts as real. The arrays are apart.
 pub(super) struct Hartley;
 
 impl<V: Vector> Routine<V> for Hartley {
-    type Arguments = usize;
+    type Arguments = (usize, f64);
 
     #[cfg_attr(optimised, inline(always))]
-    unsafe fn run(&len: &usize, from: *const u8, to: *mut u8) {
+    unsafe fn run(&(len, scale): &(usize, f64), from: *const u8, to: *mut u8) {
         let (half, from, to) = (len / 2, from.cast::<[V::Real; 2]>(), to.cast::<V::Real>());
         // SAFETY: the caller vouches for both arrays.
         unsafe {
-            to.write((*from)[0]);
+            let (factor, scale) = (V::splat(scale), real::<V::Real>(scale));
+            to.write((*from)[0] * scale);
             let bins = slice::from_raw_parts(from.add(1), half);
             let (sums, differences) = (to.add(1), to.add(1 + half));
             // So many bins make one vector of each kind.
             let block = 2 * V::LANES;
             if half < block {
                 for (k, &[re, im]) in bins.iter().enumerate() {
-                    sums.add(k).write(re + im);
-                    differences.add(half - 1 - k).write(re - im);
+                    sums.add(k).write((re + im) * scale);
+                    differences.add(half - 1 - k).write((re - im) * scale);
                 }
                 return;
             }
             for k in (0..half).step_by(block).map(|k| k.min(half - block)) {
                 let at = bins.as_ptr().add(k).cast::<u8>();
                 let [re, im] = V::load(at).unzip(V::load(at.add(V::BYTES)));
-                re.add(im).store(sums.add(k).cast());
-                re.sub(im).reverse().swap().store(differences.add(half - block - k).cast());
+                re.add(im).mul(factor).store(sums.add(k).cast());
+                re.sub(im)
+                    .mul(factor)
+                    .reverse()
+                    .swap()
+                    .store(differences.add(half - block - k).cast());
             }
         }
     }

@@ -64,9 +64,14 @@ impl<T: Precision> OddLine<T> {
         // SAFETY: there is room for `len + 1` real numbers after the rows' scratch.
         unsafe {
             let bins = scratch.add(self.rows.scratch_bytes());
-            (self.unit.hartley)(&self.len, input.cast(), bins);
-            let threads = self.forward(bins.cast(), bins.cast(), scratch);
-            (self.unit.hartley)(&self.len, bins, output.cast());
+            (self.unit.hartley)(&(self.len, 1.0), input.cast(), bins);
+            let threads = self.rows.make_half_rows(bins.cast(), scratch);
+            if self.shape.rows == 1 {
+                (self.unit.hartley)(&(self.len, self.shape.scale), scratch, output.cast());
+            } else {
+                (self.unit.unfold)(&self.shape, scratch, bins);
+                (self.unit.hartley)(&(self.len, 1.0), bins, output.cast());
+            }
             threads
         }
     }

@@ -5,6 +5,8 @@
 //!
 //! All the work is in double precision, so single-precision results are as good as correctly rounded.
 
+mod makhoul;
+
 use std::f64::consts::SQRT_2;
 use std::marker::PhantomData;
 use std::slice;
@@ -13,10 +15,11 @@ use num_complex::Complex;
 use vitrum_base::scratch::{self, Slot};
 use vitrum_base::simd::{Level, VectorTask, Vectors};
 use vitrum_base::tuning::cache::LINE_BYTES;
-use vitrum_base::{Target, real};
+use vitrum_base::{Real, Target, real};
 use vitrum_routines::transform::Step;
 use vitrum_service::Result;
 
+use crate::kernels::{Products, Unit};
 use crate::line::{Kernel, Needs};
 use crate::real::{RealForward, RealInverse, RealLine};
 use crate::roots::Roots;
@@ -39,6 +42,8 @@ struct Method {
     /// How many real numbers that transforms.
     inner_len: usize,
     twiddles: Table<Complex<f64>>,
+    /// Multiplies by those, for types 2 and 3.
+    unit: &'static Unit,
     /// What type 4 of an even length has left to multiply by.
     factor: f64,
 }
@@ -48,6 +53,9 @@ enum Fourier {
     Inverse(RealInverse<f64>),
     Complex(Transform<f64>),
 }
+
+/// The elements that Makhoul's reorderings move at a time, which fill the widest vector.
+const BLOCK: usize = 8;
 
 /// A line's working memory.
 struct Work<'a> {
@@ -86,9 +94,20 @@ impl Method {
             4 => (len / 2, [1, 8], 16 * len),
             _ => (inner_len / 2 + 1, [0, 1], 4 * inner_len),
         };
-        let roots = Roots::new(turn, Direction::Forward)?;
+        let roots =
+            Roots::new(turn, if kind == 3 { Direction::Inverse } else { Direction::Forward })?;
+        let unit = f64::units(target).find(|it| it.lanes <= (inner_len / 2).max(1));
         let twiddles = Table::new(count, (0..count).map(|k| roots.get(first + gap * k)))?;
-        Ok(Self { len, step, is_orthogonal, fourier, inner_len, twiddles, factor: 2.0 * factor })
+        Ok(Self {
+            len,
+            step,
+            is_orthogonal,
+            fourier,
+            inner_len,
+            twiddles,
+            unit: unit.expect("the last has one lane"),
+            factor: 2.0 * factor,
+        })
     }
 
     fn inner_needs(&self) -> Needs {
@@ -106,13 +125,24 @@ impl Method {
 
     /// Goes from the samples to the bins, or back, or transforms the bins where they are.
     fn fourier(&self, Work { samples, bins, scratch }: &mut Work) -> usize {
-        let (samples, bins) = (samples.as_mut_ptr(), bins.as_mut_ptr());
         // SAFETY: `run` has made the parts for this transform.
+        unsafe { self.fourier_at(samples.as_mut_ptr(), bins.as_mut_ptr(), *scratch) }
+    }
+
+    /// # Safety
+    /// The parts have the sizes for this transform, and what it reads is initialised.
+    unsafe fn fourier_at(
+        &self,
+        samples: *mut f64,
+        bins: *mut Complex<f64>,
+        scratch: *mut u8,
+    ) -> usize {
+        // SAFETY: passed on.
         unsafe {
             match &self.fourier {
-                Fourier::Forward(it) => it.run(samples, bins, *scratch),
-                Fourier::Inverse(it) => it.run(bins, samples, *scratch),
-                Fourier::Complex(it) => it.run(bins, bins, *scratch),
+                Fourier::Forward(it) => it.run(samples, bins, scratch),
+                Fourier::Inverse(it) => it.run(bins, samples, scratch),
+                Fourier::Complex(it) => it.run(bins, bins, scratch),
             }
         }
     }
@@ -135,17 +165,10 @@ impl Method {
                 threads = self.even_extension(&mut line[..len], work);
                 [0, len - 1].into_iter().for_each(|end| weigh(&mut line[end], SQRT_2 / 2.0));
             }
-            Step::Cosine(2) | Step::Sine(2) => {
-                threads = self.type_two(line, work);
-                weigh(&mut line[0], SQRT_2 / 2.0);
-            }
-            Step::Cosine(3) | Step::Sine(3) => {
-                weigh(&mut line[0], SQRT_2);
-                threads = self.type_three(line, work);
-            }
+            Step::Cosine(2 | 3) | Step::Sine(2 | 3) => threads = self.makhoul_in_place(line, work),
             _ if len.is_multiple_of(2) => threads = self.type_four(line, work),
             _ => {
-                threads = self.type_two(line, work);
+                threads = self.makhoul_in_place(line, work);
                 (0..len).for_each(|k| line[k] = line[2 * k + 1]);
             }
         }
@@ -176,48 +199,54 @@ impl Method {
         threads
     }
 
-    /// Makhoul's method: the even samples, and then the odd ones backwards.
     #[inline(always)]
-    fn type_two(&self, x: &mut [f64], work: &mut Work) -> usize {
-        let (len, half) = (x.len(), x.len() / 2);
-        work.samples[half] = x[len - 1];
-        let (evens, odds) = work.samples.split_at_mut(len - half);
-        let (pairs, evens, odds) =
-            (&x.as_chunks::<2>().0[..half], &mut evens[..half], &mut odds[..half]);
-        for j in 0..half {
-            [evens[j], odds[half - 1 - j]] = pairs[j];
+    fn makhoul_in_place(&self, x: &mut [f64], work: &mut Work) -> usize {
+        let (line, samples, bins) =
+            (x.as_mut_ptr(), work.samples.as_mut_ptr(), work.bins.as_mut_ptr());
+        // SAFETY: `run` has made the line and the parts for this transform.
+        unsafe {
+            match x.len() > 2 * BLOCK {
+                true => self.makhoul::<f64, BLOCK>(line, line, samples, bins, work.scratch),
+                false => self.makhoul::<f64, 1>(line, line, samples, bins, work.scratch),
+            }
         }
-        let threads = self.fourier(work);
-        let (bins, twiddles) = (&work.bins[1..], &self.twiddles[1..]);
-        // Of an even length, the middle result comes last, from its own bin.
-        let (count, (low, high)) = (len - 1 - half, x[1..].split_at_mut(half));
-        let (low, high, bins, twiddles) =
-            (&mut low[..count], &mut high[..count], &bins[..count], &twiddles[..count]);
-        for k in 0..count {
-            let turned = bins[k] * twiddles[k];
-            (low[k], high[count - 1 - k]) = (turned.re, -turned.im);
-        }
-        (x[0], x[half]) = (work.bins[0].re, (work.bins[half] * self.twiddles[half]).re);
-        threads
     }
 
-    /// The steps of type 2, transposed.
+    /// A cosine transform of the inner length: of type 2 if the Fourier transform is forward, and else of type 3.
+    ///
+    /// # Safety
+    /// The lines have that length, which suits `N`, and the parts have the sizes for this transform.
     #[inline(always)]
-    fn type_three(&self, x: &mut [f64], work: &mut Work) -> usize {
-        let (len, half) = (x.len(), x.len() / 2);
-        work.bins[0] = x[0].into();
-        let (low, high) = (&x[1..][..half], &x[len - half..][..half]);
-        let (bins, twiddles) = (&mut work.bins[1..][..half], &self.twiddles[1..][..half]);
-        for k in 0..half {
-            bins[k] = (Complex::new(low[k], high[half - 1 - k]) * twiddles[k]).conj();
-        }
-        let threads = self.fourier(work);
-        x[len - 1] = work.samples[half];
-        let (evens, odds) = work.samples.split_at(len - half);
-        let (pairs, evens, odds) =
-            (&mut x.as_chunks_mut::<2>().0[..half], &evens[..half], &odds[..half]);
-        for j in 0..half {
-            pairs[j] = [evens[j], odds[half - 1 - j]];
+    unsafe fn makhoul<T: Real, const N: usize>(
+        &self,
+        input: *const T,
+        output: *mut T,
+        samples: *mut f64,
+        bins: *mut Complex<f64>,
+        scratch: *mut u8,
+    ) -> usize {
+        let (len, factors) = (self.inner_len, self.twiddles.address().wrapping_add(1).cast());
+        let products = Products { factors, bytes: len / 2 * size_of::<Complex<f64>>() };
+        let weight = |by: f64| if self.is_orthogonal { by } else { 1.0 };
+        let threads;
+        // SAFETY: passed on. Each step writes all that the next reads, and all input is read by the first.
+        unsafe {
+            let turn = || {
+                if len > 1 {
+                    (self.unit.multiply)(&products, bins.add(1).cast(), bins.add(1).cast())
+                }
+            };
+            if let Fourier::Forward(_) = self.fourier {
+                makhoul::split::<T, N>(len, input, samples);
+                threads = self.fourier_at(samples, bins, scratch);
+                turn();
+                makhoul::from_bins::<T, N>(len, weight(SQRT_2 / 2.0), bins, output);
+            } else {
+                makhoul::to_bins::<T, N>(len, weight(SQRT_2), input, bins);
+                turn();
+                threads = self.fourier_at(samples, bins, scratch);
+                makhoul::join::<T, N>(len, samples, output);
+            }
         }
         threads
     }
@@ -277,12 +306,23 @@ impl<T: Precision> VectorTask for Call<'_, Method, T> {
         let (len, inner_len, part) = (method.len, method.inner_len, method.part_bytes());
         // SAFETY: the scratch has three such parts before the Fourier transform's, and zeros are numbers.
         unsafe {
+            let [samples, bins, rest] = [1, 2, 3].map(|parts| scratch.add(parts * part));
+            if matches!(method.step, Step::Cosine(2 | 3)) && len > 2 * BLOCK {
+                // These need no copy of the line.
+                return method.makhoul::<T, BLOCK>(
+                    input,
+                    output,
+                    samples.cast(),
+                    bins.cast(),
+                    rest,
+                );
+            }
             scratch.write_bytes(0, 3 * part);
             let line = slice::from_raw_parts_mut(scratch.cast::<f64>(), inner_len);
             let mut work = Work {
-                samples: slice::from_raw_parts_mut(scratch.add(part).cast(), inner_len),
-                bins: slice::from_raw_parts_mut(scratch.add(2 * part).cast(), inner_len / 2 + 1),
-                scratch: scratch.add(3 * part),
+                samples: slice::from_raw_parts_mut(samples.cast(), inner_len),
+                bins: slice::from_raw_parts_mut(bins.cast(), inner_len / 2 + 1),
+                scratch: rest,
             };
             let input = slice::from_raw_parts(input, len);
             line.iter_mut().zip(input).for_each(|(to, &from)| *to = widen(from));
