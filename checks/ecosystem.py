@@ -99,9 +99,16 @@ def test_lapacke_and_dfti_move_to_vitrum(mkl_program, under):
     printed, _, calls = under("run", mkl_program, "600")
     assert results(printed) == pytest.approx(results(start(mkl_program, "600").stdout), abs=1e-8)
     assert served(calls, "dpotrf", "dsyev", "dgesvd", "dfticomputeforward")
-    several, symmetric = map(int, re.search(r"inverses (\d+) (\d+)", printed).groups())
-    assert calls["dfticomputebackward"]["own"] == several - symmetric and symmetric > 10
     assert calls["dgesv"] == {"vitrum": 1, "own": 1} and calls["dgehrd"] == {"own": 1}
+
+
+def test_only_an_inverse_that_is_not_defined_stays_on_onemkl(mkl_program, tmp_path):
+    printed = start(RELEASE / "vitrum", "run", "--log", tmp_path / "log", mkl_program, "600").stdout
+    several, symmetric = map(int, re.search(r"inverses (\d+) (\d+)", printed).groups())
+    records = map(json.loads, (tmp_path / "log").read_text().splitlines())
+    done = Counter(it["impl"] for it in records if it.get("routine") == "dfticomputebackward")
+    assert done.total() - done["mixed_radix"] == several - symmetric
+    assert done["mixed_radix"] > symmetric > 10
 
 
 TORCH = """
