@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-const LIBRARIES: [&str; 3] = ["libvitrum.so", "libvitrum_tap.so", "libvitrum_pjrt.so"];
+const FOR_LINUX: &[&str] = &["libvitrum.so", "libvitrum_tap.so", "libvitrum_pjrt.so"];
+const FOR_WINDOWS: &[&str] = &["vitrum.dll", "vitrum_pjrt.dll"];
 
 /// As in .cargo/config.toml, which `cargo install --git` does not read and `RUSTFLAGS` overrides.
 const FRAME_POINTERS: &str = "-C\x1fforce-frame-pointers=yes";
@@ -19,6 +20,11 @@ fn variable(name: &str) -> String {
 }
 
 fn main() -> io::Result<()> {
+    let names = match &*variable("CARGO_CFG_TARGET_OS") {
+        "linux" => FOR_LINUX,
+        "windows" => FOR_WINDOWS,
+        other => panic!("the command is for Linux and Windows, but the target is {other}"),
+    };
     let out = PathBuf::from(variable("OUT_DIR"));
     // There is no such file, so this always runs, and the inner build decides what has changed.
     println!("cargo::rerun-if-changed={}", out.join("always").display());
@@ -42,7 +48,7 @@ fn main() -> io::Result<()> {
     }
 
     let (mut digest, mut libraries) = (DefaultHasher::new(), String::new());
-    for name in LIBRARIES {
+    for &name in names {
         digest.write(&fs::read(find(name))?);
         libraries += &format!("({name:?}, include_bytes!({:?})),", find(name));
     }

@@ -1,6 +1,5 @@
 //! Compiles the C programs in `c/` and runs them on libvitrum.so.
 
-use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -9,6 +8,7 @@ use vitrum_testkit::{
 };
 
 const LOGGED: [(&str, &str); 2] = [("VITRUM_VERBOSE", "all"), ("VITRUM_VERBOSE_FORMAT", "json")];
+const HOSTS: &str = if cfg!(windows) { "hosts_windows" } else { "hosts" };
 
 fn client(program: &str, case: &str, variables: &[(&str, &str)]) -> Finished {
     let folder = tempfile::tempdir().unwrap();
@@ -113,7 +113,7 @@ macro_rules! host_cases {
             $(if skipped_if_emulated($why_not_emulated) {
                 return;
             })?
-            client("hosts", stringify!($case), &[]).ok();
+            client(HOSTS, stringify!($case), &[]).ok();
         }
     )*};
 }
@@ -122,6 +122,13 @@ host_cases! {
     mappings_are_few_and_never_writable_code,
     offsets_beyond_32_bits,
     rounding_mode,
+}
+#[cfg(windows)]
+host_cases! {
+    registers_are_kept,
+}
+#[cfg(unix)]
+host_cases! {
     short_of_memory: "qemu ignores a limit on memory",
     working_memory_does_not_grow: "the memory in use is qemu's too",
 }
@@ -130,15 +137,16 @@ host_cases! {
 fn many_small_stacks() {
     let callers =
         if skipped_if_emulated("all but 4 of 200 callers, for time") { "4" } else { "200" };
-    client("hosts", "many_small_stacks", &[("CALLERS", callers)]).ok();
+    client(HOSTS, "many_small_stacks", &[("CALLERS", callers)]).ok();
 }
 
 #[test]
+#[cfg(unix)]
 fn forked_children_compute_and_log_under_their_own_pid() {
     let is_alone = skipped_if_emulated("workers in a forked child, which abort qemu 7.2");
     let threads = ("VITRUM_NUM_THREADS", if is_alone { "1" } else { "2" });
-    client("hosts", "forks", &[threads]).ok();
-    let finished = client("hosts", "forks", &[LOGGED[0], LOGGED[1], threads]).ok();
+    client(HOSTS, "forks", &[threads]).ok();
+    let finished = client(HOSTS, "forks", &[LOGGED[0], LOGGED[1], threads]).ok();
     let pids = |event| {
         let records = records(&finished.stdout, event);
         records.iter().map(|it| it["pid"].as_u64()).collect::<std::collections::BTreeSet<_>>()
@@ -147,9 +155,11 @@ fn forked_children_compute_and_log_under_their_own_pid() {
 }
 
 #[test]
+#[cfg(unix)]
 fn precompiled_kernels_take_over_where_code_cannot_be_executed() {
-    let finished = client("hosts", "no_executable_memory", &LOGGED);
+    let finished = client(HOSTS, "no_executable_memory", &LOGGED);
     if finished.status.code() == Some(77) {
+        use std::io::Write;
         writeln!(std::io::stderr(), "skipped: this kernel has no PR_SET_MDWE").unwrap();
         return;
     }
@@ -160,27 +170,30 @@ fn precompiled_kernels_take_over_where_code_cannot_be_executed() {
 
 #[test]
 fn a_reader_that_went_away_does_not_kill_the_program() {
-    let stderr = client("hosts", "closed_pipe", &LOGGED).ok().stderr;
+    let stderr = client(HOSTS, "closed_pipe", &LOGGED).ok().stderr;
     assert_eq!(stderr.matches("cannot write the log").count(), 1, "{stderr}");
 }
 
 #[test]
+#[cfg(unix)]
 fn records_never_go_to_a_file_of_the_programs() {
     let log = tempfile::NamedTempFile::new().unwrap();
     let output = ("VITRUM_VERBOSE_OUTPUT", log.path().to_str().unwrap());
-    client("hosts", "closed_descriptors", &[LOGGED[0], LOGGED[1], output]).ok();
+    client(HOSTS, "closed_descriptors", &[LOGGED[0], LOGGED[1], output]).ok();
     assert_eq!(records(&std::fs::read_to_string(log.path()).unwrap(), "call").len(), 2);
 }
 
 #[test]
+#[cfg(unix)]
 fn a_log_at_the_size_limit_does_not_kill_the_program() {
     let log = tempfile::NamedTempFile::new().unwrap();
     let output = ("VITRUM_VERBOSE_OUTPUT", log.path().to_str().unwrap());
-    let stderr = client("hosts", "full_file", &[LOGGED[0], output]).ok().stderr;
+    let stderr = client(HOSTS, "full_file", &[LOGGED[0], output]).ok().stderr;
     assert_eq!(stderr.matches("cannot write the log").count(), 1, "{stderr}");
 }
 
 #[test]
+#[cfg(unix)]
 fn a_handler_in_one_of_the_programs_libraries_is_called() {
     let folder = tempfile::tempdir().unwrap();
     let handler = folder.path().join("handler.so");
@@ -189,4 +202,20 @@ fn a_handler_in_one_of_the_programs_libraries_is_called() {
     let preload = format!("{}:{}", library().display(), handler.display());
     let finished = client("calls", "handled", &[("LD_PRELOAD", &preload)]).ok();
     assert_eq!((&*finished.stdout, &*finished.stderr), ("[DPOTRF] 2\n[DGESVD] 7\n", ""));
+}
+
+#[test]
+#[cfg(windows)]
+fn a_handler_that_the_program_exports_is_called() {
+    let finished = client(HOSTS, "handled", &[]).ok();
+    assert_eq!((&*finished.stdout, &*finished.stderr), ("[DPOTRF] 2\n", ""));
+}
+
+#[test]
+#[cfg(windows)]
+fn onemkls_switch_logs_in_order_with_what_the_program_prints() {
+    let stdout = client(HOSTS, "printing", &[("MKL_VERBOSE", "1")]).ok().stdout;
+    let starts = ["before", "MKL_VERBOSE ", "MKL_VERBOSE DGEMM(N,N,4,4,4,", "after"];
+    let is_in_order = stdout.lines().zip(starts).all(|(line, start)| line.starts_with(start));
+    assert!(is_in_order && stdout.lines().count() == 4, "{stdout}");
 }

@@ -1,4 +1,5 @@
 //! Compiles `c/gpu.c` and runs it on libvitrum.so.
+#![cfg(target_os = "linux")]
 
 use std::path::Path;
 

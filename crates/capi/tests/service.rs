@@ -99,12 +99,3 @@ fn programs_for_onednn_and_onemkl_build_unchanged_and_log_in_their_format() {
     assert!(printed.contains("\nMKL_VERBOSE DGEMM(T,N,2,1,2,1.0,0x") && !printed.contains("DASUM"));
     assert!(printed.ends_with("sum 28\n"), "{printed}");
 }
-
-#[test]
-fn no_symbol_of_another_library_is_exported() {
-    let listed = run(Command::new("nm").args(["-D", "--defined-only"]).arg(library())).ok().stdout;
-    let mut names = listed.lines().filter_map(|line| line.split(' ').nth(2));
-    assert!(listed.contains("vitrum_set_verbose"));
-    let foreign = ["dnnl_", "mkl_", "MKL_", "__jit_debug", "iJIT", "__itt"];
-    assert_eq!(names.find(|name| foreign.iter().any(|prefix| name.starts_with(prefix))), None);
-}

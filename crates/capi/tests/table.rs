@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use elf::ElfBytes;
-use elf::endian::AnyEndian;
 use libloading::Library;
+use object::Object;
 use serde_json::{Map, Value, json};
 use vitrum_routines::{
     Convention, Interface, MAX_WORDS, Passed, Routine, Sample, Signature, Symbol, Width,
@@ -13,10 +12,16 @@ use vitrum_testkit::{in_child, library, records};
 
 fn exported_names() -> BTreeSet<String> {
     let bytes = std::fs::read(library()).unwrap();
-    let file = ElfBytes::<AnyEndian>::minimal_parse(&bytes).unwrap();
-    let (symbols, names) = file.dynamic_symbol_table().unwrap().unwrap();
-    let defined = symbols.iter().filter(|it| !it.is_undefined());
-    defined.map(|it| names.get(it.st_name as usize).unwrap().to_owned()).collect()
+    let exports = object::File::parse(&*bytes).unwrap().exports().unwrap();
+    exports.iter().map(|it| str::from_utf8(it.name()).unwrap().to_owned()).collect()
+}
+
+#[test]
+fn no_symbol_of_another_library_is_exported() {
+    let names = exported_names();
+    assert!(names.contains("vitrum_set_verbose"));
+    let foreign = ["dnnl_", "mkl_", "MKL_", "__jit_debug", "iJIT", "__itt"];
+    assert_eq!(names.iter().find(|name| foreign.iter().any(|it| name.starts_with(it))), None);
 }
 
 #[test]
@@ -91,8 +96,8 @@ fn every_exported_name_logs_what_the_tap_would() {
             let (signature, wide) = (Signature::new(&symbol), symbol.spelling.width == Width::Wide);
             let convention = Convention { wide, result_first: false };
             let sample = Sample::new(&signature, convention).unwrap();
-            // SAFETY: a sample is a valid call, and no result comes back by address.
-            unsafe { sample.frame.call::<()>(*function) };
+            // SAFETY: a sample is a valid call.
+            unsafe { sample.call(*function) };
             let traced = as_traced(&signature, &sample, convention);
             eprintln!("{}", json!({"event": "traced", "symbol": symbol.name(), "record": traced}));
         }

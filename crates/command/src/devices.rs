@@ -1,5 +1,6 @@
 //! The devices' part of `vitrum info`.
 
+#[cfg(unix)]
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -74,6 +75,7 @@ pub fn check(names: &[String], aloud: bool) -> Result<Vec<Outcome>> {
     for device in chosen {
         let mut worker = Command::new(std::env::current_exe()?);
         // The name tells which Python environment has NVIDIA's wheels.
+        #[cfg(unix)]
         worker.arg0(std::env::args_os().next().unwrap_or_default());
         worker.args(["check-worker", device.name()]);
         say(String::new());

@@ -1,11 +1,13 @@
 //! Internal to vitrum, with no stable API: all that the `vitrum` command does.
 
 mod bench;
+#[cfg(target_os = "linux")]
 mod compare;
 mod completions;
 mod devices;
 mod disasm;
 mod info;
+#[cfg(target_os = "linux")]
 mod install;
 mod logs;
 mod machine;
@@ -13,6 +15,7 @@ mod parts;
 mod path;
 mod progress;
 mod report;
+#[cfg(target_os = "linux")]
 mod run;
 
 use std::io::{ErrorKind, Write};
@@ -30,18 +33,22 @@ enum Command {
     ///
     /// Routines that vitrum lacks stay on the program's own library, and are counted too. The program
     /// keeps its input, output and exit status. The report goes to standard error.
+    #[cfg(target_os = "linux")]
     Run(run::Options),
     /// Count a program's BLAS, LAPACK, ScaLAPACK and FFTW calls, then report on them
     ///
     /// Every call stays on the program's own library. The program keeps its input, output and exit
     /// status. The report goes to standard error.
+    #[cfg(target_os = "linux")]
     Trace(run::Options),
+    #[cfg(target_os = "linux")]
     Compare(compare::Options),
     Report(report::Options),
     Bench(bench::Options),
     Info(info::Options),
     Disasm(disasm::Options),
     Path(path::Options),
+    #[cfg(target_os = "linux")]
     Install(install::Options),
     Completions(completions::Options),
     #[command(hide = true)]
@@ -56,16 +63,24 @@ enum Command {
 /// the executable.
 pub fn main(carried: Option<&'static Carried>) -> ExitCode {
     carried.into_iter().for_each(parts::carry);
+    if let Some(refusal) = refusal_off_linux() {
+        tell(&refusal);
+        return ExitCode::FAILURE;
+    }
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     let outcome = match Command::parse() {
+        #[cfg(target_os = "linux")]
         Command::Run(options) => run::run(&options, run::Kernels::Vitrums),
+        #[cfg(target_os = "linux")]
         Command::Trace(options) => run::run(&options, run::Kernels::Own),
+        #[cfg(target_os = "linux")]
         Command::Compare(options) => compare::run(&options),
         Command::Report(options) => done(report::run(&options)),
         Command::Bench(options) => done(bench::run(&options)),
         Command::Info(options) => done(info::run(&options)),
         Command::Disasm(options) => done(disasm::run(&options)),
         Command::Path(options) => done(path::run(&options)),
+        #[cfg(target_os = "linux")]
         Command::Install(options) => done(install::run(&options)),
         Command::Completions(options) => done(completions::run(&options)),
         Command::BenchWorker => done(bench::serve()),
@@ -75,6 +90,20 @@ pub fn main(carried: Option<&'static Carried>) -> ExitCode {
         tell(&format!("vitrum: {error:#}\n"));
         ExitCode::FAILURE
     })
+}
+
+/// What to say if the command that is asked for is one that this system does not have.
+fn refusal_off_linux() -> Option<String> {
+    let name = std::env::args_os().nth(1).filter(|_| !cfg!(target_os = "linux"))?;
+    let instead = match name.to_str()? {
+        "run" | "trace" | "compare" => {
+            "Here, save the program's output with MKL_VERBOSE=1, ONEDNN_VERBOSE=1 or \
+             VITRUM_VERBOSE=1 set, and give that to `vitrum report` or `vitrum bench`"
+        }
+        "install" => "Here, `vitrum path lib` and `vitrum path include` say where the files are",
+        _ => return None,
+    };
+    Some(format!("vitrum: `{}` needs Linux. {instead}.\n", name.display()))
 }
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no error.

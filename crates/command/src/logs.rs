@@ -1,11 +1,11 @@
 //! Opens the logs that are named on the command line.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use same_file::Handle;
 use vitrum_report::{Summary, printable};
 
 use crate::progress::Progress;
@@ -17,6 +17,14 @@ fn is_stdin(path: &Path) -> bool {
 /// Whether `path` is meant as a log, though it may turn out to be unreadable.
 pub fn exists(path: &Path) -> bool {
     is_stdin(path) || path.exists()
+}
+
+/// Whether writing to `output` would destroy the log.
+pub fn is_same_file(log: &Path, output: &Path) -> bool {
+    // Opening anything else, such as a named pipe, could wait for ever.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
+    let log = if is_stdin(log) { Handle::stdin().ok() } else { open(log) };
+    log.is_some() && log == open(output)
 }
 
 /// Reports what is read.
@@ -64,9 +72,4 @@ pub fn for_each(
 pub fn summarise(paths: &[PathBuf], mut summary: Summary) -> Result<Summary> {
     for_each(paths, |name, log| summary.read(name, log))?;
     Ok(summary)
-}
-
-/// What two names of one file have in common.
-pub fn identity(file: &Metadata) -> (u64, u64) {
-    (file.dev(), file.ino())
 }

@@ -1,8 +1,6 @@
 //! `vitrum path`
 
-use std::os::unix::ffi::OsStrExt;
-
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::parts::{self, Library};
 
@@ -27,9 +25,10 @@ enum Part {
 pub fn run(options: &Options) -> Result<()> {
     let path = match options.part {
         Part::Lib => Library::Blas.path(),
+        Part::Tap if !cfg!(target_os = "linux") => bail!("the tap needs Linux"),
         Part::Tap => Library::Tap.path(),
         Part::Pjrt => Library::Pjrt.path(),
         Part::Include => parts::include_folder(),
     }?;
-    crate::print([path.as_os_str().as_bytes(), b"\n"].concat())
+    crate::print([path.as_os_str().as_encoded_bytes(), b"\n"].concat())
 }

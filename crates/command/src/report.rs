@@ -77,15 +77,8 @@ pub fn run(options: &Options) -> Result<()> {
     let count = options.logs.len();
     ensure!(!options.diff || count == 2, "--diff compares two logs, but was given {count}");
     if let Some(output) = &options.output {
-        let identity = |path: &Path| {
-            path.metadata().ok().filter(|it| it.is_file()).map(|it| logs::identity(&it))
-        };
-        let is_output = |log: &Path| {
-            let log = if log == Path::new("-") { Path::new("/dev/stdin") } else { log };
-            identity(log).is_some() && identity(log) == identity(output)
-        };
         ensure!(
-            !options.logs.iter().any(|log| is_output(log)),
+            !options.logs.iter().any(|log| logs::is_same_file(log, output)),
             "--output would overwrite the log {}",
             output.display()
         );

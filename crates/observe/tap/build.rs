@@ -10,6 +10,10 @@ mod hash;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // Elsewhere the library is empty.
+    if !std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+        return;
+    }
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libvitrum_tap.so");
     // Other libraries' symbols point into it.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");

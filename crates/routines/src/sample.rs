@@ -87,6 +87,24 @@ impl<'a> Sample<'a> {
         Some(sample)
     }
 
+    /// Makes the call, and drops its value.
+    ///
+    /// # Safety
+    /// `function` has the sample's signature, and returns a complex number as C returns a struct.
+    pub unsafe fn call(&self, function: *const u8) {
+        #[repr(C)]
+        struct Pair(f64, f64);
+        let Signature { routine, spelling, .. } = self.signature;
+        let is_pair = routine.returns() == Returns::Complex && routine.element().is_double();
+        // SAFETY: passed on. Only this value needs room from the caller, and only on Windows.
+        unsafe {
+            match is_pair && !spelling.is_cblas() {
+                true => _ = self.frame.call::<Pair>(function),
+                false => self.frame.call::<()>(function),
+            }
+        }
+    }
+
     fn contents(&mut self, argument: &Argument, seed: usize) -> (Vec<u64>, Content) {
         let name = &*argument.name;
         // A grouped batch has an array in place of each size and option, and of each address.

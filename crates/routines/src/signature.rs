@@ -71,6 +71,8 @@ pub struct Signature {
     pub passed_words: usize,
     /// How many words its arguments take in a record.
     pub record_words: usize,
+    /// For each floating-point argument that comes by value, how many words come before it.
+    pub(crate) words_before_floats: Vec<usize>,
     pub(crate) logged: Vec<Argument>,
     pub(crate) opaque: Vec<Argument>,
 }
@@ -94,6 +96,7 @@ impl Signature {
             spelling,
             passed_words: 0,
             record_words: crate::captured::HEADER_WORDS,
+            words_before_floats: Vec::new(),
             logged: Vec::new(),
             opaque: Vec::new(),
         };
@@ -146,8 +149,8 @@ impl Signature {
             // It comes in floating-point registers, in a way that depends on the processor.
             _ if by_value && kind == Kind::Complex && !self.spelling.is_cblas() => {}
             _ if by_value && kind == Kind::Real => {
-                let floats = self.logged.iter().filter(|it| it.kind == Kind::Real).count();
-                self.add(name, Kind::Real, Place::FloatRegister(floats));
+                self.add(name, Kind::Real, Place::FloatRegister(self.words_before_floats.len()));
+                self.words_before_floats.push(self.passed_words);
             }
             (_, "d") => {
                 self.pass(name, Kind::Opaque, false);

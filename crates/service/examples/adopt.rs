@@ -15,9 +15,10 @@ type Kernel = extern "C" fn(&mut [f32; 8]);
 
 fn generate() -> Result<Kernel, Box<dyn Error>> {
     let (start, mut asm) = (Instant::now(), CodeAssembler::new(64)?);
-    asm.vmovups(ymm0, ptr(rdi))?;
+    let values = ptr(if cfg!(windows) { rcx } else { rdi });
+    asm.vmovups(ymm0, values)?;
     asm.vmulps(ymm0, ymm0, ymm0)?;
-    asm.vmovups(ptr(rdi), ymm0)?;
+    asm.vmovups(values, ymm0)?;
     asm.vzeroupper()?;
     asm.ret()?;
     let code = asm.assemble(0)?;

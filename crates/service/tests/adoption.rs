@@ -22,8 +22,10 @@ fn the_example_gets_the_log_the_cap_and_the_perf_map() {
         assert!(child.stdout.contains("[1.0, 4.0, 9.0, 16.0, 25.0, 36.0, 49.0, 64.0]"));
         if cap == "default" && cpu::host().isas.contains(&Isa::Avx) {
             assert_eq!(call["impl"], "jit");
-            assert!(std::fs::read_to_string(&map).unwrap().ends_with(" square_f32_avx\n"));
-            std::fs::remove_file(map).unwrap();
+            if cfg!(target_os = "linux") {
+                assert!(std::fs::read_to_string(&map).unwrap().ends_with(" square_f32_avx\n"));
+                std::fs::remove_file(map).unwrap();
+            }
         } else {
             assert_eq!(call["impl"], "loop");
             assert_eq!(records(&child.stdout, "dispatch")[0]["reason"], "AVX is not allowed");

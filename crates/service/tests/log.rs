@@ -104,3 +104,13 @@ fn an_error_is_logged_once_by_the_outermost_function() {
     let errors = vitrum_testkit::records(&child.stdout, "error");
     assert_eq!(errors.iter().map(|it| &it["routine"]).collect::<Vec<_>>(), ["outer", "inner"]);
 }
+
+/// A worker logs the kernels that it generates, while its caller may be holding the lock.
+#[test]
+fn a_record_does_not_wait_for_rusts_lock_on_standard_output() {
+    let child = in_child(&[("VITRUM_VERBOSE", "1"), JSON], || {
+        let _held = std::io::stdout().lock();
+        std::thread::spawn(|| call(1)).join().unwrap();
+    });
+    assert_eq!(records(&child.unwrap().stdout, "call").len(), 1);
+}

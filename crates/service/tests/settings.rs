@@ -56,7 +56,9 @@ fn prefixes_have_an_order_and_spelling_is_forgiven() {
         assert_eq!(setting("verbose"), from("2", "DNNL_VERBOSE"));
     });
     in_child(&[("vitrum_max_cpu_isa", "AVX512_CORE_AMX")], || {
-        assert_eq!(setting("max_cpu_isa"), from("avx10_1_512_amx", "vitrum_max_cpu_isa"));
+        // Windows itself ignores the case of a variable's name.
+        let name = if cfg!(windows) { "VITRUM_MAX_CPU_ISA" } else { "vitrum_max_cpu_isa" };
+        assert_eq!(setting("max_cpu_isa"), from("avx10_1_512_amx", name));
     });
 }
 

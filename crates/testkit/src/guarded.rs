@@ -3,6 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
+#[cfg(windows)]
+use windows_sys::Win32::System::Memory::{PAGE_NOACCESS, VirtualProtect};
 
 /// A multiple of every page size in use.
 const FENCE: usize = 64 << 10;
@@ -23,7 +25,10 @@ impl<T: Copy> Guarded<T> {
         // SAFETY: the mapping is new, and its middle is filled before it is a slice.
         unsafe {
             for fence in [base, base.add(FENCE + inner)] {
+                #[cfg(unix)]
                 assert_eq!(libc::mprotect(fence.cast(), FENCE, libc::PROT_NONE), 0);
+                #[cfg(windows)]
+                assert_ne!(VirtualProtect(fence.cast(), FENCE, PAGE_NOACCESS, &mut 0), 0);
             }
             let start = base.add(FENCE + if at_end { inner - bytes } else { 0 }).cast::<T>();
             (0..count).for_each(|index| start.add(index).write(fill));

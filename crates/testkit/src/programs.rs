@@ -1,5 +1,6 @@
 //! Builds and runs other programs.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -29,7 +30,8 @@ impl Finished {
 /// Runs a command to its end.
 pub fn run(command: &mut Command) -> Finished {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let line_end = if cfg!(windows) { "\r\n" } else { "\n" };
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(line_end, "\n");
     Finished { status: output.status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
 
@@ -71,11 +73,16 @@ pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Finis
     Some(child)
 }
 
-/// libvitrum.so, in the test's own profile. `cargo test` does not build it unasked.
+/// libvitrum.so or vitrum.dll, in the test's own profile. `cargo test` does not build it unasked.
 pub fn library() -> &'static Path {
     static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
         let test = std::env::current_exe().unwrap();
         let folder = test.ancestors().nth(2).expect("tests are in PROFILE/deps");
+        let library = folder.join(format!("{DLL_PREFIX}vitrum{DLL_SUFFIX}"));
+        // Cargo is out of reach from there, so `.ci/cross` has built it.
+        if std::env::var_os("TESTKIT_WINE").is_some() {
+            return library;
+        }
         let profile = folder.file_name().and_then(OsStr::to_str).unwrap();
         let mut cargo = Command::new(env!("CARGO"));
         // With some test selected too, features match `cargo test` and nothing is compiled twice.
@@ -84,7 +91,7 @@ pub fn library() -> &'static Path {
         // A build for another machine has a folder of its own in the target folder.
         let depth = if std::env::var_os("CARGO_BUILD_TARGET").is_some() { 2 } else { 1 };
         run(cargo.arg("--target-dir").arg(folder.ancestors().nth(depth).unwrap())).ok();
-        folder.join("libvitrum.so")
+        library
     });
     &LIBRARY
 }
@@ -99,21 +106,30 @@ pub fn skip_for_want_of(what: &str) {
 /// Whether this is `.ci/cross`'s run under qemu. If so, it says what is skipped there and why.
 #[must_use]
 pub fn skipped_if_emulated(why: &str) -> bool {
-    let is_emulated = std::env::var_os("TESTKIT_EMULATED").is_some();
-    if is_emulated {
+    skipped_if_set("TESTKIT_EMULATED", "emulation", why)
+}
+
+/// The same for its run under Wine.
+#[must_use]
+pub fn skipped_under_wine(why: &str) -> bool {
+    skipped_if_set("TESTKIT_WINE", "Wine", why)
+}
+
+fn skipped_if_set(variable: &str, place: &str, why: &str) -> bool {
+    let is_set = std::env::var_os(variable).is_some();
+    if is_set {
         // Written directly, as the test harness hides what `eprintln` prints.
-        _ = writeln!(std::io::stderr(), "skipped under emulation: {why}");
+        _ = writeln!(std::io::stderr(), "skipped under {place}: {why}");
     }
-    is_emulated
+    is_set
 }
 
 /// Compiles one C file into `output`.
 pub fn compile_c(source: &Path, output: &Path, flags: &[&str]) {
     let mut cc = Command::new("cc");
-    cc.args(["-O1", "-Wall", "-Wextra", "-Werror", "-std=gnu11", "-pthread", "-o"])
-        .arg(output)
-        .arg(source);
-    run(cc.args(flags).args(["-ldl", "-lm"])).ok();
+    cc.args(["-O1", "-Wall", "-Wextra", "-Werror", "-std=gnu11", "-o"]).arg(output).arg(source);
+    let libraries: &[_] = if cfg!(windows) { &[] } else { &["-pthread", "-ldl", "-lm"] };
+    run(cc.args(flags).args(libraries)).ok();
 }
 
 /// The records of one event among the JSON lines of `text`, all of which must be whole.

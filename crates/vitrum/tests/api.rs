@@ -112,7 +112,7 @@ fn the_cap_binds_the_kernels_and_the_log_says_what_ran() {
 
 #[test]
 fn threads_are_sized_to_the_work() {
-    let running = || std::fs::read_dir("/proc/self/task").unwrap().count();
+    let running = vitrum_testkit::thread_count;
     in_child(&[("VITRUM_NUM_THREADS", "3")], || {
         let before = running();
         assert_eq!((square(48).threads(), running()), (1, before));

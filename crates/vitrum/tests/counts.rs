@@ -61,7 +61,7 @@ fn call_from_c(path: &str, names: &str) {
                 .set(signature.arguments().find(|it| it.name == changed).unwrap(), &mut size);
         }
         // SAFETY: a sample is a valid call, and stays one with a smaller size.
-        unsafe { sample.frame.call::<()>(*library.get(symbol.name().as_bytes()).unwrap()) };
+        unsafe { sample.call(*library.get(symbol.name().as_bytes()).unwrap()) };
     }
 }
 

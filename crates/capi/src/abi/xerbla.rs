@@ -1,11 +1,13 @@
 //! The standard error handlers: the library's own, which never stop the program, and the program's.
 #![allow(non_upper_case_globals, reason = "the reference CBLAS's names")]
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use vitrum_service::log;
+
+use crate::host;
 
 /// Handlers written for the reference CBLAS renumber arguments while this is set.
 #[unsafe(no_mangle)]
@@ -20,43 +22,10 @@ pub(super) struct Handler {
     cblas: bool,
 }
 
-/// Looks a name up as the loader would. A direct call could be bound to this library's own.
-fn global(name: &CStr) -> *mut c_void {
-    // SAFETY: the name is a C string.
-    unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }
-}
-
-/// Whether `address` is in a BLAS or LAPACK, this one included. Their handlers may stop the program.
-fn is_in_math_library(address: *mut c_void) -> bool {
-    // SAFETY: `dladdr` fills in a local, and the object is opened only if it is loaded already.
-    unsafe {
-        let mut found: libc::Dl_info = std::mem::zeroed();
-        if libc::dladdr(address, &mut found) == 0 {
-            return false;
-        }
-        let handle = libc::dlopen(found.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-        if handle.is_null() {
-            return false;
-        }
-        let defines = |name: &CStr| {
-            let mut other: libc::Dl_info = std::mem::zeroed();
-            libc::dladdr(libc::dlsym(handle, name.as_ptr()), &mut other) != 0
-                && other.dli_fbase == found.dli_fbase
-        };
-        let is_math = defines(c"dgemm_") || defines(c"cblas_dgemm") || defines(c"dgetrf_");
-        libc::dlclose(handle);
-        is_math
-    }
-}
-
 impl Handler {
-    /// The handler may be before this library, in the executable, or after it, as R's and Octave's.
     pub fn of_program(cblas: bool) -> Option<Self> {
-        let name = if cblas { c"cblas_xerbla" } else { c"xerbla_" };
-        // SAFETY: the name is a C string.
-        let next = unsafe { libc::dlsym(libc::RTLD_NEXT, name.as_ptr()) };
-        let programs = |&address: &*mut c_void| !address.is_null() && !is_in_math_library(address);
-        [global(name), next].into_iter().find(programs).map(|address| Self { address, cblas })
+        let address = host::handler(if cblas { c"cblas_xerbla" } else { c"xerbla_" })?;
+        Some(Self { address, cblas })
     }
 
     pub fn call(self, routine: &str, position: usize) {
@@ -71,7 +40,8 @@ impl Handler {
         // position. `RowMajorStrg` is an int wherever it is.
         unsafe {
             if self.cblas {
-                if let Some(row_major) = global(c"RowMajorStrg").cast::<AtomicI32>().as_ref() {
+                if let Some(row_major) = host::global(c"RowMajorStrg").cast::<AtomicI32>().as_ref()
+                {
                     row_major.store(0, Relaxed);
                 }
                 let handler = std::mem::transmute::<*mut c_void, Cblas>(self.address);

@@ -1,9 +1,7 @@
 //! The service functions, with oneDNN's signatures.
 
-use std::ffi::{CStr, OsStr, c_char, c_int, c_uint};
+use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 
 use vitrum_service::{self as service, FpmathMode, Isa, IsaHints, JitProfiling, Result, Status};
 
@@ -125,8 +123,8 @@ pub extern "C" fn vitrum_set_jit_profiling_flags(flags: c_uint) -> Status {
 pub unsafe extern "C" fn vitrum_set_jit_profiling_jitdumpdir(dir: *const c_char) -> Status {
     guard("set_jit_profiling_jitdumpdir", || {
         // SAFETY: a string that is not null is terminated.
-        let bytes = (!dir.is_null()).then(|| unsafe { CStr::from_ptr(dir) }.to_bytes());
-        service::set_jit_profiling_jitdumpdir(bytes.map(|it| Path::new(OsStr::from_bytes(it))))
+        let dir = (!dir.is_null()).then(|| unsafe { CStr::from_ptr(dir) });
+        service::set_jit_profiling_jitdumpdir(dir.map(crate::host::path).transpose()?)
     })
 }
 
@@ -136,8 +134,7 @@ pub unsafe extern "C" fn vitrum_set_verbose_output(path: *const c_char) -> Statu
     guard("set_verbose_output", || {
         service::require!(!path.is_null(), "path is null");
         // SAFETY: a string that is not null is terminated.
-        let bytes = unsafe { CStr::from_ptr(path) }.to_bytes();
-        service::set_verbose_output(Path::new(OsStr::from_bytes(bytes)))
+        service::set_verbose_output(crate::host::path(unsafe { CStr::from_ptr(path) })?)
     })
 }
 

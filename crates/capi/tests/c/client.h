@@ -1,12 +1,21 @@
 // What the C clients share. Each is run as `client LIBRARY CASE`.
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#define dlopen(path, flags) LoadLibraryA(path)
+#define dlsym(library, name) (void *)GetProcAddress(library, name)
+#define dlerror() "no such library or name"
+#else
+#include <dlfcn.h>
+#endif
 
 #define CHECK(ok) ((ok) ? (void)0 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #ok), _exit(1)))
 #define CASE(name) if (!strcmp(argv[2], #name)) return name(), 0

@@ -1,29 +1,29 @@
 // The routines beyond the standard, which Netlib's testers do not know.
 #include "client.h"
 
-enum { N = 6, SIZE = N * N, BATCH = 400, LOWER = 122, CONJ_ONLY = 114 };
-static double a[BATCH * SIZE], b[SIZE], c[BATCH * SIZE];
+enum { N = 6, ELEMENTS = N * N, BATCH = 400, LOWER = 122, CONJ_ONLY = 114 };
+static double a[BATCH * ELEMENTS], b[ELEMENTS], c[BATCH * ELEMENTS];
 
 static void fill(void) {
-    for (int i = 0; i < BATCH * SIZE; i++) a[i] = i % 7, b[i % SIZE] = i % SIZE % 5, c[i] = -1;
+    for (int i = 0; i < BATCH * ELEMENTS; i++) a[i] = i % 7, b[i % ELEMENTS] = i % ELEMENTS % 5, c[i] = -1;
 }
 
 // Element (i, j) of product p, by columns.
 static double product(int p, int i, int j) {
     double sum = 0;
-    for (int l = 0; l < N; l++) sum += a[p * SIZE + i + l * N] * b[l + j * N];
+    for (int l = 0; l < N; l++) sum += a[p * ELEMENTS + i + l * N] * b[l + j * N];
     return sum;
 }
 
 static void check_products(int first, int end, double alpha) {
-    for (int i = first * SIZE; i < end * SIZE; i++) CHECK(c[i] == alpha * product(i / SIZE, i % N, i % SIZE / N));
+    for (int i = first * ELEMENTS; i < end * ELEMENTS; i++) CHECK(c[i] == alpha * product(i / ELEMENTS, i % N, i % ELEMENTS / N));
 }
 
 // One product, and then two with alpha = 3.
 static void two_groups(int fortran, int last_ldb) {
     int no[] = {NO, NO}, n[] = {N, N}, ldb[] = {N, last_ldb}, sizes[] = {1, 2}, groups = 2;
     double alpha[] = {1, 3}, beta[] = {0, 0};
-    double *as[] = {a, a + SIZE, a + 2 * SIZE}, *bs[] = {b, b, b}, *cs[] = {c, c + SIZE, c + 2 * SIZE};
+    double *as[] = {a, a + ELEMENTS, a + 2 * ELEMENTS}, *bs[] = {b, b, b}, *cs[] = {c, c + ELEMENTS, c + 2 * ELEMENTS};
     void (*batch)() = symbol(fortran ? "dgemm_batch_" : "cblas_dgemm_batch");
     fill();
     if (fortran) batch("Nn", "nN", n, n, n, alpha, as, n, bs, ldb, beta, cs, n, &groups, sizes);
@@ -43,7 +43,7 @@ static void bf16(const char *name) {
 
 static void results(void) {
     void (*strided)() = symbol("cblas_dgemm_batch_strided");
-    fill(), strided(COL, NO, NO, N, N, N, 2.0, a, N, SIZE, b, N, 0, 0.0, c, N, SIZE, BATCH);
+    fill(), strided(COL, NO, NO, N, N, N, 2.0, a, N, ELEMENTS, b, N, 0, 0.0, c, N, ELEMENTS, BATCH);
     check_products(0, BATCH, 2);
     for (int fortran = 0; fortran < 2; fortran++)
         two_groups(fortran, N), check_products(0, 1, 1), check_products(1, 3, 3);
@@ -51,7 +51,7 @@ static void results(void) {
     for (int name = 0; name < 2; name++) {
         void (*gemmt)() = symbol(name ? "cblas_dgemmtr" : "cblas_dgemmt");
         fill(), gemmt(COL, LOWER, NO, NO, N, N, 1.0, a, N, b, N, 0.0, c, N);
-        for (int i = 0; i < SIZE; i++) CHECK(c[i] == (i % N >= i / N ? product(0, i % N, i / N) : -1));
+        for (int i = 0; i < ELEMENTS; i++) CHECK(c[i] == (i % N >= i / N ? product(0, i % N, i / N) : -1));
     }
 
     double imaginary[] = {0, 1}, two[] = {2, 0}, x[] = {1, 2, 3, 4}, y[] = {5, 6, 7, 8};
@@ -75,7 +75,7 @@ static void results(void) {
 
 static void bad_group(void) {
     two_groups(0, 1);
-    for (int i = 0; i < 3 * SIZE; i++) CHECK(c[i] == -1);
+    for (int i = 0; i < 3 * ELEMENTS; i++) CHECK(c[i] == -1);
 }
 
 int main(int argc, char **argv) {

@@ -10,7 +10,9 @@ int main() {
         && dnnl::set_cpu_isa_hints(dnnl::cpu_isa_hints::prefer_ymm) == status::success
         && dnnl::set_default_fpmath_mode(dnnl::fpmath_mode::strict) == status::success
         && dnnl::set_jit_profiling_flags(DNNL_JIT_PROFILE_NONE) == status::success
+#ifdef __linux__
         && dnnl::set_jit_profiling_jitdumpdir("dumps") == status::success
+#endif
         && dnnl::set_jit_dump(0) == status::success && dnnl::set_verbose(1) == status::success
         && dnnl::get_cpu_isa_hints() == dnnl::cpu_isa_hints::prefer_ymm
         && dnnl::get_default_fpmath_mode() == dnnl::fpmath_mode::strict

@@ -1,8 +1,7 @@
 // The library as a guest in difficult processes.
-#include "client.h"
+#include "hosts.h"
 
 #include <fcntl.h>
-#include <fenv.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -10,31 +9,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
-
-static __typeof__((CBLAS(double, int))0) gemm;
-static double ones[400 * 400];
-
-static void load(void) {
-    for (size_t i = 0; i < sizeof ones / sizeof *ones; i++) ones[i] = 1;
-    gemm = symbol("cblas_dgemm");
-}
-
-static void multiply_into(double *c, int n, int transposed) {
-    gemm(COL, NO + transposed % 2, NO + transposed / 2, n, n, n, 1, ones, n, ones, n, 0, c, n);
-    for (int i = 0; i < n * n; i++) CHECK(c[i] == n);
-}
-
-static void multiply(int n, int transposed) {
-    double *c = malloc(sizeof *c * n * n);
-    multiply_into(c, n, transposed);
-    free(c);
-}
-
-static void *assorted(void *unused) {
-    for (int n = 1; n < 200; n += n / 2 + 1)
-        for (int transposed = 0; transposed < 4; transposed++) multiply(n, transposed);
-    return unused;
-}
 
 static pthread_t spawn(void *(*body)(void *), size_t stack) {
     pthread_t thread;
@@ -121,29 +95,9 @@ static void no_executable_memory(void) {
 
 // Only the touched pages are real.
 static void offsets_beyond_32_bits(void) {
-    enum { N = 70, LD = 33000001 };
-    double *far = mmap(0, sizeof *far * N * LD, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+    double *far = mmap(0, FAR_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
     CHECK(far != MAP_FAILED);
-    load();
-    for (size_t i = 0; i < N * N; i++) far[i % N + i / N * LD] = 1;
-    for (int n = N - 6; n <= N; n += 6)
-        for (int t = 0; t < 4; t++) {
-            gemm(COL, NO + t % 2, NO + t / 2, n, n, n, 1, far, LD, far, LD, 0, far + N, LD);
-            for (int i = 0; i < n * n; i++) CHECK(far[N + i % n + (size_t)(i / n) * LD] == n);
-        }
-}
-
-// Workers start under one rounding mode, and must follow the caller to another.
-static void rounding_mode(void) {
-    static double c[300 * 300];
-    load(), multiply(300, 0);
-    for (int round = 0; round < 10; round++) {
-        for (int i = 0; i < 300 * 300; i++) c[i] = 1e-30;
-        fesetround(FE_UPWARD);
-        gemm(COL, NO, NO, 300, 300, 100, 1, ones, 300, ones, 100, 1, c, 300);
-        CHECK(fegetround() == FE_UPWARD);
-        for (int i = 0; i < 300 * 300; i++) CHECK(c[i] > 100);
-    }
+    multiply_far_apart(far);
 }
 
 // Each side in turn is ten times as long, in every layout and in complex too.

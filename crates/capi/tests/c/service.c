@@ -23,8 +23,13 @@ static void setters(void) {
     FAILS(vitrum_set_jit_debug(-1), invalid_arguments, "0 or 1");
     FAILS(vitrum_set_jit_profiling_flags(16), invalid_arguments, "16");
     OK(vitrum_set_jit_profiling_flags(VITRUM_JIT_PROFILE_LINUX_JITDUMP_USE_TSC));
+#ifdef __linux__
     OK(vitrum_set_jit_profiling_jitdumpdir("no/such/folder"));
     OK(vitrum_set_jit_profiling_jitdumpdir(NULL));
+#else
+    FAILS(vitrum_set_jit_profiling_jitdumpdir(NULL), unimplemented, "only on Linux");
+    FAILS(vitrum_set_verbose_output("\xff"), invalid_arguments, "must be UTF-8");
+#endif
     FAILS(vitrum_set_num_threads(-1), invalid_arguments, "is -1");
     OK(vitrum_set_num_threads(3));
     CHECK(vitrum_get_num_threads() == 3);

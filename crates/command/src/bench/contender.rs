@@ -2,14 +2,13 @@
 
 use std::fmt;
 use std::io::{BufRead, BufReader, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use vitrum::Isa;
 
+use super::socket;
 use super::worker::{Answer, Request, Task, Timing};
 use crate::parts;
 
@@ -61,11 +60,11 @@ impl Contender {
             Self::Vitrum(_) => is_replay.then(|| parts::Library::Blas.path()).transpose()?,
             // Resolved, since oneMKL looks for its siblings beside the name it was loaded by. What
             // is not a file is left for the loader to search for.
-            Self::Library(path) => Some(path.canonicalize().unwrap_or(path.clone())),
+            Self::Library(path) => Some(parts::real_path(path).unwrap_or(path.clone())),
         };
 
-        let (mut ours, theirs) = UnixStream::pair()?;
-        let mut worker = command.stdin(OwnedFd::from(theirs)).spawn()?;
+        let [mut ours, theirs] = socket::pair()?;
+        let mut worker = command.stdin(theirs).spawn()?;
         // It holds the worker's end, which would hide the worker's death.
         drop(command);
         let request = serde_json::to_string(&Request { library, tasks: tasks.to_vec() })? + "\n";

@@ -3,6 +3,7 @@
 mod contender;
 mod product;
 mod shape;
+mod socket;
 mod worker;
 
 use std::path::PathBuf;

@@ -6,7 +6,6 @@
 
 use std::fmt;
 use std::io::Write;
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -50,7 +49,7 @@ pub fn serve() -> Result<()> {
     let mut line = String::new();
     std::io::stdin().read_line(&mut line)?;
     let request: Request = serde_json::from_str(&line)?;
-    let mut socket = std::fs::File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let mut socket = super::socket::standard_input()?;
     let mut answer = |answer: Answer| -> Result<()> {
         Ok(socket.write_all((serde_json::to_string(&answer)? + "\n").as_bytes())?)
     };
@@ -67,8 +66,19 @@ pub fn serve() -> Result<()> {
 /// The library is never unloaded, since its threads may still be running.
 fn open(path: &Path) -> Result<&'static Library> {
     // SAFETY: running the library is what the user asked for, and this process is only a worker.
-    let library = unsafe { Library::new(path) }.context("cannot load it")?;
-    Ok(Box::leak(Box::new(library)))
+    let library = unsafe {
+        match path {
+            // Otherwise the libraries that it needs would not be looked for beside it.
+            #[cfg(windows)]
+            _ if path.is_absolute() => {
+                use libloading::os::windows;
+                let flags = windows::LOAD_WITH_ALTERED_SEARCH_PATH;
+                windows::Library::load_with_flags(path, flags).map(Library::from)
+            }
+            _ => Library::new(path),
+        }
+    };
+    Ok(Box::leak(Box::new(library.context("cannot load it")?)))
 }
 
 fn time(task: &Task, library: Option<&Library>) -> Result<Option<Timing>> {

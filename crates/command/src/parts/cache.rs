@@ -1,12 +1,10 @@
 //! Unpacks carried files into the user's cache, each build's in a folder of its own.
 
-use std::ffi::CString;
-use std::os::unix::ffi::OsStrExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::{File, atomic, private};
 
@@ -28,32 +26,22 @@ pub fn unpack_where(
 ) -> Result<PathBuf> {
     let build = format!("{kind}-{}-{digest:016x}", env!("CARGO_PKG_VERSION"));
     let mut refusals = String::new();
-    for (parent, name) in places().into_iter().filter(|(parent, _)| suits(parent)) {
+    for (parent, name) in private::places().into_iter().filter(|(parent, _)| suits(parent)) {
         match private::folder(&parent, &name).and_then(|it| unpack_in(&it, &build, files)) {
             Ok(folder) => return Ok(folder),
             Err(error) => refusals += &format!("\n  {}: {error:#}", parent.join(name).display()),
         }
     }
     bail!(
-        "found no place to unpack vitrum's files. Set XDG_CACHE_HOME to a folder that only you can \
-         write to, and from which programs may run. These were tried:{refusals}"
+        "found no place to unpack vitrum's files. Set {} to a folder that only you can \
+         write to, and from which programs may run. These were tried:{refusals}",
+        private::VARIABLE
     )
 }
 
-/// Best first.
-fn places() -> Vec<(PathBuf, String)> {
-    let named = |name| env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-    let home = named("HOME").filter(|it| it.is_dir()).map(|it| it.join(".cache"));
-    let own = [named("XDG_CACHE_HOME"), home].into_iter().flatten();
-    let shared = named("TMPDIR").into_iter().chain(["/tmp".into(), "/var/tmp".into()]);
-    let mut places: Vec<_> = own.map(|it| (it, "vitrum".to_owned())).collect();
-    places.extend(shared.map(|it| (it, format!("vitrum-{}", private::user()))));
-    places.dedup();
-    places
-}
-
 fn unpack_in(cache: &Path, build: &str, files: &[File]) -> Result<PathBuf> {
-    ensure!(!is_noexec(cache), "its file system is mounted noexec");
+    #[cfg(target_os = "linux")]
+    anyhow::ensure!(!private::is_noexec(cache), "its file system is mounted noexec");
     if !cache.join(build).exists() {
         remove_unused(cache);
     }
@@ -81,15 +69,6 @@ fn provide(path: &Path, contents: &[u8]) -> Result<()> {
     match atomic::draft(path, contents)?.persist_noclobber(path) {
         Err(refused) if !is_whole() => Ok(refused.file.persist(path).map(drop)?),
         _ => Ok(()),
-    }
-}
-
-fn is_noexec(folder: &Path) -> bool {
-    let path = CString::new(folder.as_os_str().as_bytes()).unwrap_or_default();
-    // SAFETY: this reads a C string and fills in a local.
-    unsafe {
-        let mut mount: libc::statvfs = std::mem::zeroed();
-        libc::statvfs(path.as_ptr(), &mut mount) == 0 && mount.f_flag & libc::ST_NOEXEC != 0
     }
 }
 

@@ -2,9 +2,10 @@
 
 pub mod atomic;
 mod cache;
+#[cfg_attr(unix, path = "private/unix.rs")]
+#[cfg_attr(windows, path = "private/windows.rs")]
 mod private;
 
-use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -57,6 +58,13 @@ pub fn cache_folder(
     cache::unpack_where(kind, digest, files, suits)
 }
 
+/// The full path of a file that exists, through its links. On Windows those are left, since resolving
+/// them gives a form of path that many programs cannot read.
+pub fn real_path(path: &Path) -> Option<PathBuf> {
+    let real = if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() };
+    real.ok().filter(|it| it.exists())
+}
+
 #[derive(Clone, Copy)]
 pub enum Library {
     Blas,
@@ -65,10 +73,13 @@ pub enum Library {
 }
 
 impl Library {
+    #[cfg(target_os = "linux")]
     pub const ALL: [Self; 3] = [Self::Blas, Self::Tap, Self::Pjrt];
 
     pub const fn file_name(self) -> &'static str {
         match self {
+            Self::Blas if cfg!(windows) => "vitrum.dll",
+            Self::Pjrt if cfg!(windows) => "vitrum_pjrt.dll",
             Self::Blas => "libvitrum.so",
             Self::Tap => "libvitrum_tap.so",
             Self::Pjrt => "libvitrum_pjrt.so",
@@ -81,7 +92,8 @@ impl Library {
         Ok(cache::unpack("lib", digest, &[file])?.join(self.file_name()))
     }
 
-    pub fn contents(self) -> Result<Cow<'static, [u8]>> {
+    #[cfg(target_os = "linux")]
+    pub fn contents(self) -> Result<std::borrow::Cow<'static, [u8]>> {
         if let Some((_, (_, contents))) = self.carried() {
             return Ok(contents.into());
         }
@@ -100,7 +112,7 @@ impl Library {
         let command = std::env::current_exe().context("cannot find this command's own file")?;
         let folder = command.parent().unwrap_or(&command);
         let places = [folder.join(name), folder.join("../lib").join(name)];
-        places.iter().find_map(|place| place.canonicalize().ok()).with_context(|| {
+        places.iter().find_map(|place| real_path(place)).with_context(|| {
             format!(
                 "{name} is neither in {} nor in ../lib from there. In a checkout, `cargo build \
                  --release` builds it beside the command, and `cargo install --locked --path \

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata, TryLockError};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use vitrum_report::Page;
 
-use crate::logs::identity;
 use crate::report::Format;
 
 pub struct Log {
@@ -126,4 +126,9 @@ impl Output {
         }
         self.format.write(page, Page::ROWS, BufWriter::new(self.file))
     }
+}
+
+/// What two names of one file have in common.
+fn identity(file: &Metadata) -> (u64, u64) {
+    (file.dev(), file.ino())
 }

@@ -1,6 +1,6 @@
 use vitrum_testkit::{library, run, skipped_if_emulated};
 
-use crate::{vitrum, wrong_blas};
+use crate::{LIBRARY, vitrum, wrong_blas};
 
 #[test]
 fn the_built_in_workload_gives_a_report() {
@@ -18,7 +18,7 @@ fn other_libraries_and_caps_get_a_column_each() {
     let arguments = ["bench", "9", "DGEMM:tn:5x6x7", "--isa", "baseline", "--against", library];
     let report = run(&mut vitrum(&arguments)).ok().stdout;
     assert!(report.lines().any(|line| line.contains("9x9x9 NN col") && line.ends_with("baseline")));
-    let titles = ["shape", "vitrum:baseline", "libvitrum.so"];
+    let titles = ["shape", "vitrum:baseline", LIBRARY];
     assert!(report.lines().any(|line| line.split_whitespace().eq(titles)), "{report}");
     assert!(report.lines().any(|line| line.starts_with("dgemm:TN:5x6x7") && line.ends_with("x)")));
 }

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use vitrum_testkit::{library, run};
+use vitrum_testkit::{library, run, skipped_under_wine};
 
 use crate::vitrum;
 
@@ -23,8 +23,10 @@ fn info_lists_devices_says_why_others_are_absent_and_checks_one() {
     let empty = tempfile::tempdir().unwrap();
     let text =
         run(vitrum(&["info", "--check", "cpu"]).env("OCL_ICD_VENDORS", empty.path())).ok().stdout;
-    let words =
-        ["\ncpu ", "\nno opencl device: libOpenCL", "ok       upload and download", " 0 failed"];
+    let words = ["\ncpu ", "ok       upload and download", " 0 failed"];
+    if !skipped_under_wine("a missing driver, as a test's variables do not reach Linux's OpenCL") {
+        assert!(text.contains("\nno opencl device: ") && text.contains("OpenCL."), "{text}");
+    }
     assert!(words.iter().all(|it| text.contains(it)), "{text}");
 
     let unknown = run(&mut vitrum(&["info", "--check", "tpu:0"]));
@@ -41,6 +43,6 @@ fn an_unknown_setting_is_pointed_out() {
 
 #[test]
 fn path_prints_the_library() {
-    let expected = format!("{}\n", library().canonicalize().unwrap().display());
-    assert_eq!(run(&mut vitrum(&["path", "lib"])).ok().stdout, expected);
+    let path = if cfg!(windows) { library().into() } else { library().canonicalize().unwrap() };
+    assert_eq!(run(&mut vitrum(&["path", "lib"])).ok().stdout, format!("{}\n", path.display()));
 }

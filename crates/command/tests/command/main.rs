@@ -1,14 +1,21 @@
 //! The command, used as from a shell.
 
 mod bench;
+#[cfg(target_os = "linux")]
 mod compare;
 mod disasm;
 mod info;
+#[cfg(target_os = "linux")]
 mod install;
 mod report;
+#[cfg(target_os = "linux")]
 mod run;
+#[cfg(target_os = "linux")]
 mod signals;
+#[cfg(target_os = "linux")]
 mod tap;
+#[cfg(windows)]
+mod windows;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -27,6 +34,8 @@ fn compile(name: &str, folder: &Path, flags: &[&str]) -> PathBuf {
     vitrum_testkit::compile_c(&source, &output, flags);
     output
 }
+
+const LIBRARY: &str = if cfg!(windows) { "vitrum.dll" } else { "libvitrum.so" };
 
 /// A BLAS whose answers are all wrong.
 fn wrong_blas(folder: &Path) -> String {

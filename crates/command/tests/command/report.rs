@@ -3,7 +3,7 @@ use std::fs::{File, read_to_string};
 use serde_json::Value;
 use vitrum_testkit::{library, run};
 
-use crate::{vitrum, wrong_blas};
+use crate::{LIBRARY, vitrum, wrong_blas};
 
 fn sample(name: &str) -> String {
     format!("{}/../observe/report/tests/logs/{name}.log", env!("CARGO_MANIFEST_DIR"))
@@ -54,10 +54,11 @@ fn bad_input_is_named_and_costs_no_file() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("kept"), "kept").unwrap();
     let crash = sample("mkl-2026-crash");
-    let cases: [(&[&str], &str); 10] = [
-        (&["report", "missing", "-o", "kept"], "cannot read missing: No such file"),
+    let cases: &[(&[&str], &str)] = &[
+        (&["report", "missing", "-o", "kept"], "(os error 2)"),
         (&["report", "missing", "-o", "kept", "--format", "perfetto"], "cannot read missing"),
-        (&["report", "."], "cannot read .: Is a directory"),
+        (&["report", "."], "cannot read .: "),
+        #[cfg(unix)]
         (&["report", "/dev/zero"], "line 1 is longer than 8 MiB"),
         (&["report", "kept", "-o", "./kept"], "would overwrite the log"),
         (&["report", "kept", "--diff"], "two logs, but was given 1"),
@@ -71,6 +72,9 @@ fn bad_input_is_named_and_costs_no_file() {
         assert!(!finished.status.success() && finished.stdout.is_empty(), "{arguments:?}");
         assert!(finished.stderr.contains(message), "{arguments:?}: {}", finished.stderr);
     }
+    let input = File::open(folder.path().join("kept")).unwrap();
+    let refused = run(vitrum(&["report", "-", "-o", "kept"]).current_dir(&folder).stdin(input));
+    assert!(refused.stderr.contains("would overwrite the log"), "{refused:?}");
     assert_eq!(read_to_string(folder.path().join("kept")).unwrap(), "kept");
 }
 
@@ -83,7 +87,7 @@ fn a_log_is_replayed_on_every_contender_and_checked() {
         report.contains("Replayed 2 of 2 calls") && !report.contains("MKL_VERBOSE"),
         "{report}"
     );
-    assert!(report.contains("Against libvitrum.so: vitrum:baseline takes "), "{report}");
+    assert!(report.contains(&format!("Against {LIBRARY}: vitrum:baseline takes ")), "{report}");
 
     let folder = tempfile::tempdir().unwrap();
     let finished = run(&mut vitrum(&["bench", &log, "--against", &wrong_blas(folder.path())]));
@@ -92,6 +96,7 @@ fn a_log_is_replayed_on_every_contender_and_checked() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_replay_finds_the_logs_own_library_and_promises_no_gain_over_vitrum() {
     let folder = tempfile::tempdir().unwrap();
     let program = crate::run::program(folder.path());

@@ -2,7 +2,12 @@
 
 /// Computes `C = alpha A B + beta C` for `args.tiles` tiles, one below the other.
 ///
-/// A kernel may change `tiles` and `prefetch`, and with several tiles `a` and `c`.
+/// A kernel may change `tiles` and `prefetch`, and with several tiles `a` and `c`. It has the System V
+/// convention on Windows too, where the compiler has its caller save the other registers.
+#[cfg(target_arch = "x86_64")]
+pub type Kernel<T> = unsafe extern "sysv64" fn(args: &mut Args<T>);
+/// The same where there is no generator.
+#[cfg(not(target_arch = "x86_64"))]
 pub type Kernel<T> = unsafe extern "C" fn(args: &mut Args<T>);
 
 /// A kernel's arguments. Strides are in bytes.

@@ -13,22 +13,22 @@ pub use descriptor::{ALayout, BLayout, Descriptor, Form, Precision};
 pub use shape::{ExactKernel, Shape};
 pub use vitrum_base::Unit;
 
-#[cfg(all(target_arch = "x86_64", unix))]
+#[cfg(target_arch = "x86_64")]
 mod cache;
-#[cfg(all(target_arch = "x86_64", unix))]
+#[cfg(target_arch = "x86_64")]
 mod hot;
-#[cfg(all(target_arch = "x86_64", unix))]
+#[cfg(target_arch = "x86_64")]
 mod memory;
-#[cfg(all(target_arch = "x86_64", unix))]
+#[cfg(target_arch = "x86_64")]
 mod x86;
 
-#[cfg(not(all(target_arch = "x86_64", unix)))]
+#[cfg(not(target_arch = "x86_64"))]
 pub use absent::{count_call, exact_kernel, is_cached, kernel, machine_code};
-#[cfg(all(target_arch = "x86_64", unix))]
+#[cfg(target_arch = "x86_64")]
 pub use {cache::is_cached, cache::kernel, hot::count_call, hot::exact_kernel, x86::machine_code};
 
 /// There is no generator for this target.
-#[cfg(not(all(target_arch = "x86_64", unix)))]
+#[cfg(not(target_arch = "x86_64"))]
 #[allow(missing_docs)]
 mod absent {
     use crate::{Descriptor, ExactKernel, Kernel, Shape};

@@ -5,6 +5,10 @@ use std::fmt;
 use crate::{BLayout, Precision, Unit};
 
 /// Computes `C = alpha A B + beta C`, given `(a, b, c, alpha, beta)`, for one [`Shape`].
+#[cfg(target_arch = "x86_64")]
+pub type ExactKernel<T> = unsafe extern "sysv64" fn(*const T, *const T, *mut T, T, T);
+/// The same where there is no generator.
+#[cfg(not(target_arch = "x86_64"))]
 pub type ExactKernel<T> = unsafe extern "C" fn(*const T, *const T, *mut T, T, T);
 
 /// All of a product in `f32` or `f64` but its addresses and scalars. A and C have contiguous columns.

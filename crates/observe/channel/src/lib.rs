@@ -8,6 +8,7 @@
 //! drops that lock however the owner ends. So each side can tell when the other is gone.
 //!
 //! This crate is internal to vitrum, and makes no promise between versions.
+#![cfg(target_os = "linux")]
 
 mod hub;
 mod lane;

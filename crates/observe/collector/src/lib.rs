@@ -6,6 +6,7 @@
 //! `packages`.
 //!
 //! This crate is internal to vitrum, and makes no promise between versions.
+#![cfg(target_os = "linux")]
 
 mod backlog;
 mod catalog;

@@ -1,11 +1,12 @@
 //! Refuses what cannot fit. An allocation that is too large may succeed, and then get the process
 //! killed.
 
-use std::fs::read_to_string;
 use std::sync::LazyLock;
 
 /// What the machine has free, or the container's limit if that is less.
+#[cfg(not(windows))]
 fn available_bytes() -> u128 {
+    use std::fs::read_to_string;
     let free = read_to_string("/proc/meminfo").ok().and_then(|text| {
         let line = text.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
         Some(line.trim_end_matches("kB").trim().parse::<u128>().ok()? << 10)
@@ -14,6 +15,18 @@ fn available_bytes() -> u128 {
     let limits =
         limits.into_iter().filter_map(|path| read_to_string(path).ok()?.trim().parse().ok());
     limits.chain(free).min().unwrap_or(isize::MAX as u128)
+}
+
+#[cfg(windows)]
+fn available_bytes() -> u128 {
+    use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
+    let length = size_of::<MEMORYSTATUSEX>() as u32;
+    let mut status = MEMORYSTATUSEX { dwLength: length, ..Default::default() };
+    // SAFETY: this fills in a local, which says how large it is.
+    match unsafe { GlobalMemoryStatusEx(&mut status) } {
+        0 => isize::MAX as u128,
+        _ => status.ullAvailPhys.into(),
+    }
 }
 
 /// Whether operands of this size fit.

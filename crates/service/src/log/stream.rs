@@ -2,11 +2,12 @@
 //!
 //! Each line is one `write` to a file in append mode, which the kernel keeps in one piece.
 
-use std::fs::{File, Metadata, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::{fd::FromRawFd, unix::fs::MetadataExt};
 use std::path::Path;
+use std::sync::Mutex;
 
 use super::trouble::about;
 use crate::process::{self, without_signals};
@@ -32,9 +33,8 @@ impl Stream {
         let file = OpenOptions::new().create(true).append(true).open(path).map_err(about(path))?;
         // A clone is never 0, 1 or 2, where a program that has closed those would print into it.
         let file = file.try_clone()?;
-        let metadata = file.metadata()?;
-        let may_signal = !metadata.is_file() || file_size_is_limited();
-        Ok(Self::File(Appended { file, identity: identity(&metadata), may_signal }))
+        let may_signal = !file.metadata().is_ok_and(|it| it.is_file()) || file_size_is_limited();
+        Ok(Self::File(Appended { identity: identity(&file), file, may_signal }))
     }
 
     /// Moves this file to the descriptor of an `earlier` one. That cannot be closed, since another
@@ -61,7 +61,7 @@ impl Stream {
     /// stand for one of the program's own files, which must not get records.
     pub fn is_intact(&self) -> bool {
         let Self::File(opened) = self else { return true };
-        opened.file.metadata().is_ok_and(|now| identity(&now) == opened.identity)
+        identity(&opened.file) == opened.identity
     }
 
     pub fn write(&self, line: &[u8]) -> io::Result<()> {
@@ -69,6 +69,9 @@ impl Stream {
             Self::Stdout => without_signals(|| write_standard(1, line)),
             Self::Stderr => without_signals(|| write_standard(2, line)),
             Self::File(Appended { file, may_signal, .. }) => {
+                // Wine finds the end of the file and writes there in two steps. No process forks there.
+                static TURN: Mutex<()> = Mutex::new(());
+                let _turn = cfg!(windows).then(|| process::locked(&TURN));
                 let write = || { file }.write_all(line);
                 if *may_signal { without_signals(write) } else { write() }
             }
@@ -80,11 +83,11 @@ impl Stream {
     }
 }
 
-/// A file's device and inode.
+/// A file's device and inode. On Windows no program closes handles that are not its own.
 #[cfg_attr(not(unix), allow(unused_variables))]
-fn identity(metadata: &Metadata) -> Option<[u64; 2]> {
+fn identity(file: &File) -> Option<[u64; 2]> {
     #[cfg(unix)]
-    return Some([metadata.dev(), metadata.ino()]);
+    return file.metadata().ok().map(|it| [it.dev(), it.ino()]);
     #[cfg(not(unix))]
     None
 }
@@ -101,9 +104,25 @@ fn file_size_is_limited() -> bool {
     false
 }
 
-#[cfg(not(unix))]
+/// Writes after what the program has printed to the descriptor through C's buffers, if it has the
+/// same C runtime as this library.
+#[cfg(windows)]
 fn write_standard(descriptor: i32, line: &[u8]) -> io::Result<()> {
-    if descriptor == 1 { io::stdout().write_all(line) } else { io::stderr().write_all(line) }
+    use std::os::windows::io::{AsRawHandle, FromRawHandle};
+    unsafe extern "C" {
+        safe fn __acrt_iob_func(descriptor: u32) -> *mut libc::FILE;
+    }
+    // Rust's own handles take a lock, which the thread that waits for this one could be holding.
+    let handle =
+        if descriptor == 1 { io::stdout().as_raw_handle() } else { io::stderr().as_raw_handle() };
+    if handle.is_null() {
+        return Err(io::Error::other("the program has no such stream"));
+    }
+    // SAFETY: the standard streams and handles are anyone's to write to, and this never closes.
+    unsafe {
+        libc::fflush(__acrt_iob_func(descriptor as u32));
+        std::mem::ManuallyDrop::new(File::from_raw_handle(handle)).write_all(line)
+    }
 }
 
 /// Writes after what the program has printed to the descriptor through C's buffers.

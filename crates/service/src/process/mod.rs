@@ -149,7 +149,7 @@ pub fn id() -> u32 {
     }
 }
 
-/// The calling thread's id: the kernel's on Linux, so that it matches perf and GDB.
+/// The calling thread's id: the system's on Linux and Windows, so that it matches a debugger's.
 pub(crate) fn thread_id() -> u32 {
     let pid = id();
     if TID.get().1 != pid {
@@ -158,7 +158,13 @@ pub(crate) fn thread_id() -> u32 {
     TID.get().0
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+fn new_thread_id() -> u32 {
+    // SAFETY: it takes no argument and cannot fail.
+    unsafe { windows_sys::Win32::System::Threading::GetCurrentThreadId() }
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
 fn new_thread_id() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(1);
     NEXT.fetch_add(1, Relaxed)

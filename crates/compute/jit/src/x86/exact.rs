@@ -13,6 +13,8 @@ use crate::{ALayout, BLayout, Descriptor, Form, Shape};
 /// Where the three matrices begin, as the calling convention has it.
 const OPERANDS: [AsmRegister64; 3] = [rdi, rsi, rdx];
 const UNROLL: usize = 4;
+/// Whether a function that calls none may keep values below the stack pointer.
+const HAS_RED_ZONE: bool = cfg!(unix);
 
 /// Equal bands of rows, or panels of columns.
 #[derive(Clone, Copy)]
@@ -101,6 +103,9 @@ pub(super) fn emit(code: &mut Code, shape: &Shape) -> Emitted {
     let product = Product { shape, bytes: tiling.element_bytes(), unrolled };
 
     code.enter()?;
+    if !HAS_RED_ZONE {
+        code.asm.sub(rsp, 16)?;
+    }
     for (register, used) in [shape.scales, shape.reads_c].into_iter().enumerate() {
         if used {
             code.store_scalar(scalar(register), register)?;
@@ -121,12 +126,15 @@ pub(super) fn emit(code: &mut Code, shape: &Shape) -> Emitted {
             })
         })?;
     }
+    if !HAS_RED_ZONE {
+        code.asm.mov(rsp, rbp)?;
+    }
     code.leave()
 }
 
-/// Alpha (0) and beta (1) wait below the stack pointer, where a function that calls none may keep them.
+/// Alpha (0) and beta (1) wait below the frame pointer.
 fn scalar(index: usize) -> AsmMemoryOperand {
-    rsp - 8 * (index as i32 + 1)
+    rbp - 8 * (index as i32 + 1)
 }
 
 /// Emits `body`, to run `count` times with the operands moving on by `steps`. They end where they began.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use iced_x86::CpuidFeature::{self, *};
-use iced_x86::{Decoder, DecoderOptions};
+use iced_x86::{Decoder, DecoderOptions, Mnemonic, Register};
 use vitrum_service::Isa;
 
 use super::{Emitted, generate, generate_exact};
@@ -40,11 +40,21 @@ fn each_kernel_has_a_place_in_the_cache_and_a_name_of_its_own() {
 fn check(name: &dyn Display, code: Emitted<Vec<u8>>, unit: Unit, needed: Isa) -> usize {
     let code = code.unwrap_or_else(|error| panic!("{name}: {error}"));
     assert_eq!(code[..4], [0x55, 0x48, 0x89, 0xe5], "{name}: push rbp; mov rbp, rsp");
-    let mut features = BTreeSet::new();
+    let (mut features, mut reserved) = (BTreeSet::new(), 0);
     for instruction in Decoder::new(64, &code, DecoderOptions::NONE) {
         let wide = (0..instruction.op_count()).any(|at| instruction.op_register(at).is_zmm());
         let fine = !instruction.is_invalid() && (!wide || unit == Unit::Avx512);
         assert!(fine, "{name}: {:?}", instruction.code());
+        if (instruction.mnemonic(), instruction.op0_register()) == (Mnemonic::Sub, Register::RSP) {
+            reserved += instruction.immediate(1) as i64;
+        }
+        // Windows may overwrite what is below the stack pointer, and needs a probe for each page.
+        let lowest = match instruction.memory_base() {
+            Register::RBP => reserved + instruction.memory_displacement64() as i64,
+            Register::RSP => instruction.memory_displacement64() as i64,
+            _ => 0,
+        };
+        assert!(lowest >= if cfg!(windows) { 0 } else { -128 } && reserved < 4096, "{name}");
         features.extend(instruction.cpuid_features());
     }
     for cap in Isa::all().filter(|cap| cap.includes(needed)) {

@@ -1,7 +1,7 @@
 use vitrum_gpu::{DataType, Matrix, Platform, Queue, Status, device, devices, why_absent};
 use vitrum_testkit::in_child;
 
-use crate::{FILL, assert_fails, compile, on_pocl};
+use crate::{assert_fails, on_pocl};
 
 #[test]
 fn ids_are_places_in_the_list_and_take_a_process_index() {
@@ -29,10 +29,15 @@ fn ids_are_places_in_the_list_and_take_a_process_index() {
 
 #[test]
 fn a_missing_driver_is_a_reason_and_the_cpu_still_holds_buffers() {
+    if vitrum_testkit::skipped_under_wine(
+        "a missing driver, as a test's variables do not reach Linux's OpenCL",
+    ) {
+        return;
+    }
     let empty = tempfile::tempdir().unwrap();
     in_child(&[("OCL_ICD_VENDORS", empty.path().to_str().unwrap())], || {
-        assert!(why_absent(Platform::OpenCl).unwrap().contains("libOpenCL"));
-        assert_fails(device("opencl:0"), Status::InvalidArguments, "libOpenCL");
+        assert!(why_absent(Platform::OpenCl).unwrap().contains("OpenCL."));
+        assert_fails(device("opencl:0"), Status::InvalidArguments, "OpenCL.");
         let queue = Queue::new(device("cpu").unwrap()).unwrap();
         let buffer = queue.upload(&[1.5f64]).unwrap();
         assert_eq!(queue.download::<f64>(&buffer).unwrap(), [1.5]);
@@ -56,7 +61,9 @@ fn a_copy_between_devices_may_be_empty_or_larger_than_its_staging() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_forked_child_gets_an_error_and_no_hang() {
+    use crate::{FILL, compile};
     on_pocl(&[("VITRUM_VERBOSE", "1")], |queue, _| {
         let (buffer, kernel) = (queue.upload(&[1]).unwrap(), compile(&queue, "fill", FILL));
         // SAFETY: the child only calls the library and leaves, and the parent waits for it.

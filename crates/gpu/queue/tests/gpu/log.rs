@@ -86,8 +86,11 @@ const SPIN: &str = "kernel void spin(volatile global int *flag) { while (!*flag)
 fn events_add_no_wait_and_calls_still_running_at_exit_are_logged() {
     let child = on_pocl(&JSON, |queue, _| {
         let (kernel, flag) = (compile(&queue, "spin", SPIN), queue.upload(&[1]).unwrap());
+        #[cfg(unix)]
         // SAFETY: this only ends a test that does wait.
-        unsafe { libc::alarm(100) };
+        unsafe {
+            libc::alarm(100)
+        };
         // The first launch leaves PoCL nothing to be compiling when the process ends.
         for value in [1, 0] {
             queue.write(&flag, 0, &[value]).unwrap();

@@ -8,6 +8,11 @@ use crate::on_pocl;
 #[test]
 fn threads_share_a_queue_whose_driver_runs_commands_as_they_come() {
     const THREADS: i32 = 6;
+    if vitrum_testkit::skipped_under_wine(
+        "PoCL's basic driver, as a test's variables do not reach Linux's OpenCL",
+    ) {
+        return;
+    }
     on_pocl(&[("POCL_DEVICES", "basic basic")], |queue, _| {
         let queue = Arc::new(queue);
         let (done, results) = mpsc::channel();

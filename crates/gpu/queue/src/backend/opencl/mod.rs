@@ -56,10 +56,11 @@ fn failed<E: Into<ClError>>(call: &str) -> impl FnOnce(E) -> Error {
 }
 
 pub(crate) fn find() -> Result<Vec<Found>> {
-    let absent = |why| Error::new(Status::RuntimeError, why);
+    let loader = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
+    let absent = |why| Error::new(Status::RuntimeError, format!("{loader} {why}"));
     let platforms = platform::get_platforms().map_err(|code| match code.0 {
-        codes::DLOPEN_RUNTIME_LOAD_FAILED => absent("libOpenCL.so.1 is not on the loader's path"),
-        codes::CL_PLATFORM_NOT_FOUND_KHR => absent("libOpenCL.so.1 finds no installed driver"),
+        codes::DLOPEN_RUNTIME_LOAD_FAILED => absent("is not on the loader's path"),
+        codes::CL_PLATFORM_NOT_FOUND_KHR => absent("finds no installed driver"),
         _ => failed("clGetPlatformIDs")(code),
     })?;
     let mut found = Vec::new();

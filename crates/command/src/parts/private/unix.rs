@@ -1,5 +1,6 @@
 //! Makes sure that no other user can change what a folder holds, since code is loaded from there.
 
+use std::env;
 use std::fs::{DirBuilder, Metadata};
 use std::io::ErrorKind;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -10,7 +11,32 @@ use anyhow::{Context, Result, ensure};
 const OTHERS_WRITE: u32 = 0o022;
 const STICKY: u32 = 0o1000;
 
-pub fn user() -> u32 {
+/// It names the best place.
+pub const VARIABLE: &str = "XDG_CACHE_HOME";
+
+/// Best first.
+pub fn places() -> Vec<(PathBuf, String)> {
+    let named = |name| env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
+    let home = named("HOME").filter(|it| it.is_dir()).map(|it| it.join(".cache"));
+    let own = [named(VARIABLE), home].into_iter().flatten();
+    let shared = named("TMPDIR").into_iter().chain(["/tmp".into(), "/var/tmp".into()]);
+    let mut places: Vec<_> = own.map(|it| (it, "vitrum".to_owned())).collect();
+    places.extend(shared.map(|it| (it, format!("vitrum-{}", user()))));
+    places.dedup();
+    places
+}
+
+#[cfg(target_os = "linux")]
+pub fn is_noexec(folder: &Path) -> bool {
+    let path = std::ffi::CString::new(folder.as_os_str().as_encoded_bytes()).unwrap_or_default();
+    // SAFETY: this reads a C string and fills in a local.
+    unsafe {
+        let mut mount: libc::statvfs = std::mem::zeroed();
+        libc::statvfs(path.as_ptr(), &mut mount) == 0 && mount.f_flag & libc::ST_NOEXEC != 0
+    }
+}
+
+fn user() -> u32 {
     // SAFETY: it takes no argument and cannot fail.
     unsafe { libc::geteuid() }
 }
