@@ -170,11 +170,13 @@ impl Key {
     pub unsafe fn fingerprint(&self, words: *const u64) -> Option<u64> {
         // SAFETY: passed on.
         unsafe {
-            self.others.iter().try_fold((self.read_start)(words.add(self.start))?, |sum, part| {
+            let mut sum = (self.read_start)(words.add(self.start))?;
+            for part in &self.others {
                 let bits = read(*words.add(part.at), part.read, part.offset)? & part.mask;
                 let value = part.wanted.map_or(bits, |wanted| (bits == wanted).into());
-                Some(sum.wrapping_add(value.wrapping_mul(part.factor)))
-            })
+                sum = sum.wrapping_add(value.wrapping_mul(part.factor));
+            }
+            Some(sum)
         }
     }
 

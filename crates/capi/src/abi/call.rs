@@ -48,8 +48,10 @@ impl Routine {
     }
 }
 
-pub struct Call {
-    pub run: Run<'static>,
+#[derive(Clone)]
+pub struct Call<'a> {
+    /// It is kept apart, so that the rest can live in registers when only this is passed on.
+    pub run: &'a Run<'static>,
     pub abi: Abi,
     pub row_major: bool,
     pub(super) first_null: Option<&'static str>,
@@ -64,8 +66,42 @@ pub struct Call {
 
 /// Runs `work` to its end, whoever cancels the thread. `None` if it panicked.
 #[inline(always)]
-pub fn shielded<R>(work: impl FnOnce() -> R) -> Option<R> {
+fn shielded<R>(work: impl FnOnce() -> R) -> Option<R> {
     process::deferring_cancellation(|| catch_unwind(AssertUnwindSafe(work)).ok())
+}
+
+/// What the usual call needs to know, which has no record to write and no cancellation to put off.
+#[derive(Clone, Copy)]
+pub struct Quiet(&'static Target, Watch);
+
+impl Quiet {
+    /// `None` if the call has to go through [`enter`], as the first one does.
+    #[inline(always)]
+    pub fn new(abi: Abi) -> Option<Self> {
+        let target = Target::if_chosen().filter(|_| !abi.is_high_level)?;
+        process::is_cancellation_deferred().then_some(())?;
+        Some(Self(target, tap::watch_without_record()?))
+    }
+
+    /// As [`enter`]. With a body inlined here, all that prepares for records and null arrays folds away.
+    #[inline(always)]
+    pub fn enter<Output: Returned>(
+        self,
+        routine: &Routine,
+        abi: Abi,
+        body: impl FnOnce(&mut Call) -> Checked<Output>,
+    ) -> Output {
+        let (run, Self(_, watch)) = (Run::new(self.0), self);
+        let outcome = catch_unwind(AssertUnwindSafe(
+            #[inline(always)]
+            || body(&mut Call::new(&run, abi)?),
+        ));
+        if let Ok(Ok(output)) = outcome {
+            sign(&run, watch);
+            return output;
+        }
+        conclude(routine, abi, outcome.ok())
+    }
 }
 
 /// Runs a routine's body. No panic gets out, a fault is reported, and the call is logged once.
@@ -77,7 +113,8 @@ pub fn enter<Output: Returned, const ARGS: usize>(
     args: impl Fn() -> [Arg; ARGS],
 ) -> Output {
     let outcome = shielded(|| {
-        let mut call = Call::new(abi)?;
+        let run = Run::new(Target::current());
+        let mut call = Call::new(&run, abi)?;
         if Output::IS_LAPACK && abi.is_high_level {
             // SAFETY: the caller follows the standard.
             if let Some(position) = unsafe { nan_check::find(routine, call.row_major, &args()) } {
@@ -93,13 +130,22 @@ pub fn enter<Output: Returned, const ARGS: usize>(
         if let Some(timer) = timer {
             call.record(timer.stop(), routine, &mut args(), output.info());
         }
-        call.sign(watch);
+        sign(&run, watch);
         Ok(output)
     });
-    // A program's `xerbla` may throw, jump or end the thread, so nothing is left to clean up.
+    conclude(routine, abi, outcome)
+}
+
+/// A program's `xerbla` may throw, jump or end the thread, so nothing must be left to clean up.
+#[inline(always)]
+fn conclude<Output: Returned>(
+    routine: &Routine,
+    abi: Abi,
+    outcome: Option<Checked<Output>>,
+) -> Output {
     match outcome {
         Some(Ok(output)) => output,
-        Some(Err(fault)) => Output::refused(fault::report(routine, abi, &fault)),
+        Some(Err(fault)) => Output::refused(fault::report(routine, abi, fault)),
         None => {
             fault::report_panic(routine.name);
             Output::refused(routine.args.len() + 1)
@@ -107,14 +153,21 @@ pub fn enter<Output: Returned, const ARGS: usize>(
     }
 }
 
-impl Call {
+/// Tells the tap how the call was done, if it asked.
+#[inline(always)]
+fn sign(run: &Run, watch: Watch) {
+    if let Some(receipt) = watch.receipt {
+        run.sign(receipt);
+    }
+}
+
+impl<'a> Call<'a> {
     #[inline(always)]
-    pub fn new(abi: Abi) -> Checked<Self> {
+    fn new(run: &'a Run<'static>, abi: Abi) -> Checked<Self> {
         let row_major = match abi.layout() {
             Some(raw) => Layout::decode(true, "layout", raw)? == b'R',
             None => false,
         };
-        let run = Run::new(Target::current());
         let (first_null, nulls, is_product) = (None, Cell::new(0), false);
         Ok(Self {
             run,
@@ -131,10 +184,10 @@ impl Call {
     /// Ends the checks. An array may be null only if it is empty, or if there is no work because one
     /// of these sizes is zero.
     #[inline(always)]
-    pub fn begin<const COUNT: usize>(&self, sizes: [usize; COUNT]) -> Checked<&Run<'static>> {
+    pub fn begin<const COUNT: usize>(&self, sizes: [usize; COUNT]) -> Checked<&'a Run<'static>> {
         match self.first_null.filter(|_| self.nulls.get() > 0 && !sizes.contains(&0)) {
             Some(name) => Err(Fault { name, value: 0, rule: Rule::NotNull }),
-            None => Ok(&self.run),
+            None => Ok(self.run),
         }
     }
 
@@ -144,8 +197,8 @@ impl Call {
         &self,
         alpha: T,
         sizes: [usize; COUNT],
-    ) -> Checked<&Run<'static>> {
-        if self.first_null.is_some() && alpha.is_zero() { Ok(&self.run) } else { self.begin(sizes) }
+    ) -> Checked<&'a Run<'static>> {
+        if self.first_null.is_some() && alpha.is_zero() { Ok(self.run) } else { self.begin(sizes) }
     }
 
     /// A matrix in the call's layout. `leading` is that argument's name and value.
@@ -224,14 +277,6 @@ impl Call {
                 true => array.cast::<i64>().add(index).write(value as i64),
                 false => array.cast::<i32>().add(index).write(value.min(i32::MAX as usize) as i32),
             }
-        }
-    }
-
-    /// Tells the tap how the call was done, if it asked.
-    #[inline(always)]
-    pub fn sign(&self, watch: Watch) {
-        if let Some(receipt) = watch.receipt {
-            self.run.sign(receipt);
         }
     }
 

@@ -58,7 +58,7 @@ impl Fault {
 /// Under `vitrum run` it does neither. The program's own library gets the call, to accept it or to
 /// complain in its own way.
 #[cold]
-pub(super) fn report(routine: &Routine, abi: Abi, fault: &Fault) -> usize {
+pub(super) fn report(routine: &Routine, abi: Abi, fault: Fault) -> usize {
     if log::tap::refuse() {
         return 0;
     }
@@ -80,7 +80,7 @@ pub(super) fn report(routine: &Routine, abi: Abi, fault: &Fault) -> usize {
 }
 
 #[cold]
-pub fn report_panic(routine: &str) {
+pub(super) fn report_panic(routine: &str) {
     let error = crate::status::panicked();
     log::warn(format_args!("{routine}: {}", error.message()));
     log::error(routine, &error);

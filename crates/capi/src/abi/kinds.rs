@@ -47,6 +47,11 @@ pub trait Kind: Argument {
     unsafe fn from_cblas<I: Integer>(raw: Self::Cblas<I>) -> Self::Plain;
     fn check(call: &mut Call, name: &'static str, plain: Self::Plain) -> Checked<Self::Checked>;
     fn logged(abi: Abi, plain: Self::Plain) -> Value<'static>;
+    /// Whether it is a null array that the routine may have a use for.
+    #[inline(always)]
+    fn is_null(_: Self::Plain) -> bool {
+        false
+    }
 }
 
 macro_rules! integer_kinds {
@@ -127,8 +132,10 @@ pub trait Choice {
 
     #[inline(always)]
     fn letter(cblas: bool, raw: c_int) -> Option<u8> {
+        let numbered = Self::LETTERS.as_bytes().get(raw.wrapping_sub(Self::FIRST_NUMBER) as usize);
         let letter = match cblas {
-            true => *Self::LETTERS.as_bytes().get(raw.wrapping_sub(Self::FIRST_NUMBER) as usize)?,
+            true if Self::VALID.len() == Self::LETTERS.len() => return numbered.copied(),
+            true => *numbered?,
             false => (raw as u8).to_ascii_uppercase(),
         };
         Self::VALID.bytes().any(|valid| valid == letter).then_some(letter)
@@ -334,6 +341,10 @@ impl<T> Kind for Array<T> {
     }
     fn logged(_: Abi, start: *mut T) -> Value<'static> {
         Value::Address(start.expose_provenance())
+    }
+    #[inline(always)]
+    fn is_null(start: *mut T) -> bool {
+        start.is_null()
     }
 }
 

@@ -14,8 +14,8 @@ mod xerbla;
 
 use std::ffi::c_int;
 
-pub use call::{Call, Routine, enter, shielded};
-pub use fault::{Checked, Fault, Rule, report_panic};
+pub use call::{Call, Quiet, Routine, enter};
+pub use fault::{Checked, Fault, Rule};
 
 /// Which of a routine's names was called. It fits a register, where an `Option` would not.
 #[derive(Clone, Copy)]

@@ -7,65 +7,70 @@
 /// `routines! { Signature(argument: Kind, ...) { body [faces] {"name": Type, ...} -> Returned; ... } }`
 ///
 /// A signature becomes a struct of the checked arguments, which each of its bodies takes. In it, `T`
-/// is the routine's type. A body may be followed by `, unless shortcut`: a function of the raw
-/// arguments that returns `Some` if it did the call.
+/// is the routine's type. A body may be followed by `, inline(always)` if its calls can take only a few
+/// nanoseconds. Each name then gets its own copy of the way in, so the body should be small and inlined too.
 macro_rules! routines {
     ($($signature:ident $args:tt {
-        $($body:path $(, unless $shortcut:path)? [$($face:ident)*] $names:tt $(-> $returned:ty)?;)*
+        $($body:path $(, inline($inline:ident))? [$($face:ident)*] $names:tt $(-> $returned:ty)?;)*
     })*) => {$(
         routines!(@struct $signature $args);
-        $(routines!(@types $signature $body, ($($shortcut)?) [$($face)*] $names $args ($($returned)?));)*
+        $(routines!(@types $signature $body, ($($inline)?) [$($face)*] $names $args ($($returned)?));)*
     )*};
     (@struct $signature:ident ($($arg:ident: $kind:ty),*)) => {
         struct $signature<T: vitrum_base::Scalar> {
             $($arg: <$kind as Argument>::Checked,)*
         }
     };
-    (@types $signature:ident $body:path, $shortcut:tt $faces:tt {$($name:literal: $type:ty),*}
+    (@types $signature:ident $body:path, $inline:tt $faces:tt {$($name:literal: $type:ty),*}
      $args:tt $returned:tt) => {$(
         const _: () = {
-            use crate::abi::{Abi, Routine, enter};
+            use crate::abi::{Abi, Quiet, Routine, enter};
             type T = $type;
             #[allow(unused_parens, reason = "with nothing between them they are the unit type")]
             type Output = $returned;
-            routines!(@shared $signature $body, $name $args);
-            routines!(@entry $shortcut $args);
+            routines!(@shared $signature $body, $inline $name $args);
             routines!(@faces $faces $name $args);
         };
     )*};
-    (@shared $signature:ident $body:path, $name:literal ($($arg:ident: $kind:ty),*)) => {
-        /// The one copy that all the names share.
+    (@shared $signature:ident $body:path, () $($rest:tt)*) => {
+        routines!(@shared $signature $body, (never) $($rest)*);
+    };
+    (@shared $signature:ident $body:path, ($inline:ident) $name:literal ($($arg:ident: $kind:ty),*)) => {
+        static ROUTINE: Routine = Routine::new($name, &[$(stringify!($arg)),*]);
+
+        #[inline(always)]
+        #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
+        unsafe fn checked(call: &mut Call, $($arg: <$kind as Kind>::Plain),*) -> Checked<Output> {
+            $(let $arg = <$kind>::check(call, stringify!($arg), $arg)?;)*
+            // SAFETY: the caller follows the standard.
+            unsafe { $body(call, $signature::<T> { $($arg),* }) }
+        }
+
+        /// What all the names share.
+        #[inline($inline)]
+        #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
+        unsafe fn entry(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
+            let has_null = false $(|| <$kind>::is_null($arg))*;
+            // SAFETY: passed on.
+            unsafe {
+                match if has_null { None } else { Quiet::new(abi) } {
+                    Some(quiet) => quiet.enter(&ROUTINE, abi, #[inline(always)] |call| checked(call, $($arg),*)),
+                    None => watched(abi, $($arg),*),
+                }
+            }
+        }
+
+        #[cold]
         #[inline(never)]
         #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
-        unsafe fn shared(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
-            static ROUTINE: Routine = Routine::new($name, &[$(stringify!($arg)),*]);
+        unsafe fn watched(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
             enter(
                 &ROUTINE,
                 abi,
-                |call| {
-                    $(let $arg = <$kind>::check(call, stringify!($arg), $arg)?;)*
-                    // SAFETY: the caller follows the standard.
-                    unsafe { $body(call, $signature::<T> { $($arg),* }) }
-                },
+                // SAFETY: passed on.
+                |call| unsafe { checked(call, $($arg),*) },
                 || [Routine::SPARE, $((stringify!($arg), <$kind>::logged(abi, $arg)),)* Routine::SPARE],
             )
-        }
-    };
-    (@entry () ($($arg:ident: $kind:ty),*)) => {
-        #[allow(non_upper_case_globals, reason = "it stands in for a function")]
-        const entry: unsafe fn(Abi, $(<$kind as Kind>::Plain),*) -> Output = shared;
-    };
-    (@entry ($shortcut:path) ($($arg:ident: $kind:ty),*)) => {
-        #[inline(always)]
-        #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
-        unsafe fn entry(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
-            // SAFETY: passed on.
-            unsafe {
-                match $shortcut(abi, $($arg),*) {
-                    Some(output) => output,
-                    None => shared(abi, $($arg),*),
-                }
-            }
         }
     };
     (@faces [$($face:ident)*] $name:literal $args:tt) => { $(face!($face $name $args);)* };

@@ -328,14 +328,14 @@ unsafe fn solve<T: Lapack>(
                 (Spectrum { subset, values: array(w, n), vectors }, triangle(uplo));
             let found = match form.zip(b) {
                 Some((form, b)) => lapack::generalized_eigen(
-                    &call.run,
+                    call.run,
                     form,
                     [a.as_mut(), b.as_mut()],
                     triangle,
                     spectrum,
                     work,
                 ),
-                None => lapack::eigen(&call.run, a.as_mut(), triangle, spectrum, work),
+                None => lapack::eigen(call.run, a.as_mut(), triangle, spectrum, work),
             };
             chosen.iter().for_each(|it| call.set_integer(it.m, 0, 0));
             let (count, info) = match found {

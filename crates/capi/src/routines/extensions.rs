@@ -234,7 +234,7 @@ unsafe fn gemm_batch<T: Blas>(call: &mut Call, args: GemmBatch<T>) -> Checked {
         let group = group(call, index)?;
         // SAFETY: the module's rule.
         unsafe {
-            group.multiply(&call.run, |product| {
+            group.multiply(call.run, |product| {
                 lists.map(|list| *list.at(first + product, 0).cast())
             });
         }

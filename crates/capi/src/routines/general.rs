@@ -256,7 +256,7 @@ unsafe fn eigen<T: Lapack>(
                     conditions: [0, 1]
                         .map(|at| array(problem.conditions[at], if wanted[at] { n } else { 0 })),
                 };
-                let found = lapack::general_eigen(&call.run, a.as_mut(), system, work);
+                let found = lapack::general_eigen(call.run, a.as_mut(), system, work);
                 if balancing.is_some() {
                     let active = found.as_ref().map_or(0..n, |it| it.active.clone());
                     call.set_integer(ends[0], 0, active.start + 1);
@@ -308,7 +308,7 @@ unsafe fn schur<T: Lapack>(
                 problem.require([("vs", z)])?;
                 require_arrays(1, [("sdim", Some(sdim)), ("select", select.filter(|_| n > 0))])?;
                 call.set_integer(sdim, 0, 0);
-                let (run, z) = (&call.run, || z.map(|it| it.as_mut()));
+                let (run, z) = (call.run, || z.map(|it| it.as_mut()));
                 if let Err(failure) =
                     lapack::schur(run, a.as_mut(), problem.values(), z(), Work { scalars, reals })
                 {

@@ -46,6 +46,7 @@ pub(super) fn info(outcome: Result<(), BadPivot>) -> Checked<Info> {
 }
 
 /// The pivots of an LU factorization, each of which must be a row.
+#[inline(always)]
 pub(super) unsafe fn pivots<'a>(call: &Call, ipiv: *mut (), n: usize) -> Checked<Pivots<'a>> {
     // SAFETY: passed on.
     let pivots = unsafe { integers(call, ipiv, n) };
@@ -54,14 +55,16 @@ pub(super) unsafe fn pivots<'a>(call: &Call, ipiv: *mut (), n: usize) -> Checked
         .map(|()| pivots)
 }
 
+#[inline(always)]
 unsafe fn getrf<T: Lapack>(call: &mut Call, args: Getrf<T>) -> Checked<Info> {
     let Getrf { m, n, a, lda, ipiv } = args;
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
     call.begin([m, n])?;
     // SAFETY: the module's rule.
-    info(unsafe { lapack::lu(&call.run, a.as_mut(), integers_mut(call, ipiv, m.min(n))) })
+    info(unsafe { lapack::lu(call.run, a.as_mut(), integers_mut(call, ipiv, m.min(n))) })
 }
 
+#[inline(always)]
 unsafe fn getrs<T: Lapack>(call: &mut Call, args: Getrs<T>) -> Checked<Info> {
     let Getrs { trans, n, nrhs, a, lda, ipiv, b, ldb } = args;
     let a = call.input(a, ("lda", lda), [n, n], b'N')?.conj_if(conjugates(trans));
@@ -71,12 +74,13 @@ unsafe fn getrs<T: Lapack>(call: &mut Call, args: Getrs<T>) -> Checked<Info> {
     unsafe {
         if !b.is_empty() {
             let pivots = pivots(call, ipiv, n)?;
-            lapack::lu_solve(&call.run, a.as_ref(), pivots, transposes(trans), b.as_mut());
+            lapack::lu_solve(call.run, a.as_ref(), pivots, transposes(trans), b.as_mut());
         }
     }
     info(Ok(()))
 }
 
+#[inline(always)]
 unsafe fn gesv<T: Lapack>(call: &mut Call, args: Gesv<T>) -> Checked<Info> {
     let Gesv { n, nrhs, a, lda, ipiv, b, ldb } = args;
     let a = call.input(a, ("lda", lda), [n, n], b'N')?;
@@ -84,10 +88,11 @@ unsafe fn gesv<T: Lapack>(call: &mut Call, args: Gesv<T>) -> Checked<Info> {
     call.begin([n])?;
     // SAFETY: the module's rule.
     let (mut a, b, mut pivots) = unsafe { (a.as_mut(), b.as_mut(), integers_mut(call, ipiv, n)) };
-    let factored = lapack::lu(&call.run, a.rb_mut(), pivots.rb_mut());
-    info(factored.map(|()| lapack::lu_solve(&call.run, a.rb(), pivots.rb(), false, b)))
+    let factored = lapack::lu(call.run, a.rb_mut(), pivots.rb_mut());
+    info(factored.map(|()| lapack::lu_solve(call.run, a.rb(), pivots.rb(), false, b)))
 }
 
+#[inline(always)]
 unsafe fn potrf<T: Lapack>(call: &mut Call, args: Potrf<T>) -> Checked<Info> {
     let Potrf { uplo, n, a, lda } = args;
     let a = call.input(a, ("lda", lda), [n, n], b'N')?;
@@ -121,6 +126,7 @@ unsafe fn trtrs<T: Lapack>(call: &mut Call, args: Trtrs<T>) -> Checked<Info> {
     info(lapack::solve_triangular(run, Triangular { matrix, triangle, unit }, b))
 }
 
+#[inline(always)]
 unsafe fn getri<T: Lapack>(call: &mut Call, args: Getri<T>) -> Checked<Info> {
     let Getri { n, a, lda, ipiv, work, lwork } = args;
     let a = call.input(a, ("lda", lda), [n, n], b'N')?;

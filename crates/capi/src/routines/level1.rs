@@ -3,29 +3,28 @@
 use num_traits::{One, Zero};
 use vitrum_base::{Real, Scalar, VecRef};
 use vitrum_blas::level1;
-use vitrum_service::log::tap;
 
 use super::vector;
 use crate::abi::kinds::*;
-use crate::abi::{Abi, Call, Checked};
+use crate::abi::{Call, Checked};
 
 routines! {
     TwoVectors(n: Count, x: Array<T>, incx: Int, y: Array<T>, incy: Int) {
         swap::<T> [fortran cblas] {"sswap": f32, "dswap": f64, "cswap": C32, "zswap": C64};
-        copy::<T> [fortran cblas] {"scopy": f32, "dcopy": f64, "ccopy": C32, "zcopy": C64};
-        dot::<T, false>, unless quiet_dot::<T> [fortran cblas sub] {"sdot": f32, "ddot": f64} -> T;
+        copy::<T>, inline(always) [fortran cblas] {"scopy": f32, "dcopy": f64, "ccopy": C32, "zcopy": C64};
+        dot::<T, false>, inline(always) [fortran cblas sub] {"sdot": f32, "ddot": f64} -> T;
         dot::<T, false> [fortran cblas_sub sub] {"cdotu": C32, "zdotu": C64} -> T;
         dot::<T, true> [fortran cblas_sub sub] {"cdotc": C32, "zdotc": C64} -> T;
         dsdot [fortran cblas sub] {"dsdot": f32} -> f64;
     }
     Scal(n: Count, alpha: Number<T>, x: Array<T>, incx: Int) {
-        scal::<T> [fortran cblas] {"sscal": f32, "dscal": f64, "cscal": C32, "zscal": C64};
+        scal::<T>, inline(always) [fortran cblas] {"sscal": f32, "dscal": f64, "cscal": C32, "zscal": C64};
     }
     RealScal(n: Count, alpha: Number<Part<T>>, x: Array<T>, incx: Int) {
         scal_real::<T> [fortran cblas] {"csscal": C32, "zdscal": C64};
     }
     Axpy(n: Count, alpha: Number<T>, x: Array<T>, incx: Int, y: Array<T>, incy: Int) {
-        axpy::<T> [fortran cblas] {"saxpy": f32, "daxpy": f64, "caxpy": C32, "zaxpy": C64};
+        axpy::<T>, inline(always) [fortran cblas] {"saxpy": f32, "daxpy": f64, "caxpy": C32, "zaxpy": C64};
     }
     Axpby(n: Count, alpha: Number<T>, x: Array<T>, incx: Int, beta: Number<T>, y: Array<T>,
           incy: Int) {
@@ -35,7 +34,7 @@ routines! {
         sdsdot [fortran cblas sub] {"sdsdot": f32} -> T;
     }
     OneVector(n: Count, x: Array<T>, incx: Int) {
-        nrm2::<T> [fortran cblas sub]
+        nrm2::<T>, inline(always) [fortran cblas sub]
             {"snrm2": f32, "dnrm2": f64, "scnrm2": C32, "dznrm2": C64} -> Part<T>;
         asum::<T> [fortran cblas sub]
             {"sasum": f32, "dasum": f64, "scasum": C32, "dzasum": C64} -> Part<T>;
@@ -65,6 +64,7 @@ fn forwards_only(n: usize, increment: i64) -> usize {
     if increment > 0 { n } else { 0 }
 }
 
+#[inline(always)]
 unsafe fn swap<T: Scalar>(call: &mut Call, args: TwoVectors<T>) -> Checked {
     let TwoVectors { n, x, incx, y, incy } = args;
     // SAFETY: the module's rule.
@@ -72,6 +72,7 @@ unsafe fn swap<T: Scalar>(call: &mut Call, args: TwoVectors<T>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 unsafe fn copy<T: Scalar>(call: &mut Call, args: TwoVectors<T>) -> Checked {
     let TwoVectors { n, x, incx, y, incy } = args;
     // SAFETY: the module's rule.
@@ -79,6 +80,7 @@ unsafe fn copy<T: Scalar>(call: &mut Call, args: TwoVectors<T>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 unsafe fn scal<T: Scalar>(call: &mut Call, args: Scal<T>) -> Checked {
     let Scal { n, alpha, x, incx } = args;
     let n = forwards_only(n, incx);
@@ -87,6 +89,7 @@ unsafe fn scal<T: Scalar>(call: &mut Call, args: Scal<T>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 unsafe fn scal_real<T: Scalar>(call: &mut Call, args: RealScal<T>) -> Checked {
     let RealScal { n, alpha, x, incx } = args;
     let n = forwards_only(n, incx);
@@ -95,12 +98,14 @@ unsafe fn scal_real<T: Scalar>(call: &mut Call, args: RealScal<T>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 unsafe fn axpy<T: Scalar>(call: &mut Call, args: Axpy<T>) -> Checked {
     let Axpy { n, alpha, x, incx, y, incy } = args;
     // SAFETY: passed on.
     unsafe { axpby::<T>(call, Axpby { n, alpha, x, incx, beta: T::one(), y, incy }) }
 }
 
+#[inline(always)]
 unsafe fn axpby<T: Scalar>(call: &mut Call, args: Axpby<T>) -> Checked {
     let Axpby { n, alpha, x, incx, beta, y, incy } = args;
     let run = call.begin_scaled(alpha, [n])?;
@@ -109,32 +114,12 @@ unsafe fn axpby<T: Scalar>(call: &mut Call, args: Axpby<T>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 unsafe fn dot<T: Scalar, const CONJ: bool>(call: &mut Call, args: TwoVectors<T>) -> Checked<T> {
     let TwoVectors { n, x, incx, y, incy } = args;
     // SAFETY: the module's rule.
     let (x, y): (VecRef<T>, _) = unsafe { (vector(x, n, incx), vector(y, n, incy)) };
     Ok(level1::dot(call.begin([n])?, x.conj_if(CONJ), y))
-}
-
-/// The usual call of a real `dot`: contiguous, and with no record to write. For vectors in the L1 cache, the
-/// general path's preparations would be a tenth of the time.
-#[inline(always)]
-unsafe fn quiet_dot<T: Real>(
-    abi: Abi,
-    n: i64,
-    x: *mut T,
-    incx: i64,
-    y: *mut T,
-    incy: i64,
-) -> Option<T> {
-    if n < 0 || incx != 1 || incy != 1 || x.is_null() || y.is_null() {
-        return None;
-    }
-    let watch = Some(tap::watch()).filter(|watch| !watch.needs_record)?;
-    let call = Call::new(abi).ok()?;
-    // SAFETY: the module's rule.
-    let [x, y] = [x, y].map(|start| unsafe { vector(start, n as usize, 1) });
-    level1::try_usual_dot(&call.run, x, y).inspect(|_| call.sign(watch))
 }
 
 /// Sums in double precision.
@@ -151,6 +136,7 @@ unsafe fn sdsdot(call: &mut Call, args: Sdsdot<f32>) -> Checked<f32> {
     Ok((f64::from(sb) + unsafe { dsdot(call, TwoVectors { n, x, incx, y, incy }) }?) as f32)
 }
 
+#[inline(always)]
 unsafe fn nrm2<T: Scalar>(call: &mut Call, args: OneVector<T>) -> Checked<T::Real> {
     let OneVector { n, x, incx } = args;
     let run = call.begin([n])?;
@@ -158,6 +144,7 @@ unsafe fn nrm2<T: Scalar>(call: &mut Call, args: OneVector<T>) -> Checked<T::Rea
     Ok(unsafe { level1::norm(run, vector(x, n, incx)) })
 }
 
+#[inline(always)]
 unsafe fn asum<T: Scalar>(call: &mut Call, args: OneVector<T>) -> Checked<T::Real> {
     let OneVector { n, x, incx } = args;
     let n = forwards_only(n, incx);
@@ -166,6 +153,7 @@ unsafe fn asum<T: Scalar>(call: &mut Call, args: OneVector<T>) -> Checked<T::Rea
     Ok(unsafe { level1::abs_sum(run, vector(x, n, incx)) })
 }
 
+#[inline(always)]
 unsafe fn iamax<T: Scalar>(call: &mut Call, args: OneVector<T>) -> Checked<Option<usize>> {
     let OneVector { n, x, incx } = args;
     let n = forwards_only(n, incx);
@@ -179,6 +167,7 @@ unsafe fn cabs1<T: Scalar>(_: &mut Call, args: Cabs1<T>) -> Checked<T::Real> {
     Ok(z.abs1())
 }
 
+#[inline(always)]
 unsafe fn rot<T: Scalar>(call: &mut Call, args: Rot<T>) -> Checked {
     let Rot { n, x, incx, y, incy, c, s } = args;
     let run = call.begin([n])?;

@@ -1,8 +1,8 @@
 //! BLAS level 2. Routines differ in how they describe their matrix, and then share one body.
 
 use vitrum_base::{Mat, Scalar, VecMut, VecRef};
-use vitrum_blas::Blas;
 use vitrum_blas::level2::{self, Stored, StoredRef};
+use vitrum_blas::{Blas, try_exact_gemv};
 
 use super::{triangle, vector};
 use crate::abi::kinds::*;
@@ -102,6 +102,7 @@ unsafe fn band_triangle<'a, T: Scalar>(
     unsafe { band(call, a, lda, [n, n], triangle(uplo).diagonals(k)) }
 }
 
+#[inline(always)]
 unsafe fn dense_triangle<T: Scalar, B>(
     call: &Call,
     uplo: u8,
@@ -125,6 +126,7 @@ unsafe fn packed_triangle<T: Scalar, B>(
     unsafe { Stored::packed(ap, n, triangle) }.transposed_if(call.row_major)
 }
 
+#[inline(always)]
 fn applied<T: Scalar>(a: StoredRef<T>, trans: u8) -> StoredRef<T> {
     a.transposed_if(transposes(trans)).conj_if(conjugates(trans))
 }
@@ -134,6 +136,13 @@ unsafe fn gemv<T: Blas>(call: &mut Call, args: Gemv<T>) -> Checked {
     let Gemv { trans, m, n, alpha, a, lda, x, incx, beta, y, incy } = args;
     let a = call.input(a, ("lda", lda), if transposes(trans) { [n, m] } else { [m, n] }, trans)?;
     let run = call.begin_scaled(alpha, [m, n])?;
+    let is_plain = !T::IS_COMPLEX && call.row_major == transposes(trans) && (incx, incy) == (1, 1);
+    let starts = [a.matrix.start, x, y].map(<*mut T>::cast);
+    let (sizes, scalars) = ([a.rows, a.cols], [alpha.re(), beta.re()]);
+    // SAFETY: the module's rule.
+    if is_plain && unsafe { try_exact_gemv(run, sizes, scalars, starts, lda as usize) } {
+        return Ok(());
+    }
     // Unlike `gemm`, an empty matrix leaves `y` unscaled.
     if !a.is_empty() {
         // SAFETY: the module's rule.
@@ -143,7 +152,7 @@ unsafe fn gemv<T: Blas>(call: &mut Call, args: Gemv<T>) -> Checked {
     Ok(())
 }
 
-unsafe fn gbmv<T: Scalar>(call: &mut Call, args: Gbmv<T>) -> Checked {
+unsafe fn gbmv<T: Blas>(call: &mut Call, args: Gbmv<T>) -> Checked {
     let Gbmv { trans, m, n, kl, ku, alpha, a, lda, x, incx, beta, y, incy } = args;
     // SAFETY: the module's rule.
     let a = unsafe { band(call, a, lda, [m, n], [kl, ku]) }?;
@@ -157,7 +166,8 @@ unsafe fn gbmv<T: Scalar>(call: &mut Call, args: Gbmv<T>) -> Checked {
     Ok(())
 }
 
-fn hermitian<T: Scalar>(
+#[inline(always)]
+fn hermitian<T: Blas>(
     call: &mut Call,
     alpha: T,
     a: StoredRef<T>,
@@ -170,7 +180,8 @@ fn hermitian<T: Scalar>(
     Ok(())
 }
 
-unsafe fn hemv<T: Scalar>(call: &mut Call, args: Hemv<T>) -> Checked {
+#[inline(always)]
+unsafe fn hemv<T: Blas>(call: &mut Call, args: Hemv<T>) -> Checked {
     let Hemv { uplo, n, alpha, a, lda, x, incx, beta, y, incy } = args;
     // SAFETY: passed on.
     unsafe {
@@ -179,7 +190,7 @@ unsafe fn hemv<T: Scalar>(call: &mut Call, args: Hemv<T>) -> Checked {
     }
 }
 
-unsafe fn hbmv<T: Scalar>(call: &mut Call, args: Hbmv<T>) -> Checked {
+unsafe fn hbmv<T: Blas>(call: &mut Call, args: Hbmv<T>) -> Checked {
     let Hbmv { uplo, n, k, alpha, a, lda, x, incx, beta, y, incy } = args;
     // SAFETY: passed on.
     unsafe {
@@ -188,7 +199,7 @@ unsafe fn hbmv<T: Scalar>(call: &mut Call, args: Hbmv<T>) -> Checked {
     }
 }
 
-unsafe fn hpmv<T: Scalar>(call: &mut Call, args: Hpmv<T>) -> Checked {
+unsafe fn hpmv<T: Blas>(call: &mut Call, args: Hpmv<T>) -> Checked {
     let Hpmv { uplo, n, alpha, ap, x, incx, beta, y, incy } = args;
     // SAFETY: passed on.
     unsafe {
@@ -197,7 +208,8 @@ unsafe fn hpmv<T: Scalar>(call: &mut Call, args: Hpmv<T>) -> Checked {
     }
 }
 
-fn triangular<T: Scalar, const SOLVE: bool>(
+#[inline(always)]
+fn triangular<T: Blas, const SOLVE: bool>(
     call: &mut Call,
     a: StoredRef<T>,
     trans: u8,
@@ -210,7 +222,8 @@ fn triangular<T: Scalar, const SOLVE: bool>(
 }
 
 /// `trmv` and `trsv`
-unsafe fn tr<T: Scalar, const SOLVE: bool>(call: &mut Call, args: Trmv<T>) -> Checked {
+#[inline(always)]
+unsafe fn tr<T: Blas, const SOLVE: bool>(call: &mut Call, args: Trmv<T>) -> Checked {
     let Trmv { uplo, trans, diag, n, a, lda, x, incx } = args;
     // SAFETY: passed on.
     unsafe {
@@ -220,7 +233,7 @@ unsafe fn tr<T: Scalar, const SOLVE: bool>(call: &mut Call, args: Trmv<T>) -> Ch
 }
 
 /// `tbmv` and `tbsv`
-unsafe fn tb<T: Scalar, const SOLVE: bool>(call: &mut Call, args: Tbmv<T>) -> Checked {
+unsafe fn tb<T: Blas, const SOLVE: bool>(call: &mut Call, args: Tbmv<T>) -> Checked {
     let Tbmv { uplo, trans, diag, n, k, a, lda, x, incx } = args;
     // SAFETY: passed on.
     unsafe {
@@ -230,7 +243,7 @@ unsafe fn tb<T: Scalar, const SOLVE: bool>(call: &mut Call, args: Tbmv<T>) -> Ch
 }
 
 /// `tpmv` and `tpsv`
-unsafe fn tp<T: Scalar, const SOLVE: bool>(call: &mut Call, args: Tpmv<T>) -> Checked {
+unsafe fn tp<T: Blas, const SOLVE: bool>(call: &mut Call, args: Tpmv<T>) -> Checked {
     let Tpmv { uplo, trans, diag, n, ap, x, incx } = args;
     // SAFETY: passed on.
     unsafe {
@@ -239,7 +252,7 @@ unsafe fn tp<T: Scalar, const SOLVE: bool>(call: &mut Call, args: Tpmv<T>) -> Ch
     }
 }
 
-unsafe fn ger<T: Scalar, const CONJ: bool>(call: &mut Call, args: Ger<T>) -> Checked {
+unsafe fn ger<T: Blas, const CONJ: bool>(call: &mut Call, args: Ger<T>) -> Checked {
     let Ger { m, n, alpha, x, incx, y, incy, a, lda } = args;
     let a = call.input(a, ("lda", lda), [m, n], b'N')?;
     let run = call.begin_scaled(alpha, [m, n])?;
@@ -253,7 +266,7 @@ unsafe fn ger<T: Scalar, const CONJ: bool>(call: &mut Call, args: Ger<T>) -> Che
 }
 
 /// Adds `alpha x y^H` to a Hermitian matrix, and its mirror image if there is a `y`.
-fn update<T: Scalar>(
+fn update<T: Blas>(
     call: &mut Call,
     alpha: T,
     x: VecRef<T>,
@@ -267,7 +280,7 @@ fn update<T: Scalar>(
     Ok(())
 }
 
-unsafe fn her<T: Scalar>(call: &mut Call, args: Her<T>) -> Checked {
+unsafe fn her<T: Blas>(call: &mut Call, args: Her<T>) -> Checked {
     let Her { uplo, n, alpha, x, incx, a, lda } = args;
     // SAFETY: passed on.
     unsafe {
@@ -276,7 +289,7 @@ unsafe fn her<T: Scalar>(call: &mut Call, args: Her<T>) -> Checked {
     }
 }
 
-unsafe fn hpr<T: Scalar>(call: &mut Call, args: Hpr<T>) -> Checked {
+unsafe fn hpr<T: Blas>(call: &mut Call, args: Hpr<T>) -> Checked {
     let Hpr { uplo, n, alpha, x, incx, ap } = args;
     // SAFETY: passed on.
     unsafe {
@@ -285,7 +298,7 @@ unsafe fn hpr<T: Scalar>(call: &mut Call, args: Hpr<T>) -> Checked {
     }
 }
 
-unsafe fn her2<T: Scalar>(call: &mut Call, args: Her2<T>) -> Checked {
+unsafe fn her2<T: Blas>(call: &mut Call, args: Her2<T>) -> Checked {
     let Her2 { uplo, n, alpha, x, incx, y, incy, a, lda } = args;
     // SAFETY: passed on.
     unsafe {
@@ -294,7 +307,7 @@ unsafe fn her2<T: Scalar>(call: &mut Call, args: Her2<T>) -> Checked {
     }
 }
 
-unsafe fn hpr2<T: Scalar>(call: &mut Call, args: Hpr2<T>) -> Checked {
+unsafe fn hpr2<T: Blas>(call: &mut Call, args: Hpr2<T>) -> Checked {
     let Hpr2 { uplo, n, alpha, x, incx, y, incy, ap } = args;
     // SAFETY: passed on.
     unsafe {

@@ -1,23 +1,19 @@
 //! BLAS level 3. A matrix on the right is the transposed problem's matrix on the left.
 
-use std::ffi::c_int;
-
-use vitrum_base::tuning::matmul::is_worth_narrowing;
-use vitrum_base::{Run, Triangular};
-use vitrum_blas::{self as blas, Blas, Product, Symmetry, try_exact};
+use vitrum_base::Triangular;
+use vitrum_blas::{self as blas, Blas, Symmetry, try_exact};
 use vitrum_matmul::narrow::relaxed_gemm;
 use vitrum_service::FpmathMode::Strict;
 use vitrum_service::get_default_fpmath_mode;
-use vitrum_service::log::tap;
 
 use super::triangle;
 use crate::abi::kinds::*;
-use crate::abi::{Abi, Call, Checked, report_panic, shielded};
+use crate::abi::{Call, Checked};
 
 routines! {
     Gemm(transa: Trans, transb: Trans, m: Size, n: Size, k: Size, alpha: Number<T>, a: Array<T>,
          lda: Int, b: Array<T>, ldb: Int, beta: Number<T>, c: Array<T>, ldc: Int) {
-        gemm::<T>, unless quiet_gemm::<T> [fortran cblas_layout] {"sgemm": f32, "dgemm": f64};
+        real_gemm::<T>, inline(always) [fortran cblas_layout] {"sgemm": f32, "dgemm": f64};
         gemm::<T> [fortran cblas_layout] {"cgemm": C32, "zgemm": C64};
     }
     Symm(side: Side, uplo: Uplo, m: Size, n: Size, alpha: Number<T>, a: Array<T>, lda: Int,
@@ -57,6 +53,15 @@ fn symmetry(hermitian: bool) -> Symmetry {
     if hermitian { Symmetry::Hermitian } else { Symmetry::Symmetric }
 }
 
+#[inline(always)]
+unsafe fn real_gemm<T: Blas>(call: &mut Call, args: Gemm<T>) -> Checked {
+    // SAFETY: passed on. The copies are made only on this branch, so the other keeps all in registers.
+    unsafe {
+        if repeated_gemm(call, &args) { Ok(()) } else { gemm(&mut call.clone(), Gemm { ..args }) }
+    }
+}
+
+#[inline(never)]
 unsafe fn gemm<T: Blas>(call: &mut Call, args: Gemm<T>) -> Checked {
     let Gemm { transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc } = args;
     call.is_product = true;
@@ -69,80 +74,22 @@ unsafe fn gemm<T: Blas>(call: &mut Call, args: Gemm<T>) -> Checked {
     Ok(())
 }
 
-/// The usual call of a real `gemm`: valid, and with no record to write. A tiny product takes less time than the
-/// general path spends preparing for messages and records.
+/// Multiplies if the call is valid and has an exact kernel, which takes less time than making views would.
 #[inline(always)]
-#[allow(clippy::too_many_arguments, reason = "the standard's signature")]
-unsafe fn quiet_gemm<T: blas::Gemm>(
-    abi: Abi,
-    transa: c_int,
-    transb: c_int,
-    m: i64,
-    n: i64,
-    k: i64,
-    alpha: T,
-    a: *mut T,
-    lda: i64,
-    b: *mut T,
-    ldb: i64,
-    beta: T,
-    c: *mut T,
-    ldc: i64,
-) -> Option<()> {
-    let watch = tap::watch();
-    if watch.needs_record || a.is_null() || b.is_null() || c.is_null() {
-        return None;
-    }
-    // A record has the math mode, which only the general path looks at.
-    if size_of::<T>() == 4 && watch.receipt.is_some() && get_default_fpmath_mode() != Strict {
-        return None;
-    }
-    let call = Call::new(abi).ok()?;
-    let transa = Trans::letter(abi.cblas, transa)? != b'N';
-    let transb = Trans::letter(abi.cblas, transb)? != b'N';
-    let (left, right) = ((a, lda, transa, m), (b, ldb, transb, n));
-    let sides = if call.row_major { [right, left] } else { [left, right] };
-    // SAFETY: the module's rule.
-    if unsafe { repeated_gemm(&call.run, sides, k, [alpha, beta], (c, ldc)) } {
-        call.sign(watch);
-        return Some(());
-    }
-
-    if (m | n | k) < 0 {
-        return None;
-    }
-    let (m, n, k) = (m as usize, n as usize, k as usize);
-    if size_of::<T>() == 4 && is_worth_narrowing(m, n, k) {
-        return None;
-    }
-    let a = call.matrix(a, ("lda", lda), [m, k], transa).ok()?;
-    let b = call.matrix(b, ("ldb", ldb), [k, n], transb).ok()?;
-    let c = call.matrix(c, ("ldc", ldc), [m, n], false).ok()?;
-    let (target, product) = (call.run.target, Product::new([m, n, k], [alpha, beta], [a, b, c]));
-    // SAFETY: the module's rule.
-    match shielded(|| unsafe { T::gemm(target, &product) }) {
-        Some(execution) => call.run.include(execution),
-        None => report_panic(if size_of::<T>() == 4 { "sgemm" } else { "dgemm" }),
-    }
-    call.sign(watch);
-    Some(())
-}
-
-/// A column-major product, if it has an exact kernel. Each side is a matrix, its leading dimension,
-/// whether it is transposed, and its size in C.
-#[inline(always)]
-unsafe fn repeated_gemm<T: blas::Gemm>(
-    run: &Run,
-    [(a, lda, transa, m), (b, ldb, transb, n)]: [(*mut T, i64, bool, i64); 2],
-    k: i64,
-    scalars: [T; 2],
-    (c, ldc): (*mut T, i64),
-) -> bool {
-    let valid = lda >= m && ldc >= m && ldb >= if transb { n } else { k };
+unsafe fn repeated_gemm<T: Blas>(call: &Call, args: &Gemm<T>) -> bool {
+    let Gemm { transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc } = *args;
+    let (left, right) = ((a, lda, transa != b'N', m), (b, ldb, transb != b'N', n));
+    let [(a, lda, transa, m), (b, ldb, transb, n)] =
+        if call.row_major { [right, left] } else { [left, right] };
     // Negative numbers become too large for any kernel.
-    let (sizes, strides) = ([m, n, k].map(|it| it as usize), [lda, ldb, ldc].map(|it| it as usize));
-    // SAFETY: the module's rule.
-    valid && !transa && unsafe { try_exact(run, sizes, scalars, [a, b, c], strides, transb) }
+    let [lda, ldb, ldc] = [lda, ldb, ldc].map(|it| it as usize);
+    let is_valid = lda >= m && ldc >= m && ldb >= if transb { n } else { k };
+    // A record has the math mode, which only the general path looks at.
+    let is_strict = size_of::<T>() != 4 || get_default_fpmath_mode() == Strict;
+    let (scalars, starts) = ([alpha.re(), beta.re()], [a, b, c].map(<*mut T>::cast));
+    is_valid && !transa && is_strict && call.begin([]).is_ok()
+        // SAFETY: the module's rule.
+        && unsafe { try_exact(call.run, [m, n, k], scalars, starts, [lda, ldb, ldc], transb) }
 }
 
 /// `symm` and `hemm`

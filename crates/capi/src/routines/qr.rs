@@ -160,7 +160,7 @@ unsafe fn geqp3<T: Lapack>(call: &mut Call, args: Geqp3<T>) -> Checked<Info> {
             require_arrays(short, [("a", Some(a.matrix.start.cast())), ("tau", Some(tau.cast()))])?;
             require_arrays(n, [("jpvt", Some(jpvt))])?;
             let done = lapack::pivoted_qr(
-                &call.run,
+                call.run,
                 a.as_mut(),
                 integers_mut(call, jpvt, n),
                 array(tau, short),
@@ -199,7 +199,7 @@ unsafe fn gelsy<T: Lapack>(call: &mut Call, args: Gelsy<T>) -> Checked<Info> {
             let found = match short.min(nrhs) {
                 0 => Ok(0),
                 _ => lapack::pivoted_min_norm(
-                    &call.run,
+                    call.run,
                     a.as_mut(),
                     b.as_mut(),
                     integers_mut(call, jpvt, n),

@@ -209,7 +209,7 @@ unsafe fn decompose<T: Lapack>(
                     _ => Output::None,
                 });
                 let parts = Singular { values: array(s, short), left, right };
-                Ok(Info(match lapack::svd(&call.run, a.as_mut(), parts, signs, work) {
+                Ok(Info(match lapack::svd(call.run, a.as_mut(), parts, signs, work) {
                     // The reference gives NaN with no complaint for an infinity, when it returns at all.
                     Ok(()) | Err(Failure::Infinite) => 0,
                     // It blames the matrix, but calls no `xerbla`.
@@ -253,7 +253,7 @@ unsafe fn fit<T: Lapack>(
                 require_arrays(long.min(nrhs), [("b", Some(b.matrix.start.cast()))])?;
                 require_arrays(1, [("rank", Some(rank))])?;
                 let truncation = Truncation { cutoff, values: array(s, short), keeps_vectors };
-                let found = lapack::min_norm(&call.run, a.as_mut(), b.as_mut(), truncation, work);
+                let found = lapack::min_norm(call.run, a.as_mut(), b.as_mut(), truncation, work);
                 call.set_integer(rank, 0, found.unwrap_or(0));
                 Ok(found.map_or_else(|failure| failed(call, failure, 1), |_| Info(0)))
             })?;

@@ -21,6 +21,7 @@ pub unsafe fn array<'a, T>(start: *mut T, len: usize) -> &'a mut [T] {
     if len == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut(start, len) } }
 }
 
+#[inline]
 pub fn between(name: &'static str, value: i64, least: usize, most: usize) -> Checked<usize> {
     let within = usize::try_from(value).ok().filter(|value| (least..=most).contains(value));
     within.ok_or(Fault { name, value, rule: Rule::Between(least, most) })
@@ -39,6 +40,7 @@ pub fn workspace_size<T: Scalar>(needed: usize, best: usize) -> T {
 }
 
 /// Runs `compute` on `work` unless this is a query, and leaves the best size in `work`.
+#[inline]
 pub unsafe fn with_workspace<T: Scalar>(
     call: &Call,
     work: *mut T,
@@ -111,6 +113,7 @@ pub fn failed(call: &Call, failure: Failure, usual: usize) -> Info {
 }
 
 /// The caller's integers, which may be null if there are none.
+#[inline]
 pub unsafe fn integers_mut<'a>(call: &Call, start: *mut (), len: usize) -> PivotsMut<'a> {
     // SAFETY: passed on.
     unsafe {
@@ -123,6 +126,7 @@ pub unsafe fn integers_mut<'a>(call: &Call, start: *mut (), len: usize) -> Pivot
 }
 
 /// Integers that other threads may be reading too.
+#[inline]
 pub unsafe fn integers<'a>(call: &Call, start: *mut (), len: usize) -> Pivots<'a> {
     // SAFETY: the module's rule.
     unsafe {

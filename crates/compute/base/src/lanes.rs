@@ -50,6 +50,36 @@ impl<T: Scalar, S: Vectors> Lanes<T, S> {
         unsafe { to.cast::<Register<T, S>>().write_unaligned(value) }
     }
 
+    /// The [mask](crate::simd::Masks) of the first `count` elements, which are a vector at most.
+    #[inline(always)]
+    pub fn first(count: usize) -> u32 {
+        !(u32::MAX << (count * T::PARTS))
+    }
+
+    #[inline(always)]
+    pub unsafe fn load_where(self, mask: u32, from: *const T) -> Register<T, S> {
+        // SAFETY: the caller vouches for the mask's elements.
+        unsafe { self.simd.load_where::<T::Real>(mask, from.cast()) }
+    }
+
+    #[inline(always)]
+    pub unsafe fn store_where(self, mask: u32, to: *mut T, value: Register<T, S>) {
+        // SAFETY: the caller vouches for the mask's elements.
+        unsafe { self.simd.store_where::<T::Real>(mask, to.cast(), value) }
+    }
+
+    /// `then` in the mask's elements, and `otherwise` in the rest.
+    #[inline(always)]
+    pub fn select(self, mask: u32, then_otherwise: [Register<T, S>; 2]) -> Register<T, S> {
+        self.simd.select::<T::Real>(mask, then_otherwise)
+    }
+
+    /// Zero outside the mask.
+    #[inline(always)]
+    pub fn keep(self, mask: u32, x: Register<T, S>) -> Register<T, S> {
+        self.select(mask, [x, Self::zero()])
+    }
+
     /// Reads elements `stride` apart. If only `live` exist, the last stands in for the rest.
     #[inline(always)]
     pub unsafe fn gather(from: *const T, stride: isize, live: usize) -> Register<T, S> {
@@ -183,7 +213,8 @@ impl<T: Scalar, S: Vectors> Lanes<T, S> {
     pub fn read(self, from: &[T]) -> Register<T, S> {
         match self.vectors(from) {
             [whole, ..] => *whole,
-            [] => T::Real::partial_load(self.simd, cast_slice(from)),
+            // SAFETY: the mask has only the slice's elements.
+            [] => unsafe { self.load_where(Self::first(from.len()), from.as_ptr()) },
         }
     }
 
@@ -192,7 +223,8 @@ impl<T: Scalar, S: Vectors> Lanes<T, S> {
     pub fn write(self, to: &mut [T], value: Register<T, S>) {
         match self.vectors_mut(to) {
             [whole, ..] => *whole = value,
-            [] => T::Real::partial_store(self.simd, cast_slice_mut(to), value),
+            // SAFETY: the mask has only the slice's elements.
+            [] => unsafe { self.store_where(Self::first(to.len()), to.as_mut_ptr(), value) },
         }
     }
 

@@ -6,6 +6,7 @@ mod blocks;
 mod compile_once;
 mod execution;
 pub mod lanes;
+mod masks;
 mod peak;
 pub mod pool;
 mod real;
@@ -31,3 +32,8 @@ pub use target::Target;
 pub use unit::Unit;
 pub use view::*;
 pub use workspace::{Workspace, WorkspaceSize};
+
+/// Tells the compiler that a branch is seldom taken, which also keeps it a branch.
+#[cold]
+#[inline(always)]
+pub fn seldom() {}

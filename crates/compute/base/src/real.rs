@@ -22,8 +22,6 @@ pub trait Real: Scalar<Real = Self> + num_traits::Float {
     fn sum_of_lanes<S: Simd>(simd: S, x: Self::Vector<S>) -> Self;
     /// No lane may be NaN.
     fn largest_lane<S: Simd>(simd: S, x: Self::Vector<S>) -> Self;
-    fn partial_load<S: Simd>(simd: S, from: &[Self]) -> Self::Vector<S>;
-    fn partial_store<S: Simd>(simd: S, to: &mut [Self], x: Self::Vector<S>);
     /// Exchanges each even lane with the next.
     fn swap_pairs<S: Simd>(simd: S, x: Self::Vector<S>) -> Self::Vector<S>;
 }
@@ -31,7 +29,7 @@ pub trait Real: Scalar<Real = Self> + num_traits::Float {
 macro_rules! real {
     ($type:ty, $vector:ident:
      $splat:ident $add:ident $mul:ident $sub:ident $div:ident $fma:ident $negate:ident $abs:ident $greater:ident
-     $select:ident $sum:ident $largest:ident $load:ident $store:ident $swap:ident) => {
+     $select:ident $sum:ident $largest:ident $swap:ident) => {
         impl Real for $type {
             type Vector<S: Simd> = S::$vector;
 
@@ -83,14 +81,6 @@ macro_rules! real {
                 simd.$largest(x)
             }
             #[inline(always)]
-            fn partial_load<S: Simd>(simd: S, from: &[Self]) -> S::$vector {
-                simd.$load(from)
-            }
-            #[inline(always)]
-            fn partial_store<S: Simd>(simd: S, to: &mut [Self], x: S::$vector) {
-                simd.$store(to, x)
-            }
-            #[inline(always)]
             fn swap_pairs<S: Simd>(simd: S, x: S::$vector) -> S::$vector {
                 cast(simd.$swap(cast(x)))
             }
@@ -98,8 +88,8 @@ macro_rules! real {
     };
 }
 real!(f32, f32s: splat_f32s add_f32s mul_f32s sub_f32s div_f32s mul_add_f32s neg_f32s abs_f32s
-    greater_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s partial_load_f32s partial_store_f32s
+    greater_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s
     swap_re_im_c32s);
 real!(f64, f64s: splat_f64s add_f64s mul_f64s sub_f64s div_f64s mul_add_f64s neg_f64s abs_f64s
-    greater_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s partial_load_f64s partial_store_f64s
+    greater_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s
     swap_re_im_c64s);

@@ -71,15 +71,21 @@ impl<'a> Run<'a> {
 
     #[inline(always)]
     pub fn note(&self, trace: Trace, threads: usize) {
-        self.trace.set(Trace(self.trace.get().0 | trace.0));
+        self.mark(trace);
         self.threads.set(self.threads.get().max(threads as u16));
+    }
+
+    /// The same for work on this thread alone.
+    #[inline(always)]
+    pub fn mark(&self, trace: Trace) {
+        self.trace.set(Trace(self.trace.get().0 | trace.0));
     }
 
     /// # Safety
     /// As the task's `run`.
     #[inline(always)]
     pub unsafe fn vectorized<Task: VectorTask>(&self, task: Task) -> Task::Output {
-        self.note(Trace::VECTOR, 1);
+        self.mark(Trace::VECTOR);
         // SAFETY: passed on.
         unsafe { self.target.level().run(task) }
     }
@@ -89,7 +95,7 @@ impl<'a> Run<'a> {
     pub fn kernel<K: Kernel>(&self, kernel: K) -> K::Output {
         let level = self.target.level();
         if level.has_kernels() {
-            self.note(Trace::VECTOR, 1);
+            self.mark(Trace::VECTOR);
         }
         level.run_kernel(kernel)
     }
@@ -103,11 +109,22 @@ impl<'a> Run<'a> {
         items: impl Iterator<Item = Item>,
         task: impl Fn(&Run, Item) + Sync,
     ) {
+        self.share_up_to::<{ pool::MAX_SHARES }, Item>(threads, items, task);
+    }
+
+    /// The same for at most `MAX` items, which wait on the stack.
+    #[inline]
+    pub fn share_up_to<const MAX: usize, Item: Send>(
+        &self,
+        threads: usize,
+        items: impl Iterator<Item = Item>,
+        task: impl Fn(&Run, Item) + Sync,
+    ) {
         if threads <= 1 {
             return items.for_each(|item| task(self, item));
         }
         // Only one task takes each lock, so none waits.
-        let mut slots = [const { Mutex::new(None) }; pool::MAX_SHARES];
+        let mut slots = [const { Mutex::new(None) }; MAX];
         let count = items.enumerate().map(|(at, item)| slots[at] = Mutex::new(Some(item))).count();
         self.tasks(threads.min(count).max(1), count, &|run, index| {
             slots[index]

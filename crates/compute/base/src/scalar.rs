@@ -81,6 +81,32 @@ pub trait Scalar: Pod + NumAssign + Neg<Output = Self> + Debug + Send + Sync {
         if above == below { scaled } else { scaled.times_real(quotient(below, above)) }
     }
 
+    /// As [`Self::over`], for a chain of steps that each wait for the last. The compiler cannot pair such
+    /// divisions, so this needs no call.
+    #[inline(always)]
+    fn over_soon(self, divisor: Self) -> Self {
+        #[cold]
+        #[inline(never)]
+        fn carefully<T: Scalar>(dividend: T, divisor: T) -> T {
+            dividend.over(divisor)
+        }
+        if !Self::IS_COMPLEX {
+            return if divisor.is_zero() { carefully(self, divisor) } else { self / divisor };
+        }
+        let (size, least) = (divisor.abs1(), Self::Real::min_positive_value().sqrt());
+        if size.is_nan() || size < least + least || size > least.recip() {
+            return carefully(self, divisor);
+        }
+        // The reciprocal does not wait for the dividend.
+        let (above, below) = match num_traits::Zero::is_zero(&divisor.im()) {
+            true => (Self::one(), divisor.re()),
+            false => {
+                (divisor.conj_if(true), divisor.re() * divisor.re() + divisor.im() * divisor.im())
+            }
+        };
+        self * above.times_real(below.recip())
+    }
+
     /// Division that does not square the divisor (Smith's method).
     #[inline(always)]
     fn over_in_range(self, divisor: Self) -> Self {

@@ -2,13 +2,15 @@
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use bytemuck::{Pod, cast_slice_mut};
 
 use crate::tuning::cache::{LINE_BYTES, WAY_BYTES};
 use crate::tuning::memory::{
-    HUGE_PAGE_BYTES, MAX_KEPT_FFT_BYTES, MAX_KEPT_WORKSPACE_BYTES, SMALL_BUFFER_BYTES,
+    HUGE_PAGE_BYTES, MAX_KEPT_FFT_BYTES, MAX_KEPT_WORKSPACE_BYTES, MAX_STACK_BYTES,
+    SMALL_BUFFER_BYTES,
 };
 
 /// The buffers that one thread may need at the same time.
@@ -24,6 +26,8 @@ pub enum Slot {
     Diagonal,
     /// The copy that a factorization's or a triangle's leaf works on.
     Leaf,
+    /// The padded vectors of a matrix-vector operation.
+    Vectors,
     /// The lines that a Fourier transform is working on.
     Lines,
     /// A spectrum between two passes of a transform.
@@ -37,7 +41,7 @@ impl Slot {
     #[inline(always)]
     fn max_kept_bytes(self) -> usize {
         match self {
-            Self::Workspace => MAX_KEPT_WORKSPACE_BYTES,
+            Self::Workspace | Self::Vectors => MAX_KEPT_WORKSPACE_BYTES,
             Self::Lines | Self::Spectrum => MAX_KEPT_FFT_BYTES,
             // The block sizes bound these, whatever the problem.
             _ => usize::MAX,
@@ -155,4 +159,36 @@ pub fn with<T, R>(slot: Slot, count: usize, work: impl FnOnce(*mut T) -> R) -> O
     assert!(lease.canary().is_none_or(|place| unsafe { place.read() } == CANARY), "buffer overrun");
     lease.give_back();
     Some(result)
+}
+
+/// As [`with`], but on the stack if that suffices, since a short call would feel the look-up of its thread's
+/// buffer. The frame is large, so a recursive function must not inline this.
+#[inline(always)]
+pub fn with_nearest<T, R>(slot: Slot, count: usize, work: impl FnOnce(*mut T) -> R) -> Option<R> {
+    #[repr(align(64))]
+    struct Stack(MaybeUninit<[u8; MAX_STACK_BYTES]>);
+    let (mut stack, mut lease) = (Stack(MaybeUninit::uninit()), None);
+    let start = match count.checked_mul(size_of::<T>())? {
+        ..=MAX_STACK_BYTES => stack.0.as_mut_ptr().cast(),
+        bytes => lease.insert(Lease::new(slot, bytes)?).buffer.start.as_ptr().cast(),
+    };
+    let result = work(start);
+    if let Some(lease) = lease {
+        lease.give_back();
+    }
+    Some(result)
+}
+
+/// The same, with a slice of zeros.
+#[inline(always)]
+pub fn with_zeros<T: Pod, R>(
+    slot: Slot,
+    count: usize,
+    work: impl FnOnce(&mut [T]) -> R,
+) -> Option<R> {
+    // SAFETY: the buffer holds the elements, and zeros are valid ones.
+    with_nearest(slot, count, |start: *mut T| unsafe {
+        start.write_bytes(0, count);
+        work(std::slice::from_raw_parts_mut(start, count))
+    })
 }

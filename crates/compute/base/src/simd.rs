@@ -2,14 +2,14 @@
 //!
 //! pulp's own dispatch probes the CPU, which would ignore the ISA cap.
 
-use pulp::Simd;
 use vitrum_service::Isa;
 
 use crate::Real;
+pub use crate::masks::Masks;
 pub use crate::wide::Wide;
 
 /// A pulp token, with what pulp does not say about it.
-pub trait Vectors: Simd {
+pub trait Vectors: Masks {
     /// Without the instruction, pulp would emulate a fused multiply-add slowly.
     const HAS_FMA: bool = true;
 
@@ -136,7 +136,7 @@ impl Level {
         !matches!(self.0, Isa::Avx | Isa::Sse41)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_kernel<K: Kernel>(self, kernel: K) -> K::Output {
         // SAFETY: the CPU has the level's features, and a kernel asks nothing of its caller.
         unsafe {
@@ -154,7 +154,7 @@ impl Level {
 
     /// # Safety
     /// As the task's `run`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run<Task: VectorTask>(self, task: Task) -> Task::Output {
         // SAFETY: the CPU has the level's features, and the caller answers for the task.
         unsafe {
@@ -163,12 +163,23 @@ impl Level {
                 Isa::Avx512Core => task.with_avx512(pulp::x86::V4::new_unchecked()),
                 #[cfg(target_arch = "x86_64")]
                 Isa::Avx2 => task.with_avx2(pulp::x86::V3::new_unchecked()),
+                #[cfg(target_arch = "aarch64")]
+                Isa::Neon => task.with_baseline(pulp::aarch64::Neon::new_unchecked()),
+                _ => self.run_on_older(task),
+            }
+        }
+    }
+
+    /// Out of line, so that the usual levels are told apart by a comparison, and not by a table of jumps.
+    #[inline(never)]
+    unsafe fn run_on_older<Task: VectorTask>(self, task: Task) -> Task::Output {
+        // SAFETY: as in `run`.
+        unsafe {
+            match self.0 {
                 #[cfg(target_arch = "x86_64")]
                 Isa::Avx => task.with_avx(pulp::Scalar256b),
                 #[cfg(target_arch = "x86_64")]
                 Isa::Sse41 => task.with_sse41(pulp::Scalar128b),
-                #[cfg(target_arch = "aarch64")]
-                Isa::Neon => task.with_baseline(pulp::aarch64::Neon::new_unchecked()),
                 _ => task.with_baseline(pulp::Scalar128b),
             }
         }

@@ -22,16 +22,23 @@ pub struct Target {
     threads: Option<usize>,
 }
 
+static CURRENT: Lazy<Target> = Lazy::new(|| {
+    let wide = get_cpu_isa_hints() != IsaHints::PreferYmm;
+    Target::best(|isa| isa_allowed(isa) && (wide || !isa.includes(Isa::Avx512Core)))
+});
+
 impl Target {
     /// The best target under the ISA cap and hints, which this freezes. Nothing else in the compute
     /// crates reads the hints.
     #[inline]
     pub fn current() -> &'static Self {
-        static CURRENT: Lazy<Target> = Lazy::new(|| {
-            let wide = get_cpu_isa_hints() != IsaHints::PreferYmm;
-            Target::best(|isa| isa_allowed(isa) && (wide || !isa.includes(Isa::Avx512Core)))
-        });
         &CURRENT
+    }
+
+    /// The same, if an earlier call has chosen it.
+    #[inline(always)]
+    pub fn if_chosen() -> Option<&'static Self> {
+        Lazy::get(&CURRENT)
     }
 
     /// The best target that this CPU has and `allowed` accepts.

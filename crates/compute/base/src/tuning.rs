@@ -46,6 +46,8 @@ pub mod memory {
     /// Larger buffers are multiples of this, which is whole pages of any usual size. In a huge page a
     /// packed block has no TLB misses, and spreads evenly over the L2 cache's sets. (x86-64's.)
     pub const HUGE_PAGE_BYTES: usize = 2 << 20;
+    /// A call takes this much from the stack, in place of its thread's buffer. (A bound.)
+    pub const MAX_STACK_BYTES: usize = 3 << 10;
     /// A larger workspace is freed after its call. This holds any block of reflectors. (A bound.)
     pub const MAX_KEPT_WORKSPACE_BYTES: usize = 2 << 20;
     /// A larger buffer for a Fourier transform is freed after its call. (A bound.)
@@ -179,14 +181,29 @@ pub mod level1 {
     pub const DOT_PIECE_BYTES: usize = 64 << 10;
     /// Their sums are kept on the stack. (A bound.)
     pub const MAX_DOT_PIECES: usize = 64;
-    /// The columns of a real rank update or symmetric product that share each load of `x`. (Zen 3, for
-    /// `dger` and `dsyr2` at sizes from 8 to 2048.)
+    /// The columns of a matrix-vector operation that share each load of a vector. (Zen 3, for `dger` and
+    /// `dsyr2` at sizes from 8 to 2048.)
     pub const FUSED_COLS: usize = 4;
+    /// Up to this many real elements, plain loops finish a matrix-vector operation before its copies would be
+    /// made. (Zen 5.)
+    pub const MAX_PLAIN_ELEMENTS: usize = 100;
+    /// From this many vectors on, a loop first moves up to a cache line's start. (Zen 5.)
+    pub const MIN_ALIGNED_VECTORS: usize = 32;
+    /// The rows of a triangle that one column is solved with at once. Beyond them, products share the work
+    /// among threads. (An estimate.)
+    pub const MAX_COLUMN_SOLVE_ROWS: usize = 768;
     /// The columns that share each pivot of a row exchange, and overlap their cache misses. (Not
     /// recorded.)
     pub const EXCHANGE_COLS: usize = 4;
     /// The exchanges between turns of the prefetch. (Not recorded.)
     pub const EXCHANGE_BATCH: usize = 8;
+
+    /// The parts of a matrix-vector product on this many bytes. Each must be worth a thread, and costs one
+    /// more vector to add. (Estimated for Zen 5.)
+    #[inline]
+    pub fn product_parts(bytes: usize) -> usize {
+        1 << ((bytes >> 16).max(1).ilog2() / 2).min(4)
+    }
 }
 
 /// The other matrix-matrix operations.
@@ -454,12 +471,14 @@ pub mod spectral {
     pub const MAX_UNBLOCKED_ROWS: usize = 160;
     /// The width of such a strip: four of the widest vectors. (A bound.)
     pub const STRIP_BYTES: usize = 256;
+    /// The most threads that share a reduction's pass. (A bound.)
+    pub const MAX_PASS_PARTS: usize = 64;
 
     /// The parts of a reduction's pass over this many real numbers. Each must be worth a thread, and costs
     /// one more vector to add. (Estimated for Skylake-SP.)
     #[inline]
     pub fn pass_parts(numbers: usize) -> usize {
-        1 << ((numbers / 8192).max(1).ilog2().div_ceil(2)).min(4)
+        (1 << (numbers / 8192).max(1).ilog2().div_ceil(2)).min(MAX_PASS_PARTS)
     }
 
     /// Whether values alone are found through a band, given the matrix's sides or their like for a triangle.

@@ -15,7 +15,7 @@ pub mod pack;
 mod pivots;
 mod routines;
 
-pub use gemm::{Gemm, Product, try_exact};
+pub use gemm::{Gemm, Product, try_exact, try_exact_gemv};
 pub use kernels::run_f32 as run_f32_tiles;
 pub use level3::{Element, Symmetry};
 pub use pivots::{BadPivot, Pivots, PivotsMut};

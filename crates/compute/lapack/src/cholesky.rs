@@ -5,11 +5,12 @@ use vitrum_base::{MatMut, MatRef, Run, Triangle, half};
 use vitrum_blas::leaf::cholesky::{pivot, try_factor};
 use vitrum_blas::{BadPivot, Blas, Symmetry, triangle_update, triangular_solve};
 
-use crate::Outcome;
+use crate::{Outcome, small};
 
 pub(crate) fn factor<T: Blas>(run: &Run, a: MatMut<T>, triangle: Triangle) -> Outcome {
     // The transpose is the conjugate of A, and its L is the transpose of U.
-    lower(run, a.transposed_if(triangle == Triangle::Upper))
+    let mut a = a.transposed_if(triangle == Triangle::Upper);
+    if small::try_cholesky(run, a.rb_mut()) { Ok(()) } else { lower(run, a) }
 }
 
 fn lower<T: Blas>(run: &Run, mut a: MatMut<T>) -> Outcome {

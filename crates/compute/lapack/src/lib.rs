@@ -27,7 +27,6 @@ mod range;
 mod reduction;
 mod schur;
 mod small;
-mod tiny;
 mod triangular;
 mod weights;
 

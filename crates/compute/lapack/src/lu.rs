@@ -8,14 +8,12 @@ use vitrum_blas::{
     BadPivot, Blas, Pivots, PivotsMut, gemm, inner_gemm, level1, subtract_part, triangular_solve,
 };
 
-use crate::{Outcome, small, tiny};
+use crate::{Outcome, small};
 
 pub(crate) fn factor<T: Blas>(run: &Run, mut a: MatMut<T>, mut pivots: PivotsMut) -> Outcome {
     let steps = a.rows().min(a.cols());
     assert!(pivots.rb().steps() == steps, "there must be one pivot for each step");
-    if tiny::try_factor(a.rb_mut(), pivots.rb_mut())
-        || small::try_factor(run, a.rb_mut(), pivots.rb_mut())
-    {
+    if small::try_lu(run, a.rb_mut(), pivots.rb_mut()) {
         return Ok(());
     }
     let [mut left, mut right] = a.split_cols(steps);
@@ -132,8 +130,15 @@ fn look_ahead<T: Blas>(run: &Run, a: MatMut<T>, width: usize, mut pivots: Pivots
     let ([mut next, rest], [mut pivots, _]) =
         (right.split_cols(next_width), later.split_at(next_width));
     let mut outcome = Ok(());
-    let mut factor_next = |run: &Run| {
+    // With so many threads the others would wait for that one, so they help it with its update.
+    let is_helped = threads > 2 && 2 * width * threads > rest.cols();
+    if is_helped {
         update(run, next.rb_mut());
+    }
+    let mut factor_next = |run: &Run| {
+        if !is_helped {
+            update(run, next.rb_mut());
+        }
         outcome = tall(run, next.rb_mut().part(width.., ..), pivots.rb_mut());
     };
     // There are parts to spare, so that the thread that looks ahead can take fewer.
@@ -150,10 +155,7 @@ pub(crate) fn solve<T: Blas>(
     mut b: MatMut<T>,
 ) {
     assert!(pivots.steps() == b.rows(), "there must be one pivot for each row");
-    if !transposed
-        && (tiny::try_solve(factors, pivots, b.rb_mut())
-            || small::try_solve(run, factors, pivots, b.rb_mut()))
-    {
+    if !transposed && small::try_solve(run, factors, pivots, b.rb_mut()) {
         return;
     }
     let (l, u) = (unit_lower(factors), factors.triangle(Triangle::Upper));

@@ -150,6 +150,17 @@ pub fn watch() -> Watch {
     }
 }
 
+/// The same, if it is known at once that the call needs no record.
+#[inline(always)]
+pub fn watch_without_record() -> Option<Watch> {
+    let receipt = match verbose::some_of_or_unread(CALLS | COLLECTED) {
+        0 => None,
+        COLLECTED => Some(receipt()?),
+        _ => return None,
+    };
+    Some(Watch { receipt, needs_record: false })
+}
+
 /// Tells the tap that this thread's call is refused. If the answer is true, the program's own library
 /// gets the call, and it is not vitrum's to report.
 pub fn refuse() -> bool {

@@ -17,7 +17,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 #[doc(hidden)]
 pub use affinity::{available_cpus, on_all_cpus};
 #[doc(hidden)]
-pub use cancellation::{deferring_cancellation, nap, uncancellable};
+pub use cancellation::{deferring_cancellation, is_cancellation_deferred, nap, uncancellable};
 #[doc(hidden)]
 pub use signals::with_signals_blocked;
 pub(crate) use signals::without_signals;
@@ -98,6 +98,12 @@ impl<T> Lazy<T> {
     /// Makes a value that `init` will compute, inside [`exclusive`].
     pub const fn new(init: fn() -> T) -> Self {
         Self { cell: OnceLock::new(), init }
+    }
+
+    /// The value, if it has been computed.
+    #[inline(always)]
+    pub fn get(this: &Self) -> Option<&T> {
+        this.cell.get()
     }
 
     #[cold]

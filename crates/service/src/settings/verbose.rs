@@ -160,6 +160,12 @@ pub(crate) fn some_of(these: u32) -> u32 {
     }
 }
 
+/// The same, with one more bit as long as the settings are unread, which this leaves them.
+#[inline(always)]
+pub(crate) fn some_of_or_unread(these: u32) -> u32 {
+    FLAGS.load(Relaxed) & (these | UNREAD)
+}
+
 /// For a tap that turns up after the settings were read.
 pub(crate) fn start_collecting() {
     if flags() & COLLECTED == 0 {

@@ -10,7 +10,7 @@ mod worker;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use vitrum_service::process;
 use worker::Worker;
@@ -47,7 +47,26 @@ impl Job<'_> {
 
 struct Pool {
     pid: u32,
-    workers: Mutex<Vec<Worker>>,
+    team: Mutex<Team>,
+}
+
+#[derive(Default)]
+struct Team {
+    workers: Vec<Worker>,
+    /// The most threads that a call has asked for, and how many could then run at once.
+    most_asked: usize,
+    cpus: usize,
+}
+
+impl Team {
+    /// More threads than processors would only take turns, and each call would wait for the last of them.
+    fn limit(&mut self, threads: usize) -> usize {
+        if threads > self.most_asked && process::memory_is_ample() {
+            (self.most_asked, self.cpus) =
+                (threads, process::uncancellable(process::available_cpus));
+        }
+        threads.min(self.cpus).max(1)
+    }
 }
 
 impl Pool {
@@ -60,14 +79,14 @@ impl Pool {
             if let Some(pool) = unsafe { current.as_ref() }.filter(|pool| pool.pid == pid) {
                 return pool;
             }
-            let new = Box::new(Self { pid, workers: Mutex::default() });
+            let new = Box::new(Self { pid, team: Mutex::default() });
             let _ = CURRENT.compare_exchange(current, Box::leak(new), AcqRel, Acquire);
         }
     }
 
     /// The workers, unless another call has them. This never waits.
-    fn take(&self) -> Option<MutexGuard<'_, Vec<Worker>>> {
-        self.workers.try_lock().ok()
+    fn take(&self) -> Option<MutexGuard<'_, Team>> {
+        self.team.try_lock().ok()
     }
 }
 
@@ -90,16 +109,26 @@ fn hire(workers: &mut Vec<Worker>, wanted: usize) {
     }
 }
 
+/// A function that does what [`run`] does.
+pub type Scheduler = fn(usize, usize, &(dyn Fn(usize) + Sync)) -> usize;
+
+/// Takes the pool's place once it is set, so that a benchmark can model more cores than it has.
+pub static SCHEDULER: OnceLock<Scheduler> = OnceLock::new();
+
 /// Runs `task(0..count)` on up to `threads` threads, and returns how many took part.
 pub fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) -> usize {
     let threads = threads.min(count);
+    if let Some(scheduler) = SCHEDULER.get().filter(|_| threads > 1) {
+        return scheduler(threads, count, task);
+    }
     let pool = (threads > 1).then(Pool::of_this_process);
-    let Some(mut workers) = pool.and_then(Pool::take) else {
+    let Some(mut held) = pool.and_then(Pool::take) else {
         (0..count).for_each(task);
         return 1;
     };
+    let (threads, workers) = (held.limit(threads), &mut held.workers);
     if workers.get(..threads - 1).is_none_or(|team| team.iter().any(Worker::has_retired)) {
-        hire(&mut workers, threads - 1);
+        hire(workers, threads - 1);
     }
     let helpers = workers.len().min(threads - 1);
     let job = Job {
@@ -122,7 +151,7 @@ pub fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) -> usize
         }
     }
     team().for_each(Worker::wait);
-    drop(workers);
+    drop(held);
 
     float_state::raise(job.float_flags.into_inner());
     assert!(!job.panicked.into_inner(), "a task panicked");

@@ -251,6 +251,7 @@ impl<T> MatMut<'_, T> {
 
 impl<'a, T: Scalar> MatMut<'a, T> {
     /// The real part of each element, which comes first in it.
+    #[inline(always)]
     pub fn real_parts(self) -> MatMut<'a, T::Real> {
         let Matrix { start, row_stride, col_stride } = self.0.matrix;
         let [row_stride, col_stride] =

@@ -93,8 +93,14 @@ impl<T: Scalar> RawVec<T> {
     /// As in BLAS, a negative stride starts at the far end of the array at `lowest`.
     #[inline(always)]
     pub fn new(lowest: *const T, len: usize, stride: isize) -> Self {
-        let behind = (len.saturating_sub(1) as isize).wrapping_mul(stride.min(0)).wrapping_neg();
-        Self { start: lowest.cast_mut().wrapping_offset(behind), len, stride, conj: false }
+        let mut start = lowest.cast_mut();
+        if stride < 0 {
+            crate::seldom();
+            start = start.wrapping_offset(
+                (len.saturating_sub(1) as isize).wrapping_mul(stride).wrapping_neg(),
+            );
+        }
+        Self { start, len, stride, conj: false }
     }
 
     #[inline(always)]

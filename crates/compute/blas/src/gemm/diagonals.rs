@@ -4,24 +4,31 @@ use std::ops::Range;
 
 use vitrum_base::Triangle;
 
-/// The elements whose row less their column is from `least` to `most`.
+/// The elements whose row less `slope` times their column is from `least` to `most`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Diagonals {
     least: isize,
     most: isize,
+    slope: isize,
 }
 
 /// Larger than any size, yet small enough that adding sizes to it cannot overflow.
 const FAR: isize = isize::MAX / 2;
 
 impl Diagonals {
-    pub const ALL: Self = Self { least: -FAR, most: FAR };
+    pub const ALL: Self = Self { least: -FAR, most: FAR, slope: 1 };
 
     pub fn of(triangle: Triangle) -> Self {
         match triangle {
             Triangle::Lower => Self { least: 0, ..Self::ALL },
             Triangle::Upper => Self { most: 0, ..Self::ALL },
         }
+    }
+
+    /// The same for a complex matrix that is taken as a real one with twice the rows. It cannot be transposed.
+    pub fn of_complex(triangle: Triangle) -> Self {
+        let real = Self::of(triangle);
+        Self { most: real.most + 1, slope: 2, ..real }
     }
 
     #[inline(always)]
@@ -35,14 +42,15 @@ impl Diagonals {
 
     #[inline(always)]
     pub fn transposed(self) -> Self {
-        Self { least: -self.most, most: -self.least }
+        debug_assert!(self.slope == 1);
+        Self { least: -self.most, most: -self.least, ..self }
     }
 
     /// The same elements, in the part that starts at one of them.
     #[inline(always)]
     pub fn from(self, row: usize, col: usize) -> Self {
-        let shift = col as isize - row as isize;
-        Self { least: self.least + shift, most: self.most + shift }
+        let shift = self.slope * col as isize - row as isize;
+        Self { least: self.least + shift, most: self.most + shift, ..self }
     }
 
     /// The rows, out of `m`, that have an element in some of `cols`.
@@ -60,7 +68,7 @@ impl Diagonals {
     /// From the first row of one column to the last of another.
     #[inline(always)]
     fn between(self, first_of: isize, last_of: isize, m: usize) -> Range<usize> {
-        let start = (first_of + self.least).clamp(0, m as isize);
-        start as usize..(last_of + self.most + 1).clamp(start, m as isize) as usize
+        let start = (self.slope * first_of + self.least).clamp(0, m as isize);
+        start as usize..(self.slope * last_of + self.most + 1).clamp(start, m as isize) as usize
     }
 }

@@ -41,7 +41,28 @@ pub unsafe fn try_exact<T: Real>(
     let Some(kernel) = shape.and_then(|it| vitrum_jit::exact_kernel(&it)) else { return false };
     // SAFETY: the caller vouches for the product, and a target has a unit only if the CPU does.
     unsafe { kernel(a, b, c, alpha, beta) };
-    run.note(Trace::EXACT, 1);
+    run.mark(Trace::EXACT);
+    true
+}
+
+/// The same for an A with contiguous columns, and contiguous vectors as B and C.
+///
+/// # Safety
+/// As [`try_exact`].
+#[inline(always)]
+pub unsafe fn try_exact_gemv<T: Real>(
+    run: &Run,
+    [m, k]: [usize; 2],
+    [alpha, beta]: [T; 2],
+    [a, x, y]: [*mut T; 3],
+    lda: usize,
+) -> bool {
+    let shape = shape(run.target, [m, 1, k], [alpha, beta], [lda, 1, 1], false)
+        .filter(|_| m > 1 && !alpha.is_zero());
+    let Some(kernel) = shape.and_then(|it| vitrum_jit::exact_kernel(&it)) else { return false };
+    // SAFETY: as in `try_exact`.
+    unsafe { kernel(a, x, y, alpha, beta) };
+    run.mark(Trace::EXACT.as_gemv());
     true
 }
 

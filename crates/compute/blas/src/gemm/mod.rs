@@ -17,7 +17,7 @@ mod small;
 mod tiling;
 
 pub(crate) use diagonals::Diagonals;
-pub use exact::try_exact;
+pub use exact::{try_exact, try_exact_gemv};
 pub use product::Product;
 use tiling::Tile;
 
@@ -75,7 +75,7 @@ pub(crate) unsafe fn run_filled<T: Real>(
     p: &Product<T>,
     fill: impl FnOnce(Panels<T>),
 ) -> Trace {
-    let is_small = p.m.max(p.n).max(p.k) <= small::MAX_SIZE;
+    let is_small = p.m.max(p.n).max(p.k) <= small::MAX_SIZE && p.kept.is_all();
     let tile = if is_small { Tile { rows: p.m, cols: p.n } } else { Tile::packed(target, p) };
     let (start, height, lanes) = (p.a.start, tile.rows, target.lanes::<T>());
     let panels = Panels { start, rows: p.m, cols: p.k, height, lanes };

@@ -75,7 +75,7 @@ unsafe fn oriented<T: Real>(target: &Target, p: Product<T>) -> Option<Trace> {
 #[inline(never)]
 unsafe fn copied<T: Real>(target: &Target, p: Product<T>) -> Option<Trace> {
     let pitch = target.vectors::<T>(p.m) * target.lanes::<T>();
-    scratch::with(Slot::Operands, pitch * p.k, |buffer| {
+    scratch::with_nearest(Slot::Operands, pitch * p.k, |buffer| {
         let (a, mut trace) = (Matrix::column_major(buffer, pitch), Trace::PACKED);
         // SAFETY: the buffer holds A.
         unsafe {

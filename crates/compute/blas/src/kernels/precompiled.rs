@@ -75,7 +75,7 @@ unsafe fn load<T: Real, S: Vectors, const PARTIAL: bool>(
     // SAFETY: the caller vouches for that many initialised elements.
     unsafe {
         if PARTIAL {
-            T::partial_load(simd, std::slice::from_raw_parts(from, live))
+            simd.load_where(!(u32::MAX << live), from)
         } else {
             from.cast::<T::Vector<S>>().read_unaligned()
         }

@@ -1,97 +1,162 @@
-//! Operations on each element, or pair of elements. The compiler vectorises them for each level.
+//! Operations on each element, or pair of elements.
 
-use vitrum_base::simd::{VectorTask, Vectors};
-use vitrum_base::{RawVec, Run, Scalar, VecMut, VecRef};
+use vitrum_base::{Run, Scalar, VecMut, VecRef};
 
-struct Each<F>(usize, F);
+use super::pairs::{Arithmetic, Step, each};
 
-impl<F: Fn(usize)> VectorTask for Each<F> {
-    type Output = ();
+/// Takes a step that only reads `x`.
+#[inline(always)]
+fn from<T: Scalar, P: Step<T>>(run: &Run, x: VecRef<T>, y: VecMut<T>, step: P) {
+    const { assert!(!P::WRITES_X) };
+    // SAFETY: the views have their elements.
+    unsafe { each(run, x.raw(), y.raw(), step) }
+}
+
+/// Takes a step on `y` alone.
+#[inline(always)]
+fn within<T: Scalar>(run: &Run, y: VecMut<T>, step: impl Step<T>) {
+    // SAFETY: the view has its elements, and is exclusive.
+    unsafe { each(run, y.raw(), y.raw(), step) }
+}
+
+/// Takes a step that changes both.
+#[inline(always)]
+fn between<T: Scalar>(run: &Run, x: VecMut<T>, y: VecMut<T>, step: impl Step<T>) {
+    // SAFETY: the views have their elements, and are exclusive.
+    unsafe { each(run, x.raw(), y.raw(), step) }
+}
+
+/// `y = x`, or its conjugate.
+#[derive(Clone, Copy)]
+struct Move(bool);
+
+impl<T: Scalar> Step<T> for Move {
+    const READS: [bool; 2] = [true, false];
 
     #[inline(always)]
-    unsafe fn run<S: Vectors>(self, _: S) {
-        for index in 0..self.0 {
-            self.1(index);
-        }
+    fn take<A: Arithmetic<T>>(self, on: A, [x, _]: [A::Value; 2]) -> [A::Value; 2] {
+        [x, on.conj_if(x, self.0)]
     }
 }
 
-/// Calls `step` with the addresses of each pair. Strides of zero see the pairs in order.
-///
-/// Each address is that of an element of its view, which is why the steps below are sound.
-#[inline(always)]
-fn zip<T: Scalar>(
-    run: &Run,
-    x: RawVec<T>,
-    y: RawVec<T>,
-    step: impl Fn(*mut T, *mut T) + Copy + Sync,
-) {
-    assert!(x.len == y.len, "the lengths differ");
-    if x.stride != 1 || y.stride != 1 {
-        return (0..y.len).for_each(|index| step(x.at(index), y.at(index)));
-    }
-    // Programs do pass overlapping vectors, which only one thread can take in order.
-    let apart = x.start.addr().abs_diff(y.start.addr());
-    let in_order = apart != 0 && apart < y.len * size_of::<T>();
-    let cycles = if in_order { 0 } else { y.len * size_of::<T>() / 16 };
-    let in_range = move |run: &Run, x: *mut T, y: *mut T, len| {
-        let pair = move |index| step(x.wrapping_add(index), y.wrapping_add(index));
-        // SAFETY: the task itself touches no memory.
-        unsafe { run.vectorized(Each(len, pair)) };
-    };
-    // `Run::divide` would build a closure even for one thread, and a short call would feel that.
-    match run.target.threads_for(cycles as u64) {
-        1 => in_range(run, x.start, y.start, y.len),
-        threads => run.divide_among(threads, y.len, 64, move |run, range| {
-            in_range(run, x.at(range.start), y.at(range.start), range.len());
-        }),
+/// `y = alpha x`, or with the conjugate of `x`.
+#[derive(Clone, Copy)]
+struct Scale<T>(T, bool);
+
+impl<T: Scalar> Step<T> for Scale<T> {
+    const READS: [bool; 2] = [true, false];
+
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, on: A, [x, _]: [A::Value; 2]) -> [A::Value; 2] {
+        [x, on.times(on.conj_if(x, self.1), self.0)]
     }
 }
 
-/// `y = f(x)`, where `y` is not read.
-#[inline(always)]
-fn map<T: Scalar>(run: &Run, x: VecRef<T>, y: VecMut<T>, f: impl Fn(T) -> T + Copy + Sync) {
-    let conj = x.raw().conj;
-    // SAFETY: see `zip`.
-    zip(run, x.raw(), y.raw(), move |x, y| unsafe { y.write(f(x.read().conj_if(conj))) });
+/// `y = alpha x`, part by part.
+#[derive(Clone, Copy)]
+struct ScaleReal<R>(R);
+
+impl<T: Scalar> Step<T> for ScaleReal<T::Real> {
+    const READS: [bool; 2] = [true, false];
+
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, on: A, [x, _]: [A::Value; 2]) -> [A::Value; 2] {
+        [x, on.times_real(x, self.0)]
+    }
 }
 
-/// `y = f(x, y)`
-#[inline(always)]
-fn combine<T: Scalar>(run: &Run, x: VecRef<T>, y: VecMut<T>, f: impl Fn(T, T) -> T + Copy + Sync) {
-    let conj = x.raw().conj;
-    // SAFETY: see `zip`.
-    zip(run, x.raw(), y.raw(), move |x, y| unsafe { *y = f(x.read().conj_if(conj), *y) });
+/// `y += alpha x`, or with the conjugate of `x`.
+#[derive(Clone, Copy)]
+struct Axpy<T>(T, bool);
+
+impl<T: Scalar> Step<T> for Axpy<T> {
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, on: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
+        [x, on.add(y, on.times(on.conj_if(x, self.1), self.0))]
+    }
 }
 
-/// `x = f(x)`
-#[inline(always)]
-fn update<T: Scalar>(run: &Run, x: VecMut<T>, f: impl Fn(T) -> T + Copy + Sync) {
-    // SAFETY: see `zip`.
-    zip(run, x.raw(), x.raw(), move |_, x| unsafe { *x = f(*x) });
+/// The same, with `y` scaled first.
+#[derive(Clone, Copy)]
+struct Axpby<T>(Axpy<T>, T);
+
+impl<T: Scalar> Step<T> for Axpby<T> {
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, on: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
+        self.0.take(on, [x, on.times(y, self.1)])
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Add;
+
+impl<T: Scalar> Step<T> for Add {
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, on: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
+        [x, on.add(y, x)]
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Clear;
+
+impl<T: Scalar> Step<T> for Clear {
+    const READS: [bool; 2] = [false; 2];
+
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, _: A, zeros: [A::Value; 2]) -> [A::Value; 2] {
+        zeros
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Swap;
+
+impl<T: Scalar> Step<T> for Swap {
+    const WRITES_X: bool = true;
+
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, _: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
+        [y, x]
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Rotate<R>([[R; 2]; 2]);
+
+impl<T: Scalar> Step<T> for Rotate<T::Real> {
+    const WRITES_X: bool = true;
+
+    #[inline(always)]
+    fn take<A: Arithmetic<T>>(self, on: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
+        let [[a, b], [c, d]] = self.0;
+        [
+            on.add(on.times_real(x, a), on.times_real(y, b)),
+            on.add(on.times_real(x, c), on.times_real(y, d)),
+        ]
+    }
 }
 
 /// `y = x`
+#[inline]
 pub fn copy<T: Scalar>(run: &Run, x: VecRef<T>, y: VecMut<T>) {
-    map(run, x, y, |x| x);
+    from(run, x, y, Move(x.raw().conj));
 }
 
 /// `x = conj(x)`
 #[doc(alias = "lacgv")]
 pub fn conjugate<T: Scalar>(run: &Run, x: VecMut<T>) {
     if T::IS_COMPLEX {
-        update(run, x, |x| x.conj_if(true));
+        within(run, x, Move(true));
     }
 }
 
 /// `x = alpha x`. As in the reference BLAS, zero does not clear a NaN.
 #[doc(alias = "scal")]
+#[inline]
 pub fn scale<T: Scalar>(run: &Run, alpha: T, x: VecMut<T>) {
     if !alpha.is_one() {
-        update(run, x, move |mut x| {
-            x *= alpha;
-            x
-        });
+        within(run, x, Scale(alpha, false));
     }
 }
 
@@ -99,15 +164,15 @@ pub fn scale<T: Scalar>(run: &Run, alpha: T, x: VecMut<T>) {
 #[inline]
 pub fn scale_or_clear<T: Scalar>(run: &Run, beta: T, y: VecMut<T>) {
     match beta.is_zero() {
-        // SAFETY: see `zip`.
-        true => zip(run, y.raw(), y.raw(), |_, y| unsafe { y.write(T::zero()) }),
+        true => within(run, y, Clear),
         false => scale(run, beta, y),
     }
 }
 
 /// `x = alpha x`, part by part.
+#[inline]
 pub fn scale_real<T: Scalar>(run: &Run, alpha: T::Real, x: VecMut<T>) {
-    update(run, x, move |x| x.times_real(alpha));
+    within(run, x, ScaleReal(alpha));
 }
 
 /// `x = x / divisor`
@@ -120,46 +185,46 @@ pub fn divide<T: Scalar>(run: &Run, mut x: VecMut<T>, divisor: T) {
 }
 
 /// Exchanges `x` and `y`.
+#[inline]
 pub fn swap<T: Scalar>(run: &Run, x: VecMut<T>, y: VecMut<T>) {
-    // SAFETY: see `zip`.
-    zip(run, x.raw(), y.raw(), |x, y| unsafe { (*x, *y) = (*y, *x) });
+    between(run, x, y, Swap);
+}
+
+/// `y += x`, where `x` is not conjugated. A complex factor of 1 would make NaN of an infinity.
+#[inline]
+pub(crate) fn add<T: Scalar>(run: &Run, x: VecRef<T>, y: VecMut<T>) {
+    from(run, x, y, Add);
 }
 
 /// `y = alpha x + y`, even for an alpha of zero.
 #[inline]
 pub fn axpy<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, y: VecMut<T>) {
-    combine(run, x, y, move |x, y| y + alpha * x);
+    from(run, x, y, Axpy(alpha, x.raw().conj));
 }
 
 /// `y = alpha x + beta y`, where a zero factor means that its vector is not read.
 #[inline(always)]
 pub fn axpby<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, beta: T, y: VecMut<T>) {
-    // Both are out of line, which keeps a caller small. One whose beta is always 1 skips the rest.
-    #[inline(never)]
-    fn adding<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, y: VecMut<T>) {
-        axpy(run, alpha, x, y);
-    }
+    // Out of line, which keeps a caller small. One whose beta is always 1 has no use for it.
     #[inline(never)]
     fn other<T: Scalar>(run: &Run, alpha: T, x: VecRef<T>, beta: T, y: VecMut<T>) {
         match (alpha.is_zero(), beta.is_zero()) {
             (true, _) => scale_or_clear(run, beta, y),
             (false, true) if alpha.is_one() => copy(run, x, y),
-            (false, true) => map(run, x, y, move |x| alpha * x),
-            (false, false) => combine(run, x, y, move |x, y| alpha * x + beta * y),
+            (false, true) => from(run, x, y, Scale(alpha, x.raw().conj)),
+            (false, false) => from(run, x, y, Axpby(Axpy(alpha, x.raw().conj), beta)),
         }
     }
-    match beta.is_one() && !alpha.is_zero() {
-        true => adding(run, alpha, x, y),
+    match beta.is_one() {
+        true if alpha.is_zero() => {}
+        true => from(run, x, y, Axpy(alpha, x.raw().conj)),
         false => other(run, alpha, x, beta, y),
     }
 }
 
 /// Multiplies each pair `(x, y)` by a real 2x2 matrix, given row by row.
 #[doc(alias = "rot", alias = "rotm")]
+#[inline]
 pub fn rotate<T: Scalar>(run: &Run, x: VecMut<T>, y: VecMut<T>, by: [[T::Real; 2]; 2]) {
-    let mix = |[a, b]: [T::Real; 2], x: T, y: T| x.times_real(a) + y.times_real(b);
-    // SAFETY: see `zip`.
-    zip(run, x.raw(), y.raw(), move |x, y| unsafe {
-        (*x, *y) = (mix(by[0], *x, *y), mix(by[1], *x, *y));
-    });
+    between(run, x, y, Rotate(by));
 }

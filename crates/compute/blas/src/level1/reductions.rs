@@ -3,36 +3,31 @@
 //! Sums are ordered by index, never by address or thread, so their bits depend on neither.
 
 use bytemuck::cast_slice_mut;
-use num_traits::{Float, One, ToPrimitive};
+use num_traits::Float;
 use vitrum_base::lanes::{Lanes, Register};
 use vitrum_base::simd::{VectorTask, Vectors};
 use vitrum_base::tuning::level1::{DOT_PIECE_BYTES, MAX_DOT_PIECES};
-use vitrum_base::{MatMut, RawVec, Real, Run, Scalar, VecRef, blocks, real};
+use vitrum_base::{MatMut, RawVec, Real, Run, Scalar, VecRef, blocks};
 
 /// The sum of `x y`, each conjugated if it says so.
 #[inline(always)]
 pub fn dot<T: Scalar>(run: &Run, x: VecRef<T>, y: VecRef<T>) -> T {
-    try_usual_dot(run, x, y).unwrap_or_else(|| unusual_dot(run, x, y))
-}
-
-/// The same, if the vectors are contiguous and of moderate length. It cannot panic.
-#[inline(always)]
-pub fn try_usual_dot<T: Scalar>(run: &Run, x: VecRef<T>, y: VecRef<T>) -> Option<T> {
-    let (x, y) = (x.raw(), y.raw());
-    let is_one_piece = (8..2 * DOT_PIECE_BYTES / size_of::<T>()).contains(&x.len);
-    let suits = is_one_piece && x.len == y.len && x.stride == 1 && y.stride == 1;
-    // SAFETY: both are contiguous, and of one length.
-    suits.then(|| unsafe { run.vectorized(Dot::of(x, y)) })
-}
-
-/// For vectors that are strided, too short for a register, or long enough to share among threads.
-#[inline(never)]
-fn unusual_dot<T: Scalar>(run: &Run, x: VecRef<T>, y: VecRef<T>) -> T {
-    let len = x.len();
-    assert!(len == y.len(), "the lengths differ");
-    if x.raw().stride != 1 || y.raw().stride != 1 || len < 8 {
-        return (0..len).fold(T::zero(), |sum, index| sum + x.at(index) * y.at(index));
+    let (left, right) = (x.raw(), y.raw());
+    assert!(left.len == right.len, "the lengths differ");
+    if left.stride != 1 || right.stride != 1 || left.len < 4 {
+        (0..left.len).fold(T::zero(), |sum, index| sum + x.at(index) * y.at(index))
+    } else if left.len < 2 * DOT_PIECE_BYTES / size_of::<T>() {
+        // SAFETY: both are contiguous, and of one length.
+        unsafe { run.vectorized(Dot::of(left, right)) }
+    } else {
+        dot_in_pieces(run, x, y)
     }
+}
+
+/// For contiguous vectors that are long enough to share among threads.
+#[inline(never)]
+fn dot_in_pieces<T: Scalar>(run: &Run, x: VecRef<T>, y: VecRef<T>) -> T {
+    let len = x.len();
     // A power of two, so that the usual counts of threads get equal shares.
     let pieces = (len * size_of::<T>() / DOT_PIECE_BYTES).next_power_of_two().min(MAX_DOT_PIECES);
     let mut sums = [T::zero(); MAX_DOT_PIECES];
@@ -78,13 +73,30 @@ impl<T: Scalar> VectorTask for Dot<T> {
         unsafe {
             while index + CHAINS * lanes <= x.len {
                 for sums in &mut sums {
-                    dot_step(simd, x.start.add(index), y.start.add(index), sums);
+                    let (x, y) = (x.start.add(index), y.start.add(index));
+                    dot_step::<T, S>(simd, Lanes::<T, S>::load(x), Lanes::<T, S>::load(y), sums);
                     index += lanes;
                 }
             }
             while index + lanes <= x.len {
-                dot_step(simd, x.start.add(index), y.start.add(index), &mut sums[0]);
+                let (x, y) = (x.start.add(index), y.start.add(index));
+                dot_step::<T, S>(
+                    simd,
+                    Lanes::<T, S>::load(x),
+                    Lanes::<T, S>::load(y),
+                    &mut sums[0],
+                );
                 index += lanes;
+            }
+            if index < x.len {
+                let (lanes, mask) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::first(x.len - index));
+                let (x, y) = (x.start.add(index), y.start.add(index));
+                dot_step::<T, S>(
+                    simd,
+                    lanes.load_where(mask, x),
+                    lanes.load_where(mask, y),
+                    &mut sums[1],
+                );
             }
         }
         let mut totals = [T::zero(); 2];
@@ -103,29 +115,22 @@ impl<T: Scalar> VectorTask for Dot<T> {
         }
         let [like, unlike] = totals;
         let signed = |negative: bool, part: T::Real| if negative { -part } else { part };
-        let mut sum = if T::IS_COMPLEX {
+        if T::IS_COMPLEX {
             let re = like.re() + signed(x.conj == y.conj, like.im());
             T::from_parts(re, signed(y.conj, unlike.re()) + signed(x.conj, unlike.im()))
         } else {
             like
-        };
-        for index in index..x.len {
-            // SAFETY: within the vectors.
-            sum += unsafe { x.get(index) * y.get(index) };
         }
-        sum
     }
 }
 
 #[inline(always)]
-unsafe fn dot_step<T: Scalar, S: Vectors>(
+fn dot_step<T: Scalar, S: Vectors>(
     simd: S,
-    x: *const T,
-    y: *const T,
+    x: Register<T, S>,
+    y: Register<T, S>,
     [like, unlike]: &mut [Register<T, S>; 2],
 ) {
-    // SAFETY: the caller vouches for a whole vector of each.
-    let (x, y) = unsafe { (Lanes::<T, S>::load(x), Lanes::<T, S>::load(y)) };
     *like = simd.multiply_add::<T::Real>(x, y, *like);
     if T::IS_COMPLEX {
         *unlike = simd.multiply_add::<T::Real>(x, T::Real::swap_pairs(simd, y), *unlike);
@@ -242,28 +247,9 @@ impl<T: Scalar> VectorTask for Find<T> {
     }
 }
 
-/// The Euclidean norm, with no overflow unless the result itself overflows.
-#[doc(alias = "nrm2")]
-pub fn norm<T: Scalar>(run: &Run, x: VecRef<T>) -> T::Real {
-    let largest_part =
-        |x: T| if T::IS_COMPLEX { greater(x.re().abs(), x.im().abs()) } else { x.abs1() };
-    let most = fold(run, x, largest_part, greater);
-    // Powers of two, so scaling is exact. Near 1 (within `near`), squares are far from both ends of
-    // the range.
-    let tiny = T::Real::min_positive_value();
-    let (far, near) = (tiny.sqrt().recip(), tiny.sqrt().sqrt().recip());
-    let scale = match most {
-        most if most > far * near => tiny,
-        most if most > near => far.recip(),
-        most if most < (far * near).recip() => tiny.recip(),
-        most if most < near.recip() => far,
-        _ => T::Real::one(),
-    };
-    // In single precision, small squares would be lost beside a large one.
-    let squared = move |part: T::Real| (part * scale).to_f64().map_or(f64::NAN, |it| it * it);
-    let square = move |x: T| squared(x.re()) + if T::IS_COMPLEX { squared(x.im()) } else { -0.0 };
-    let sum = fold(run, x, square, |sum, square| sum + square);
-    real::<T::Real>(sum.sqrt()).over(scale)
+/// The largest size of any real or imaginary part. NaN is passed over.
+pub(super) fn largest_part<T: Scalar>(run: &Run, x: VecRef<T>) -> T::Real {
+    fold(run, x, |x: T| greater(x.re().abs(), x.im().abs()), greater)
 }
 
 /// The sum of `x y`, with every product and sum in double precision.

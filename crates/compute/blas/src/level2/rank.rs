@@ -14,10 +14,7 @@ use crate::level1::axpy;
 /// `alpha`, `x` and `y`
 type Term<'a, T> = (T, VecRef<'a, T>, VecRef<'a, T>);
 
-/// Adds `alpha x y'` (a plain transpose) for each term to the stored part of A. With `hermitian`, A is
-/// a triangle whose diagonal ends up real.
-#[doc(alias = "ger", alias = "syr", alias = "her", alias = "syr2", alias = "her2")]
-pub fn rank_update<T: Scalar>(run: &Run, terms: &[Term<T>], a: StoredMut<T>, hermitian: bool) {
+pub(super) fn update<T: Scalar>(run: &Run, terms: &[Term<T>], a: StoredMut<T>, hermitian: bool) {
     terms.iter().for_each(|(_, x, y)| a.assert_size([x.len(), y.len()]));
     if terms.iter().all(|(alpha, ..)| alpha.is_zero()) {
         return;

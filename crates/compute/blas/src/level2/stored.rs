@@ -42,16 +42,19 @@ impl<T: Scalar> StoredRef<'_, T> {
 
     /// The conjugate if `wanted`.
     #[must_use]
+    #[inline(always)]
     pub fn conj_if(self, wanted: bool) -> Self {
         Self { view: self.view.conj_if(wanted), ..self }
     }
 }
 
 impl<T: Scalar, B> Stored<T, B> {
+    #[inline(always)]
     fn by_columns(view: RawMat<T>, [below, above]: [usize; 2]) -> Self {
         Self { view, below, above, packed: false, transposed: false, borrow: PhantomData }
     }
 
+    #[inline(always)]
     fn new(a: Mat<T, B>, [below, above]: [usize; 2]) -> Self {
         match a.prefers_rows() {
             true => Self::by_columns(a.raw().transposed(), [above, below]).transposed_if(true),
@@ -60,12 +63,14 @@ impl<T: Scalar, B> Stored<T, B> {
     }
 
     /// Every element.
+    #[inline(always)]
     pub fn dense(a: Mat<T, B>) -> Self {
         let diagonals = [a.rows(), a.cols()];
         Self::new(a, diagonals)
     }
 
     /// One triangle of a square matrix.
+    #[inline(always)]
     pub fn triangle(a: Mat<T, B>, triangle: Triangle) -> Self {
         assert!(a.rows() == a.cols(), "the matrix is not square");
         let diagonals = triangle.diagonals(a.rows());
@@ -83,6 +88,7 @@ impl<T: Scalar, B> Stored<T, B> {
 
     /// The transpose if `wanted`.
     #[must_use]
+    #[inline(always)]
     pub fn transposed_if(self, wanted: bool) -> Self {
         Self { transposed: self.transposed != wanted, ..self }
     }
@@ -99,14 +105,22 @@ impl<T: Scalar, B> Stored<T, B> {
     }
 
     /// For a triangle. One with only a diagonal counts as either.
+    #[inline(always)]
     pub(super) fn is_upper(&self) -> bool {
         self.below == 0
     }
 
-    /// For a triangle: whether it is all stored, with contiguous columns.
-    pub(super) fn is_contiguous_triangle(&self) -> bool {
-        self.below.max(self.above) + 1 >= self.view.rows
-            && self.view.matrix.has_contiguous_columns()
+    /// The stored elements are those whose row less their column is in this range.
+    #[inline(always)]
+    pub(super) fn diagonals(&self) -> Range<isize> {
+        -(self.above.min(self.view.cols) as isize)..self.below.min(self.view.rows) as isize + 1
+    }
+
+    /// The same for a triangle without its main diagonal.
+    #[inline(always)]
+    pub(super) fn other_diagonals(&self) -> Range<isize> {
+        let all = self.diagonals();
+        if self.is_upper() { all.start..0 } else { 1..all.end }
     }
 
     /// The stored rows of a column of the storage, and their elements.
@@ -128,6 +142,16 @@ impl<T: Scalar, B> Stored<T, B> {
         }
         let before = col * if self.is_upper() { col + 1 } else { 2 * self.view.rows - col - 1 } / 2;
         self.view.matrix.start.wrapping_add(before)
+    }
+
+    /// How far the next column's origin is from this one's, and how that changes with each column.
+    #[inline(always)]
+    pub(super) fn steps(&self, col: usize) -> [isize; 2] {
+        match self.packed {
+            false => [self.view.matrix.col_stride, 0],
+            true if self.is_upper() => [col as isize + 1, 1],
+            true => [self.view.rows as isize - col as isize - 1, -1],
+        }
     }
 
     /// For a triangle: a column as its diagonal element alone, and the other rows and elements.

@@ -9,16 +9,18 @@ use vitrum_base::lanes::Lanes;
 use vitrum_base::scratch::{self, Slot};
 use vitrum_base::simd::{VectorTask, Vectors};
 use vitrum_base::tuning::level3::{EXPANSION_STREAMS, MAX_COMPLEX_B_BYTES, MAX_UNIFORM_COMPLEX};
-use vitrum_base::{MatMut, MatRef, Matrix, RawMat, Real, Run, Scalar, Trace, blocks, even_block};
+use vitrum_base::{
+    Cuts, MatMut, MatRef, Matrix, RawMat, Real, Run, Scalar, Trace, Triangle, blocks, even_block,
+};
 
 use super::copy::scale;
 use super::real::sizes;
-use crate::gemm::run_filled;
-use crate::level2::{self, Stored};
+use crate::gemm::{Diagonals, run_filled};
+use crate::level2::{self, Level2, Stored};
 use crate::pack::Panels;
 use crate::{Product, pack};
 
-pub(crate) fn gemm<T: Scalar>(
+pub(crate) fn gemm<T: Level2>(
     run: &Run,
     alpha: T,
     a: MatRef<T>,
@@ -40,7 +42,7 @@ pub(crate) fn gemm<T: Scalar>(
         return scale(run, beta, c);
     }
     if n.min(m) == 1 && !is_tiny || !c.raw().matrix.has_contiguous_columns() {
-        return by_columns(run, alpha, a, b, beta, c);
+        return by_columns(run, alpha, [a, b], beta, c, Diagonals::ALL);
     }
     let real_beta = if beta.im().is_zero() {
         beta.re()
@@ -53,18 +55,51 @@ pub(crate) fn gemm<T: Scalar>(
     // Each thread expands its own rows of A, so rows are the better axis to share.
     if c.rows() * 2 >= c.cols() {
         c.transposed().divide_cols(run, lanes, cycles, |run, rows, c| {
-            part(run, alpha, a.part(rows, ..), b, real_beta, c.transposed());
+            part(run, alpha, a.part(rows, ..), b, real_beta, c.transposed(), Diagonals::ALL);
         });
     } else {
         c.divide_cols(run, 6, cycles, |run, cols, c| {
-            part(run, alpha, a, b.part(.., cols), real_beta, c);
+            part(run, alpha, a, b.part(.., cols), real_beta, c, Diagonals::ALL);
         });
     }
 }
 
-fn by_columns<T: Scalar>(run: &Run, alpha: T, a: MatRef<T>, b: MatRef<T>, beta: T, c: MatMut<T>) {
-    for (b, c) in b.columns().zip(c.columns()) {
-        level2::general(run, alpha, Stored::dense(a), b, beta, c);
+/// The same on one triangle of a C that has contiguous columns. The product must not be zero.
+pub(super) fn gemm_on_triangle<T: Level2>(
+    run: &Run,
+    alpha: T,
+    [a, b]: [MatRef<T>; 2],
+    beta: T::Real,
+    (c, triangle): (MatMut<T>, Triangle),
+) {
+    if const { !T::IS_COMPLEX } {
+        unreachable!("a real product has its own path");
+    }
+    let ([n, _, k], lanes) = (sizes(a, b, c.rb()), run.target.lanes::<T::Real>());
+    assert!(c.raw().matrix.has_contiguous_columns(), "C does not suit");
+    let threads = run.target.threads_for(((n * n).saturating_mul(k) / lanes) as u64);
+    // Bands of rows differ in length, so there are some to spare.
+    let bands = Cuts::at_most(if threads == 1 { 1 } else { 4 * threads }, n, 2 * lanes);
+    c.transposed().share_cols(run, threads, bands, None, |run, rows, c| {
+        let cols = if triangle == Triangle::Lower { 0..rows.end } else { rows.start..n };
+        let kept = Diagonals::of_complex(triangle).from(2 * rows.start, cols.start);
+        let (b, c) = (b.part(.., cols.clone()), c.transposed().part(.., cols));
+        part(run, alpha, a.part(rows, ..), b, beta, c, kept);
+    });
+}
+
+fn by_columns<T: Level2>(
+    run: &Run,
+    alpha: T,
+    [a, b]: [MatRef<T>; 2],
+    beta: T,
+    c: MatMut<T>,
+    kept: Diagonals,
+) {
+    for (col, (b, c)) in b.columns().zip(c.columns()).enumerate() {
+        let parts = kept.rows(col..col + 1, 2 * a.rows());
+        let rows = parts.start / 2..parts.end / 2;
+        level2::general(run, alpha, Stored::dense(a.part(rows.clone(), ..)), b, beta, c.part(rows));
     }
 }
 
@@ -78,11 +113,19 @@ fn as_real<T: Scalar>(matrix: Matrix<T>) -> Matrix<T::Real> {
 }
 
 /// One thread's part. The sizes must match, and C must have contiguous columns.
-fn part<T: Scalar>(run: &Run, alpha: T, a: MatRef<T>, b: MatRef<T>, beta: T::Real, c: MatMut<T>) {
+fn part<T: Level2>(
+    run: &Run,
+    alpha: T,
+    a: MatRef<T>,
+    b: MatRef<T>,
+    beta: T::Real,
+    c: MatMut<T>,
+    kept: Diagonals,
+) {
     // SAFETY: as `gemm` has checked.
-    if unsafe { expanded(run, alpha, [a.raw(), b.raw(), c.raw()], beta) }.is_none() {
+    if unsafe { expanded(run, alpha, [a.raw(), b.raw(), c.raw()], beta, kept) }.is_none() {
         run.note(Trace::PLAIN, 1);
-        by_columns(run, alpha, a, b, T::from_real(beta), c);
+        by_columns(run, alpha, [a, b], T::from_real(beta), c, kept);
     }
 }
 
@@ -92,6 +135,7 @@ unsafe fn expanded<T: Scalar>(
     alpha: T,
     [a, b, c]: [RawMat<T>; 3],
     beta: T::Real,
+    kept: Diagonals,
 ) -> Option<()> {
     let (target, lanes) = (run.target, run.target.lanes::<T>());
     // An expanded block takes half of the L2 cache.
@@ -129,7 +173,10 @@ unsafe fn expanded<T: Scalar>(
                     [real_alpha, if steps.start == 0 { beta } else { T::Real::one() }],
                     [expanded, block_b.matrix, c.matrix.from(rows.start, cols.start)].map(as_real),
                 );
-                run.note(run_filled(target, &product, expand), 1);
+                let kept = kept.from(2 * rows.start, cols.start);
+                if !kept.rows(0..product.n, product.m).is_empty() {
+                    run.mark(run_filled(target, &Product { kept, ..product }, expand));
+                }
             }
         }
     })

@@ -1,13 +1,14 @@
 //! From checked views to the real product.
 
-use vitrum_base::{MatMut, MatRef, Run, Scalar};
+use vitrum_base::{MatMut, MatRef, Run};
 
 use crate::gemm::{Diagonals, Gemm, Product};
+use crate::level2::Level2;
 
 /// A scalar whose real type has kernels.
-pub trait Element: Scalar<Real: Gemm> {}
+pub trait Element: Level2<Real: Gemm> {}
 
-impl<T: Scalar<Real: Gemm>> Element for T {}
+impl<T: Level2<Real: Gemm>> Element for T {}
 
 /// The sizes m, n and k of `C = A B`. It panics if they do not match.
 #[inline(always)]

@@ -1,15 +1,16 @@
 //! Products in which an input or the output is one triangle of a square matrix.
 //!
-//! The real product can itself keep to a triangle of C. Otherwise, halving leaves ordinary products
+//! A product can itself keep to a triangle of C. Otherwise, halving leaves ordinary products
 //! off the diagonal, and small diagonal blocks that go through a dense copy.
 
-use vitrum_base::scratch::{Lease, Slot};
+use num_traits::Zero;
+use vitrum_base::scratch::{self, Slot};
 use vitrum_base::tuning::level3::{MAX_SYMMETRIC_BLOCK, max_diagonal_block, max_whole_square};
-use vitrum_base::{MatMut, MatRef, Run, Scalar, Triangle, half};
+use vitrum_base::{MatMut, MatRef, Matrix, RawMat, Run, Scalar, Triangle, half};
 
 use super::copy::scale;
-use super::nested;
 use super::real::{self, Element, sizes};
+use super::{complex, nested};
 use crate::gemm::Diagonals;
 use crate::level1::axpby;
 
@@ -22,18 +23,13 @@ pub enum Symmetry {
     Hermitian,
 }
 
-/// Runs `work` on a dense `size` by `size` block. Without memory, only a 1 by 1 block can be had.
+/// Runs `work` on a dense `size` by `size` block. Without memory, only a small one can be had.
+#[inline(never)]
 fn with_block<T: Scalar>(size: usize, work: impl FnOnce(MatMut<T>)) -> Option<()> {
-    let (mut single, mut lease) = ([T::zero()], None);
-    let elements = match size {
-        1 => &mut single,
-        _ => lease.insert(Lease::new(Slot::Diagonal, size * size * size_of::<T>())?).slice(),
-    };
-    work(MatMut::dense(elements, size, size));
-    if let Some(lease) = lease {
-        lease.give_back();
-    }
-    Some(())
+    // SAFETY: the buffer holds the block, and `work` writes each element before it reads it.
+    scratch::with_nearest(Slot::Diagonal, size * size, |start: *mut T| unsafe {
+        work(RawMat::new(Matrix::column_major(start, size), size, size).as_mut());
+    })
 }
 
 pub(crate) fn multiply<T: Element>(
@@ -95,6 +91,26 @@ pub(crate) fn update<T: Element>(
     if !T::IS_COMPLEX && !c.raw().matrix.is_strided() && size > max_square {
         return nested::logged(run, "gemmt", [size, n, k], [alpha, beta], |run| {
             real::gemm_within(run, [alpha, beta], [a, b], c, Diagonals::of(triangle), false);
+        });
+    }
+    let is_plain = k > 0 && !alpha.is_zero() && beta.im().is_zero() && !c.raw().matrix.is_strided();
+    if T::IS_COMPLEX && is_plain && size > max_square {
+        return nested::logged(run, "gemmt", [size, n, k], [alpha, beta], |run| {
+            let (factors, mut c, triangle) = match c.raw().matrix.has_contiguous_columns() {
+                true => ([a, b], c, triangle),
+                false => ([b.transposed(), a.transposed()], c.transposed(), triangle.flipped()),
+            };
+            let make_real = |c: &mut MatMut<T>| {
+                (0..size).for_each(|at| c[(at, at)] = T::from_real(c[(at, at)].re()))
+            };
+            let is_hermitian = symmetry == Symmetry::Hermitian;
+            if is_hermitian && !beta.is_zero() {
+                make_real(&mut c);
+            }
+            complex::gemm_on_triangle(run, alpha, factors, beta.re(), (c.rb_mut(), triangle));
+            if is_hermitian {
+                make_real(&mut c);
+            }
         });
     }
     let through_copy = |mut dense: MatMut<T>| {

@@ -101,6 +101,7 @@ pub unsafe fn copy<T: Copy>(
 
 /// Fills the contiguous columns of `to` from a source whose columns are not contiguous.
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+#[inline]
 unsafe fn gather<T: Copy>(
     target: &Target,
     from: Matrix<T>,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use vitrum_base::lanes::Lanes;
 use vitrum_base::simd::{Kernel, Vectors};
-use vitrum_base::tuning::spectral::pass_parts;
+use vitrum_base::tuning::spectral::{MAX_PASS_PARTS, pass_parts};
 use vitrum_base::{MatMut, Run, Scalar, Workspace, WorkspaceSize};
 use vitrum_blas::Blas;
 
@@ -197,7 +197,7 @@ impl<T: Blas> Step<'_, T> {
             let sums = sums.split_off_mut(..own.len() * rows).expect("a sum for each part");
             Share { step: self, own, edge: &edge, columns, sums }
         });
-        run.share(parts.threads, shares, |run, share| run.kernel(share));
+        run.share_up_to::<MAX_PASS_PARTS, _>(parts.threads, shares, |run, share| run.kernel(share));
     }
 
     /// Leaves in `sum` the columns after `k + 1`, each times the conjugate of its element of the row.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use vitrum_base::lanes::Lanes;
 use vitrum_base::simd::{Kernel, Vectors};
-use vitrum_base::tuning::spectral::pass_parts;
+use vitrum_base::tuning::spectral::{MAX_PASS_PARTS, pass_parts};
 use vitrum_base::{MatMut, Run, Scalar, Workspace, WorkspaceSize, real};
 use vitrum_blas::Blas;
 
@@ -183,7 +183,7 @@ impl<T: Blas> Step<'_, T> {
             let (packed, sums) = packed.zip(sums).expect("the parts lie within the arrays");
             Share { step: self, own, parts: parts.count, packed, sums }
         });
-        run.share(parts.threads, shares, |run, share| run.kernel(share));
+        run.share_up_to::<MAX_PASS_PARTS, _>(parts.threads, shares, |run, share| run.kernel(share));
     }
 
     /// Does `cols`, which are in `packed` if that starts `skipped` elements into the triangle.

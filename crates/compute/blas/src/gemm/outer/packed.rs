@@ -59,7 +59,14 @@ pub(in crate::gemm) unsafe fn run_packed<T: Real>(
         args.b = p.b.at(0, cols.start);
         args.prefetch.restart_at(p.b.at(0, cols.end).addr());
         // SAFETY: passed on.
-        trace |= unsafe { band.run(target, &mut args, p.c.from(0, cols.start), cols.len()) };
+        unsafe {
+            if p.kept.whole_rows(cols.clone(), p.m).len() == p.m {
+                trace |= band.run(target, &mut args, p.c.from(0, cols.start), cols.len());
+            } else if !p.kept.rows(cols.clone(), p.m).is_empty() {
+                let edge = Edge { target, tile, packed_a: a.start, layout: BLayout::Columns };
+                trace |= edge.run(&p.cols(cols), &mut args);
+            }
+        }
     }
     trace
 }

@@ -1,15 +1,17 @@
-//! LU for the smallest square matrices, in registers. It rounds as the leaf does.
+//! The smallest square matrices, with every element in a register of its own. LU here takes complex ones too.
 #![allow(clippy::needless_range_loop, reason = "fixed index loops unroll into registers")]
 
 use std::array::from_fn;
 
 use num_traits::{Float, Zero};
-use vitrum_base::{MatMut, MatRef, Scalar};
+use vitrum_base::{MatMut, MatRef, Real, Scalar};
 use vitrum_blas::{Pivots, PivotsMut};
+
+use super::MAX_ROWS;
 
 /// False, with `a` unchanged, if it is too large or a pivot has no good reciprocal.
 #[inline]
-pub(crate) fn try_factor<T: Scalar>(a: MatMut<T>, pivots: PivotsMut) -> bool {
+pub(super) fn try_factor<T: Scalar>(a: MatMut<T>, pivots: PivotsMut) -> bool {
     match (a.rows(), a.cols()) {
         (2, 2) => factor::<T, 2>(a, pivots),
         (3, 3) => factor::<T, 3>(a, pivots),
@@ -29,10 +31,15 @@ fn read<T: Scalar, const N: usize>(a: MatRef<T>) -> [[T; N]; N] {
     rows
 }
 
+#[inline(never)]
 fn factor<T: Scalar, const N: usize>(mut a: MatMut<T>, mut pivots: PivotsMut) -> bool {
     let mut rows = read::<T, N>(a.rb());
     // Comparing NaN would raise a flag, so that is left to the general code.
-    if rows.as_flattened().iter().fold(false, |any, it| any | it.re().is_nan() | it.im().is_nan()) {
+    let mut has_nan = false;
+    for element in rows.as_flattened() {
+        has_nan |= element.re().is_nan() | element.im().is_nan();
+    }
+    if has_nan {
         return false;
     }
     // A loop this large would not be unrolled.
@@ -82,16 +89,17 @@ fn step<T: Scalar, const N: usize, const STEP: usize>(
 
 /// False, with `b` unchanged, if either is too large.
 #[inline]
-pub(crate) fn try_solve<T: Scalar>(factors: MatRef<T>, pivots: Pivots, b: MatMut<T>) -> bool {
+pub(super) fn try_solve<T: Scalar>(factors: MatRef<T>, pivots: Pivots, b: MatMut<T>) -> bool {
     match (factors.rows(), b.cols()) {
-        (2, ..=4) => solve::<T, 2>(factors, pivots, b),
-        (3, ..=4) => solve::<T, 3>(factors, pivots, b),
-        (4, ..=4) => solve::<T, 4>(factors, pivots, b),
+        (2, ..=MAX_ROWS) => solve::<T, 2>(factors, pivots, b),
+        (3, ..=MAX_ROWS) => solve::<T, 3>(factors, pivots, b),
+        (4, ..=MAX_ROWS) => solve::<T, 4>(factors, pivots, b),
         _ => return false,
     }
     true
 }
 
+#[inline(never)]
 fn solve<T: Scalar, const N: usize>(factors: MatRef<T>, pivots: Pivots, b: MatMut<T>) {
     let rows = read::<T, N>(factors);
     let mut order: [usize; N] = from_fn(|row| row);
@@ -104,8 +112,42 @@ fn solve<T: Scalar, const N: usize>(factors: MatRef<T>, pivots: Pivots, b: MatMu
         }
         for row in (0..N).rev() {
             let sum = (row + 1..N).rev().fold(x[row], |sum, col| sum - rows[row][col] * x[col]);
-            x[row] = sum.over(rows[row][row]);
+            x[row] = if T::IS_COMPLEX {
+                sum.over(rows[row][row])
+            } else {
+                sum.over_soon(rows[row][row])
+            };
         }
         b.rb_mut().copy_from(&x);
     }
+}
+
+/// The root of a reduced diagonal element and its reciprocal, if the element is finite and well above zero.
+#[inline(always)]
+pub(super) fn root<R: Real>(square: R) -> Option<[R; 2]> {
+    // The compiler may take the root before the test. With this added, any size has a root with a reciprocal,
+    // and no square that passes is changed.
+    let least = R::min_positive_value();
+    let root = (square.abs() + least).sqrt();
+    let is_usable = square.is_finite() && square > least / (R::epsilon() * R::epsilon());
+    is_usable.then(|| [root, root.recip()])
+}
+
+/// Factors the lower triangle. False, with `a` unchanged, unless it is positive definite.
+#[inline(never)]
+pub(super) fn try_cholesky<R: Real, const N: usize>(a: MatMut<R>) -> bool {
+    let (mut a, mut l) = (a.part(..N, ..N), [[R::zero(); N]; N]);
+    for col in 0..N {
+        for row in 0..N {
+            if row >= col {
+                l[col][row] = (0..col).fold(a[(row, col)], |sum, at| sum - l[at][row] * l[at][col]);
+            }
+        }
+        let Some([root, reciprocal]) = root(l[col][col]) else { return false };
+        l[col] = from_fn(|row| if row > col { l[col][row] * reciprocal } else { root });
+    }
+    for col in 0..N {
+        (0..N).filter(|&row| row >= col).for_each(|row| a[(row, col)] = l[col][row]);
+    }
+    true
 }
