@@ -17,7 +17,7 @@ def draw(path: Path) -> Figure:
         for group, shape, count, ratio, _ in csv.reader(file):
             ratios[group][int(count)][shape].append(float(ratio))
     counts = sorted({threads for group in ratios.values() for threads in group})
-    figure = Figure(figsize=(7.5, 3.4), layout="constrained")
+    figure = Figure(figsize=(7.5, 1 + 0.36 * len(ratios)), layout="constrained")
     axes = figure.subplots()
     for place, threads in enumerate(counts):
         points = [
@@ -29,7 +29,7 @@ def draw(path: Path) -> Figure:
         axes.scatter([x for x, _ in points], [y for _, y in points], s=22, alpha=0.7, label=label)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_xscale("log")
-    ticks = [0.5, 0.8, 1, 1.25, 1.5, 2, 3]
+    ticks = [0.5, 0.8, 1, 1.25, 1.5, 2, 3, 5]
     axes.set_xticks(ticks, [str(tick) for tick in ticks])
     axes.minorticks_off()
     axes.set_yticks(range(len(ratios)), list(ratios))

@@ -74,6 +74,15 @@ def shapes(draw: random.Random) -> Iterator[Shape]:
                 side,
                 side,
             )
+    for routine in "daxpy", "dscal", "dnrm2":
+        for few, many in [(4, 300), (300, 100000)]:
+            yield "vector", routine, "NN", size(few, many), 1, 1
+    for routine in "dsymv", "dtrmv", "dtrsv":
+        for few, many in [(8, 100), (100, 1200)]:
+            yield "vector", routine, "NN", size(few, many), 1, 1
+    for few, many in [(16, 200), (200, 700)]:
+        yield "fftw", "dfft", "NN", size(few, many) * size(few // 4, many // 4), 1, 1
+        yield "fftw", "zfft2", "NN", size(few, many), size(few, many), 1
 
 
 if __name__ == "__main__":

@@ -135,10 +135,3 @@ static int dgeqp3_holds(size_t i, size_t j) {
     if (j && fabs(C[j + j * m]) > fabs(C[(j - 1) * (m + 1)]) * (1 + 1e-6)) return 0;
     return close_to(dot(C + a * m, C + j * m, a + 1), dot(SAVED + (q.ints[a] - 1) * m, SAVED + (q.ints[j] - 1) * m, m));
 }
-
-static const struct Driver { const char *op, *symbol; void (*set_up)(void), (*run)(void); int (*holds)(size_t, size_t); } DRIVERS[] = {
-    {"dsyevd", "dsyevd_", symmetric, dsyevd, dsyevd_holds},  {"dsyevr", "dsyevr_", symmetric, dsyevr, dsyevr_holds},
-    {"zheevd", "zheevd_", hermitian, zheevd, zheevd_holds},  {"dgesdd", "dgesdd_", real, dgesdd, dgesdd_holds},
-    {"dgelsd", "dgelsd_", tall_system, dgelsd, dgelsd_holds}, {"dgeev", "dgeev_", real, dgeev, dgeev_holds},
-    {"dgesv", "dgesv_", tall_system, dgesv, solved},         {"dsysv", "dsysv_", symmetric_system, dsysv, solved},
-    {"dgetri", "dgetri_", factored, dgetri, dgetri_holds},   {"dgeqp3", "dgeqp3_", real, dgeqp3, dgeqp3_holds}};

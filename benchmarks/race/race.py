@@ -38,6 +38,12 @@ def flops(op: str, m: int, n: int, k: int) -> float:
         "dpotrf": m**3 / 3,
         "dgeqrf": 2 * n * n * (m - n / 3),
         "zfft": 5 * m * (m - 1).bit_length(),
+        "dfft": 5 * m * (m - 1).bit_length() / 2,
+        "zfft2": 5 * m * n * (m * n - 1).bit_length(),
+        "dscal": m,
+        "dtrmv": m * m,
+        "dtrsv": m * m,
+        "dsymv": 2 * m * m,
     }
     # Drivers get one nominal count, with vectors or without, so only their ratios mean anything.
     drivers = ["dsyevd", "dsyevr", "zheevd", "dgesdd", "dgelsd", "dgeev"]
