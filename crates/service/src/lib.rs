@@ -44,7 +44,9 @@ pub use settings::jit::{
     JitProfiling, set_jit_debug, set_jit_dump, set_jit_profiling_flags,
     set_jit_profiling_jitdumpdir,
 };
-pub use settings::threads::{get_num_threads, set_num_threads, unset_num_threads};
+pub use settings::threads::{
+    get_num_threads, set_local_num_threads, set_num_threads, unset_num_threads, with_num_threads,
+};
 pub use settings::verbose::{mkl_verbose, onednn_verbose, set_verbose};
-pub use status::{Error, Result, Status};
+pub use status::{Error, ErrorKind, Result, Status};
 pub use version::{Version, version};

@@ -34,10 +34,37 @@ impl fmt::Display for Status {
     }
 }
 
+/// The cause of an error, in finer terms than its [`Status`]. Pivots are counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The sizes of the operands do not suit one another, or the operation.
+    ShapeMismatch,
+    /// An operand holds NaN or an infinity.
+    NotFinite,
+    /// The matrix is singular, or does not have full rank.
+    Singular {
+        /// The first pivot that is zero.
+        pivot: usize,
+    },
+    /// The matrix is not positive definite.
+    NotPositiveDefinite {
+        /// The first pivot that is not positive.
+        pivot: usize,
+    },
+    /// An iteration reached its bound.
+    NoConvergence,
+    /// An allocation failed.
+    OutOfMemory,
+    /// Only the status and the message say more.
+    Other,
+}
+
 /// A status, with a message that names the argument, its value and the rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     status: Status,
+    kind: ErrorKind,
     message: Cow<'static, str>,
 }
 
@@ -47,7 +74,19 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// Makes an error. A `&'static str` message allocates nothing.
     pub fn new(status: Status, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { status, message: message.into() }
+        let kind =
+            if status == Status::OutOfMemory { ErrorKind::OutOfMemory } else { ErrorKind::Other };
+        Self { status, kind, message: message.into() }
+    }
+
+    /// Makes an error with the status that goes with `kind`.
+    pub fn of_kind(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
+        let status = match kind {
+            ErrorKind::ShapeMismatch | ErrorKind::NotFinite => Status::InvalidArguments,
+            ErrorKind::OutOfMemory => Status::OutOfMemory,
+            _ => Status::RuntimeError,
+        };
+        Self { status, kind, message: message.into() }
     }
 
     /// Makes an error with [`Status::InvalidArguments`].
@@ -55,7 +94,12 @@ impl Error {
         Self::new(Status::InvalidArguments, message)
     }
 
-    /// The kind of failure.
+    /// The cause, to match on.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The status, as C would get it.
     pub fn status(&self) -> Status {
         self.status
     }

@@ -6,9 +6,17 @@ use vitrum_base::{RawMat, Run, Target};
 use vitrum_routines::{Cost, Element};
 use vitrum_service::log::{self, Timer, Value};
 
-use crate::{Error, Execution, Result, Scalar};
+use crate::{Error, ErrorKind, Execution, Result, Scalar};
 
 pub(crate) type Arg = (&'static str, Value<'static>);
+
+#[cold]
+pub(crate) fn wrong_size(name: &str, [m, n]: [usize; 2], [rows, cols]: [usize; 2]) -> Error {
+    Error::of_kind(
+        ErrorKind::ShapeMismatch,
+        format!("{name} is {m}x{n}, but must be {rows}x{cols}"),
+    )
+}
 
 /// A routine's standard name for real and for complex types, less the type's letter.
 #[derive(Clone, Copy)]
@@ -42,12 +50,17 @@ impl<T: Scalar> Routine<T> {
     }
 
     #[inline]
-    pub fn expect_size(self, name: &str, view: RawMat<T>, rows: usize, cols: usize) -> Result<()> {
+    pub fn expect_size<U>(
+        self,
+        name: &str,
+        view: RawMat<U>,
+        rows: usize,
+        cols: usize,
+    ) -> Result<()> {
         if (view.rows, view.cols) == (rows, cols) {
             return Ok(());
         }
-        let message = format!("{name} is {}x{}, but must be {rows}x{cols}", view.rows, view.cols);
-        Err(self.refuse(Error::invalid_arguments(message)))
+        Err(self.refuse(wrong_size(name, [view.rows, view.cols], [rows, cols])))
     }
 
     #[inline]
@@ -56,7 +69,7 @@ impl<T: Scalar> Routine<T> {
             return Ok(());
         }
         let message = format!("{name} has {length} elements, but must have {wanted}");
-        Err(self.refuse(Error::invalid_arguments(message)))
+        Err(self.refuse(Error::of_kind(ErrorKind::ShapeMismatch, message)))
     }
 
     /// `describe` is called only if the call is logged.

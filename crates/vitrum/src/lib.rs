@@ -15,11 +15,13 @@
 //!
 //! | For | Use |
 //! |---|---|
-//! | Matrices | [`MatRef`] and [`MatMut`], over slices or, with the feature `ndarray`, from its views |
+//! | Solves, inverses, least squares, eigenvalues and the SVD, in one line | [`linalg`] |
+//! | Matrices | [`MatRef`] and [`MatMut`] over slices or, with their features, those of `ndarray`, `nalgebra` and `faer`: see [`AsMat`] |
 //! | Products | [`gemm`], [`gemv`], [`gemmt`], [`hemm`], [`trmm`] |
 //! | Model layers: narrow types, batches, packed weights, fused operations | [`matmul`] |
-//! | Equations | [`Lu`], [`Cholesky`], [`Qr`], [`least_squares`], [`min_norm`], [`trsm`] |
-//! | Eigenvalues and singular values | [`eigh`], [`eigh_subset`], [`eigh_generalized`], [`svd`] |
+//! | Equations, in place | [`Lu`], [`Cholesky`], [`Ldl`], [`Qr`], [`least_squares`], [`min_norm`], [`trsm`] |
+//! | Eigenvalues and singular values, in place | [`eigh`], [`eigh_subset`], [`eigh_generalized`], [`eig`], [`schur`], [`svd`] |
+//! | Threads | [`with_num_threads`], [`set_local_num_threads`], [`set_num_threads`] |
 //! | Fourier transforms | [`fft`] |
 //! | Vectors | [`dot`], [`dot_conj`], [`norm`], [`axpy`], [`scale`] |
 //!
@@ -30,6 +32,8 @@ mod call;
 mod execution;
 mod factor;
 pub mod fft;
+mod interop;
+pub mod linalg;
 pub mod matmul;
 mod scalar;
 mod view;
@@ -41,18 +45,23 @@ pub use factor::{
     Cholesky, Ldl, Lu, Norm, Qr, eig, eigh, eigh_generalized, eigh_subset, least_squares, min_norm,
     schur, svd, sylvester,
 };
+pub use interop::{AsMat, AsMatMut, Element, Mat, OwnedMat};
 pub use num_complex::Complex;
 pub use scalar::Scalar;
 pub use view::{MatMut, MatRef, Triangle, Triangular};
 pub use vitrum_service::{
-    Error, FpmathMode, Isa, IsaHints, JitProfiling, Result, Status, Version, get_cpu_isa_hints,
-    get_default_fpmath_mode, get_effective_cpu_isa, get_num_threads, mkl_verbose, onednn_verbose,
-    set_cpu_isa_hints, set_default_fpmath_mode, set_jit_debug, set_jit_dump,
-    set_jit_profiling_flags, set_jit_profiling_jitdumpdir, set_max_cpu_isa, set_num_threads,
-    set_verbose, set_verbose_output, version,
+    Error, ErrorKind, FpmathMode, Isa, IsaHints, JitProfiling, Result, Status, Version,
+    get_cpu_isa_hints, get_default_fpmath_mode, get_effective_cpu_isa, get_num_threads,
+    mkl_verbose, onednn_verbose, set_cpu_isa_hints, set_default_fpmath_mode, set_jit_debug,
+    set_jit_dump, set_jit_profiling_flags, set_jit_profiling_jitdumpdir, set_local_num_threads,
+    set_max_cpu_isa, set_num_threads, set_verbose, set_verbose_output, version, with_num_threads,
 };
 
 // Packaging moves the README, and changes the manifest to say where.
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;
+
+#[cfg(all(doctest, feature = "ndarray", feature = "nalgebra", feature = "faer"))]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Guide;

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use vitrum::fft::Fft;
-use vitrum::{Complex, MatMut, MatRef, Triangle, gemm, hemm, trsm};
+use vitrum::{Complex, Mat, MatMut, MatRef, Triangle, gemm, hemm, trsm};
 use vitrum_testkit::{in_child, skipped_if_emulated};
 
 struct Counting;
@@ -81,6 +81,69 @@ fn other_warm_routines_allocate_nothing_either() {
             ALLOCATIONS.load(Relaxed) - before
         });
         assert!(cold > 0 && warm == 0, "{cold} and {warm}");
+    });
+}
+
+/// Everything in `linalg` that returns no matrix, on memory that is allocated beforehand.
+fn decompositions(n: usize) -> impl FnMut() -> vitrum::Result<()> {
+    use vitrum::linalg::*;
+    let (mut rng, mut a) = (fastrand::Rng::with_seed(1), Mat::zeros(n, n));
+    a.as_mut_slice().fill_with(|| rng.f64());
+    let mut deficient = a.clone();
+    deficient.as_mut_slice()[..n].fill(0.0);
+    (0..n).for_each(|at| a[(at, at)] += n as f64);
+    let (mut u, mut v, b, mut x) = (a.clone(), a.clone(), vec![1.0; n], vec![0.0; n]);
+    let (mut values, mut vectors) = (vec![Complex::ZERO; n], Mat::zeros(n, n));
+    let mut square = (lu(&a).unwrap(), cholesky(&a).unwrap(), ldl(&a).unwrap());
+    let mut orthogonal = (qr(&a).unwrap(), pivoted_qr(&a).unwrap());
+    move || {
+        solve_into(&a, &b, &mut x)?;
+        solve_positive_into(&a, &b, &mut x)?;
+        inverse_into(&a, &mut u)?;
+        det(&a).and(cond(&a))?;
+        assert_eq!([lstsq_into(&a, &b, &mut x)?, lstsq_into(&deficient, &b, &mut x)?], [n, n - 1]);
+        pinv_into(&a, &mut u)?;
+        eigh_into(&a, &mut x, &mut u)?;
+        eig_into(&a, &mut values, &mut vectors)?;
+        svd_into(&a, &mut u, &mut x, &mut v)?;
+        square.0.refactor(&a).and(square.1.refactor(&a)).and(square.2.refactor(&a))?;
+        square.0.solve_in_place(&mut x).and(square.2.inverse_into(&mut u))?;
+        square.1.reciprocal_condition()?;
+        orthogonal.0.refactor(&a).and(orthogonal.1.refactor(&a))?;
+        orthogonal.0.solve_into(&b, &mut x).and(orthogonal.1.solve_into(&b, &mut x))
+    }
+}
+
+/// The least of two rounds, since a product's shape that has become hot gets its own kernel once.
+fn allocations_when_warm(mut work: impl FnMut() -> vitrum::Result<()>) -> usize {
+    let round = |_| {
+        let before = ALLOCATIONS.load(Relaxed);
+        work().unwrap();
+        ALLOCATIONS.load(Relaxed) - before
+    };
+    (0..3).map(round).skip(1).min().unwrap()
+}
+
+#[test]
+fn small_decompositions_allocate_nothing_when_warm() {
+    in_child(&[("VITRUM_NUM_THREADS", "1")], || {
+        assert_eq!([3, 12, 60].map(decompositions).map(allocations_when_warm), [0; 3]);
+    });
+}
+
+#[test]
+fn large_decompositions_allocate_nothing_in_a_workspace() {
+    if skipped_if_emulated("large decompositions, for time") {
+        return;
+    }
+    in_child(&[("VITRUM_NUM_THREADS", "1")], || {
+        let (mut workspace, mut square) = (vitrum::linalg::Workspace::new(), decompositions(300));
+        // The copy of this matrix is larger than a thread keeps, too.
+        let (tall, mut values) = (Mat::<f64>::zeros(100_000, 3), [0.0; 3]);
+        let mut copy = || vitrum::linalg::singular_values_into(&tall, &mut values);
+        assert_eq!(allocations_when_warm(|| workspace.run(|| square().and(copy()))), 0);
+        assert!(workspace.bytes() > 4 << 20);
+        assert!(allocations_when_warm(copy) > 0, "the thread has not kept the workspace's memory");
     });
 }
 

@@ -5,6 +5,9 @@
 ///
 /// It declares a trait that those types have. Each `fn name(arguments) = path;` then becomes a public
 /// `name<T: Trait>`, which calls this crate's copy of `path::<T>`.
+///
+/// The complex types take more than half of the time, and most programs use neither. So without the
+/// feature `precompiled-complex` their functions are compiled only in a crate that calls them.
 #[macro_export]
 macro_rules! compile_once {
     ($(#[$doc:meta])* trait $trait:ident: $bound:path; $($functions:tt)*) => {
@@ -18,10 +21,10 @@ macro_rules! compile_once {
         pub struct Compiled;
 
         $crate::compile_once!(@export $trait $($functions)*);
-        $crate::compile_once!(@compile $trait f32, $($functions)*);
-        $crate::compile_once!(@compile $trait f64, $($functions)*);
-        $crate::compile_once!(@compile $trait $crate::Complex<f32>, $($functions)*);
-        $crate::compile_once!(@compile $trait $crate::Complex<f64>, $($functions)*);
+        $crate::compile_once!(@compile #[inline(never)] $trait f32, $($functions)*);
+        $crate::compile_once!(@compile #[inline(never)] $trait f64, $($functions)*);
+        $crate::compile_complex!($trait $crate::Complex<f32>, $($functions)*);
+        $crate::compile_complex!($trait $crate::Complex<f64>, $($functions)*);
     };
     (@export $trait:ident $($(#[$doc:meta])* $visibility:vis fn $name:ident
         ($($arg:ident: $type:ty),* $(,)?) $(-> $output:ty)? = $body:path;)*) => {
@@ -37,7 +40,7 @@ macro_rules! compile_once {
             }
         )*
     };
-    (@compile $trait:ident $scalar:ty, $($(#[$doc:meta])* $visibility:vis fn $name:ident
+    (@compile #[$inline:meta] $trait:ident $scalar:ty, $($(#[$doc:meta])* $visibility:vis fn $name:ident
         ($($arg:ident: $type:ty),* $(,)?) $(-> $output:ty)? = $body:path;)*) => {
         const _: () = {
             type T = $scalar;
@@ -46,7 +49,7 @@ macro_rules! compile_once {
             }
             impl Functions<T> for Compiled {
                 $(
-                    #[inline(never)]
+                    #[$inline]
                     fn $name($($arg: $type),*) $(-> $output)? {
                         $body($($arg),*)
                     }
@@ -54,4 +57,19 @@ macro_rules! compile_once {
             }
         };
     };
+}
+
+#[cfg(feature = "precompiled-complex")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! compile_complex {
+    ($($rest:tt)*) => { $crate::compile_once!(@compile #[inline(never)] $($rest)*); };
+}
+
+/// An `inline` function gets no code until it is called.
+#[cfg(not(feature = "precompiled-complex"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! compile_complex {
+    ($($rest:tt)*) => { $crate::compile_once!(@compile #[inline] $($rest)*); };
 }

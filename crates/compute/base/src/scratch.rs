@@ -34,6 +34,10 @@ pub enum Slot {
     Spectrum,
     /// A [`Workspace`](crate::Workspace) that the caller's memory was too small for.
     Workspace,
+    /// A second one, for a need that shows only while the first is in use.
+    Overflow,
+    /// The Rust API's copies of operands that an algorithm would overwrite.
+    Copies,
 }
 
 impl Slot {
@@ -41,7 +45,9 @@ impl Slot {
     #[inline(always)]
     fn max_kept_bytes(self) -> usize {
         match self {
-            Self::Workspace | Self::Vectors => MAX_KEPT_WORKSPACE_BYTES,
+            Self::Workspace | Self::Overflow | Self::Copies | Self::Vectors => {
+                MAX_KEPT_WORKSPACE_BYTES
+            }
             Self::Lines | Self::Spectrum => MAX_KEPT_FFT_BYTES,
             // The block sizes bound these, whatever the problem.
             _ => usize::MAX,
@@ -91,10 +97,53 @@ impl Drop for Buffer {
     }
 }
 
-const SLOTS: usize = Slot::Workspace as usize + 1;
+const SLOTS: usize = Slot::Copies as usize + 1;
 
 thread_local! {
     static BUFFERS: [Cell<Option<Buffer>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] };
+    /// Whether a [`Reserve`] is standing in for the thread's buffers.
+    static KEEPS_ALL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The slots whose size depends on the problem.
+const UNBOUNDED: [Slot; 5] =
+    [Slot::Lines, Slot::Spectrum, Slot::Workspace, Slot::Overflow, Slot::Copies];
+
+/// Buffers that a caller owns, and that are therefore kept at any size.
+#[derive(Default)]
+pub struct Reserve([Option<Buffer>; UNBOUNDED.len()]);
+
+// SAFETY: it owns its buffers, which are plain memory.
+unsafe impl Send for Reserve {}
+// SAFETY: a shared reference reaches only their sizes.
+unsafe impl Sync for Reserve {}
+
+impl Reserve {
+    /// Runs `work` with these buffers in place of the thread's own.
+    pub fn lend<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        struct Loan<'a>(&'a mut Reserve, bool);
+        impl Drop for Loan<'_> {
+            fn drop(&mut self) {
+                self.0.exchange();
+                KEEPS_ALL.set(self.1);
+            }
+        }
+        self.exchange();
+        let _loan = Loan(self, KEEPS_ALL.replace(true));
+        work()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.iter().flatten().map(|buffer| buffer.layout.size()).sum()
+    }
+
+    fn exchange(&mut self) {
+        _ = BUFFERS.try_with(|buffers| {
+            for (own, slot) in self.0.iter_mut().zip(UNBOUNDED) {
+                *own = buffers[slot as usize].replace(own.take());
+            }
+        });
+    }
 }
 
 /// The use of a slot's buffer.
@@ -140,7 +189,7 @@ impl Lease {
     #[inline(always)]
     pub fn give_back(self) {
         let Self { buffer, slot, bytes } = self;
-        if bytes <= slot.max_kept_bytes() {
+        if bytes <= slot.max_kept_bytes() || KEEPS_ALL.get() {
             _ = BUFFERS.try_with(|buffers| buffers[slot as usize].set(Some(buffer)));
         }
     }

@@ -63,8 +63,13 @@ impl<'a> Workspace<'a> {
     /// is short it gets this one all the same, so it must have a way to finish with less.
     #[inline]
     pub fn grown<R>(self, size: WorkspaceSize, work: impl FnOnce(Workspace) -> R) -> R {
+        self.grown_in(Slot::Workspace, size, work)
+    }
+
+    #[inline]
+    fn grown_in<R>(self, slot: Slot, size: WorkspaceSize, work: impl FnOnce(Workspace) -> R) -> R {
         let is_short = self.0.len() < size.0;
-        let mut own = is_short.then(|| Lease::new(Slot::Workspace, size.0)).flatten();
+        let mut own = is_short.then(|| Lease::new(slot, size.0)).flatten();
         let result = work(Workspace(own.as_mut().map_or(self.0, Lease::slice)));
         if let Some(own) = own {
             own.give_back();
@@ -76,7 +81,18 @@ impl<'a> Workspace<'a> {
     /// its arrays, and use [`Self::take`].
     #[inline]
     pub fn if_grown<R>(self, size: WorkspaceSize, work: impl FnOnce(Workspace) -> R) -> Option<R> {
-        self.grown(size, |grown| (grown.0.len() >= size.0).then(|| work(grown)))
+        self.if_grown_in(Slot::Workspace, size, work)
+    }
+
+    /// The same with another of the thread's buffers, for use while the usual one is taken.
+    #[inline]
+    pub fn if_grown_in<R>(
+        self,
+        slot: Slot,
+        size: WorkspaceSize,
+        work: impl FnOnce(Workspace) -> R,
+    ) -> Option<R> {
+        self.grown_in(slot, size, |grown| (grown.0.len() >= size.0).then(|| work(grown)))
     }
 
     /// Takes `len` elements that the size function has counted.

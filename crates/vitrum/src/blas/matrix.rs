@@ -138,7 +138,7 @@ fn triangular<T: Scalar>(
     a: Triangular<T>,
     b: MatMut<T>,
 ) -> Result<Execution> {
-    let (routine, inner) = (Routine::new(if solve { "trsm" } else { "trmm" }), a.inner());
+    let (routine, inner) = (Routine::<T>::new(if solve { "trsm" } else { "trmm" }), a.inner());
     let (m, n) = (inner.matrix.rows(), b.cols());
     routine.expect_size("a", inner.matrix.raw(), m, m)?;
     routine.expect_size("b", b.0.raw(), m, n)?;

@@ -1,13 +1,11 @@
 //! Cholesky's factorization.
 
-use vitrum_base::Triangle;
-use vitrum_lapack as lapack;
-
-use super::{blame, condition, info};
-use crate::call::Routine;
+use super::Method;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
 /// The factor `A = L L^H` of a Hermitian (or real symmetric) positive definite matrix.
+///
+/// This overwrites the matrix, and borrows it. [`linalg::Cholesky`](crate::linalg::Cholesky) owns its factors instead.
 ///
 /// ```
 /// use vitrum::{Cholesky, MatMut};
@@ -28,14 +26,9 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
     /// `InvalidArguments`, with `a` untouched, if it is not square. `RuntimeError`, naming the
     /// pivot, if it is not positive definite; `a` is then partly factored.
     pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
-        let (routine, mut factor) = (Routine::new("potrf"), a.into());
-        let (a, n) = (factor.0.raw(), factor.rows());
-        routine.expect_size("a", a, n, n)?;
-        let (outcome, _) = routine.run(
-            |run| lapack::cholesky(run, factor.0.rb_mut(), Triangle::Lower),
-            |outcome| [("n", n.into()), info(outcome)],
-        );
-        blame(outcome, "not positive: the matrix is not positive definite").map(|()| Self(factor))
+        let mut factor = a.into();
+        Method::Cholesky.side(factor.0.rb())?;
+        Method::Cholesky.factor(factor.0.rb_mut(), &mut []).map(|()| Self(factor))
     }
 
     /// Solves `A x = b` for each column of `b`, in place.
@@ -43,23 +36,13 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
     /// # Errors
     /// `InvalidArguments`, with `b` untouched, unless it has as many rows as the matrix.
     pub fn solve<'b>(&self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        let (routine, b, n) = (Routine::new("potrs"), b.into().0, self.0.rows());
-        let nrhs = b.cols();
-        routine.expect_size("b", b.raw(), n, nrhs)?;
-        let ((), execution) = routine.run(
-            |run| lapack::cholesky_solve(run, self.0.0.rb(), Triangle::Lower, b),
-            |()| [("n", n.into()), ("nrhs", nrhs.into())],
-        );
-        Ok(execution)
+        Method::Cholesky.solve(self.0.0.rb(), &[], b.into().0)
     }
 
     /// Replaces the factor by the lower triangle of the matrix's inverse.
     #[doc(alias = "potri")]
     pub fn invert(self) -> Execution {
-        let n = self.0.rows();
-        let invert =
-            |run: &vitrum_base::Run| lapack::cholesky_invert(run, self.0.0, Triangle::Lower);
-        Routine::<T>::new("potri").run(invert, |outcome| [("n", n.into()), info(outcome)]).1
+        Method::Cholesky.invert(self.0.0, &[], &mut [])
     }
 
     /// As [`Lu::reciprocal_condition`](crate::Lu::reciprocal_condition).
@@ -68,8 +51,7 @@ impl<'a, T: Scalar> Cholesky<'a, T> {
     /// `OutOfMemory` if there is no room for a column.
     #[doc(alias = "pocon")]
     pub fn reciprocal_condition(&self, norm: T::Real) -> Result<T::Real> {
-        let factors = lapack::Factors::Cholesky(self.0.0.rb(), Triangle::Lower);
-        condition(Routine::new("pocon"), factors, self.0.rows(), Some(norm))
+        Method::Cholesky.reciprocal_condition(self.0.0.rb(), &[], norm)
     }
 
     /// L on and below the diagonal. Above it is whatever the matrix held.

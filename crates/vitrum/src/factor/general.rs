@@ -57,14 +57,36 @@ fn decompose<T: Scalar>(
     values: &mut [Complex<T::Real>],
     vectors: Option<MatMut<T>>,
 ) -> Result<Execution> {
-    let (n, letter, vectors) =
-        (a.rows(), if vectors.is_some() { "V" } else { "N" }, vectors.map(|it| it.0));
+    let n = a.rows();
     routine.expect_size("a", a.0.raw(), n, n)?;
     routine.expect_length("values", values.len(), n)?;
-    vectors.iter().try_for_each(|it| routine.expect_size("vectors", it.raw(), n, n))?;
+    vectors.iter().try_for_each(|it| routine.expect_size("vectors", it.0.raw(), n, n))?;
     let mut parts = filled(T::Real::zero(), 2 * n)?;
     let (re, im) = parts.split_at_mut(n);
-    let lists = [VecMut::new(&mut *re), VecMut::new(&mut *im)];
+    let found = in_parts(routine, job, a, [re, im], vectors);
+    (0..n).for_each(|at| values[at] = Complex::new(re[at], im[at]));
+    found
+}
+
+/// As [`eig`], with the sizes checked already, and a list each for the real and the imaginary parts.
+pub(crate) fn eig_in_parts<T: Scalar>(
+    a: MatMut<T>,
+    parts: [&mut [T::Real]; 2],
+    vectors: Option<MatMut<T>>,
+) -> Result<Execution> {
+    in_parts(Routine::new("geev"), "jobvr", a, parts, vectors)
+}
+
+fn in_parts<T: Scalar>(
+    routine: Routine<T>,
+    job: &'static str,
+    a: MatMut<T>,
+    parts: [&mut [T::Real]; 2],
+    vectors: Option<MatMut<T>>,
+) -> Result<Execution> {
+    let (n, letter, vectors) =
+        (a.rows(), if vectors.is_some() { "V" } else { "N" }, vectors.map(|it| it.0));
+    let lists = parts.map(VecMut::new);
     let (found, execution) = routine.run(
         |run| {
             if job == "jobvs" {
@@ -84,7 +106,6 @@ fn decompose<T: Scalar>(
         },
         |found| [(job, letter.into()), ("n", n.into()), info(found)],
     );
-    (0..n).for_each(|at| values[at] = Complex::new(re[at], im[at]));
     found.map(|()| execution).map_err(explain)
 }
 
@@ -109,7 +130,7 @@ pub fn sylvester<'a, T: Scalar>(
     b: impl Into<MatRef<'a, T>>,
     c: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    let (routine, a, b, c) = (Routine::new("trsyl"), a.into().0, b.into().0, c.into().0);
+    let (routine, a, b, c) = (Routine::<T>::new("trsyl"), a.into().0, b.into().0, c.into().0);
     let (m, n) = (c.rows(), c.cols());
     routine.expect_size("a", a.raw(), m, m)?;
     routine.expect_size("b", b.raw(), n, n)?;

@@ -1,17 +1,12 @@
 //! Bunch and Kaufman's factorization.
 
-use vitrum_base::Triangle;
-use vitrum_blas::Symmetry;
-use vitrum_lapack::{self as lapack, Factors, Half, Work};
-
-use super::{blame, condition, filled, info};
-use crate::call::Routine;
+use super::{Method, filled};
 use crate::{Execution, MatMut, Result, Scalar};
-
-const HALF: Half = Half(Triangle::Lower, Symmetry::Hermitian);
 
 /// The factors `A = L D L^H` of a Hermitian (or real symmetric) matrix that need not be definite. They take half
 /// the work of [`Lu`](crate::Lu)'s.
+///
+/// This overwrites the matrix, and borrows it. [`linalg::Ldl`](crate::linalg::Ldl) owns its factors instead.
 ///
 /// ```
 /// use vitrum::{Ldl, MatMut};
@@ -35,23 +30,9 @@ impl<'a, T: Scalar> Ldl<'a, T> {
     /// # Errors
     /// As [`Lu::new`](crate::Lu::new).
     pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
-        let (routine, mut factors) = (Routine::by_type("sytrf", "hetrf"), a.into());
-        let n = factors.rows();
-        routine.expect_size("a", factors.0.raw(), n, n)?;
-        let mut pivots = filled(0i64, n)?;
-        let (outcome, _) = routine.run(
-            |run| {
-                lapack::ldl(
-                    run,
-                    factors.0.rb_mut(),
-                    HALF,
-                    pivots.as_mut_slice().into(),
-                    Work::default(),
-                )
-            },
-            |outcome| [("n", n.into()), info(outcome)],
-        );
-        blame(outcome, "zero: the matrix is singular").map(|()| Self { factors, pivots })
+        let mut factors = a.into();
+        let mut pivots = filled(0, Method::Ldl.side(factors.0.rb())?)?;
+        Method::Ldl.factor(factors.0.rb_mut(), &mut pivots).map(|()| Self { factors, pivots })
     }
 
     /// Solves `A x = b` for each column of `b`, in place.
@@ -59,12 +40,7 @@ impl<'a, T: Scalar> Ldl<'a, T> {
     /// # Errors
     /// `InvalidArguments`, with `b` untouched, unless it has as many rows as the matrix.
     pub fn solve<'b>(&self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        let (routine, b, n) = (Routine::by_type("sytrs", "hetrs"), b.into().0, self.pivots.len());
-        let (nrhs, pivots) = (b.cols(), self.pivots.as_slice().into());
-        routine.expect_size("b", b.raw(), n, nrhs)?;
-        let solve =
-            |run: &vitrum_base::Run| lapack::ldl_solve(run, self.factors.0.rb(), HALF, pivots, b);
-        Ok(routine.run(solve, |()| [("n", n.into()), ("nrhs", nrhs.into())]).1)
+        Method::Ldl.solve(self.factors.0.rb(), &self.pivots, b.into().0)
     }
 
     /// Replaces the factors by the lower triangle of the matrix's inverse.
@@ -72,13 +48,8 @@ impl<'a, T: Scalar> Ldl<'a, T> {
     /// # Errors
     /// As [`Lu::invert`](crate::Lu::invert).
     pub fn invert(self) -> Result<Execution> {
-        let (n, pivots) = (self.pivots.len(), self.pivots.as_slice().into());
-        let work = Work { scalars: &mut filled(T::zero(), n)?, reals: &mut [] };
-        let invert =
-            |run: &vitrum_base::Run| lapack::ldl_invert(run, self.factors.0, HALF, pivots, work);
-        Ok(Routine::<T>::by_type("sytri", "hetri")
-            .run(invert, |outcome| [("n", n.into()), info(outcome)])
-            .1)
+        let column = &mut filled(T::zero(), self.pivots.len())?;
+        Ok(Method::Ldl.invert(self.factors.0, &self.pivots, column))
     }
 
     /// As [`Lu::reciprocal_condition`](crate::Lu::reciprocal_condition).
@@ -86,7 +57,6 @@ impl<'a, T: Scalar> Ldl<'a, T> {
     /// # Errors
     /// `OutOfMemory` if there is no room for a column.
     pub fn reciprocal_condition(&self, norm: T::Real) -> Result<T::Real> {
-        let factors = Factors::Indefinite(self.factors.0.rb(), HALF, self.pivots.as_slice().into());
-        condition(Routine::by_type("sycon", "hecon"), factors, self.pivots.len(), Some(norm))
+        Method::Ldl.reciprocal_condition(self.factors.0.rb(), &self.pivots, norm)
     }
 }

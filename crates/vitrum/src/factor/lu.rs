@@ -1,12 +1,11 @@
 //! LU with partial pivoting.
 
-use vitrum_lapack::{self as lapack, Factors, Work};
-
-use super::{blame, condition, filled, info};
-use crate::call::Routine;
+use super::{Method, filled};
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
 /// The factors `P A = L U` of a square matrix.
+///
+/// This overwrites the matrix, and borrows it. [`linalg::Lu`](crate::linalg::Lu) owns its factors instead.
 ///
 /// ```
 /// use vitrum::{Lu, MatMut};
@@ -30,15 +29,9 @@ impl<'a, T: Scalar> Lu<'a, T> {
     /// `InvalidArguments`, with `a` untouched, if it is not square. `RuntimeError`, naming the
     /// pivot, if it is singular; `a` then holds its factors.
     pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
-        let (routine, mut factors) = (Routine::new("getrf"), a.into());
-        let (a, n) = (factors.0.raw(), factors.rows());
-        routine.expect_size("a", a, n, n)?;
-        let mut pivots = filled(0i64, n)?;
-        let (outcome, _) = routine.run(
-            |run| lapack::lu(run, factors.0.rb_mut(), pivots.as_mut_slice().into()),
-            |outcome| [("m", n.into()), ("n", n.into()), info(outcome)],
-        );
-        blame(outcome, "zero: the matrix is singular").map(|()| Self { factors, pivots })
+        let mut factors = a.into();
+        let mut pivots = filled(0, Method::Lu.side(factors.0.rb())?)?;
+        Method::Lu.factor(factors.0.rb_mut(), &mut pivots).map(|()| Self { factors, pivots })
     }
 
     /// Solves `A x = b` for each column of `b`, in place.
@@ -46,14 +39,7 @@ impl<'a, T: Scalar> Lu<'a, T> {
     /// # Errors
     /// `InvalidArguments`, with `b` untouched, unless it has as many rows as the matrix.
     pub fn solve<'b>(&self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        let (routine, b, n) = (Routine::new("getrs"), b.into().0, self.pivots.len());
-        let (nrhs, pivots) = (b.cols(), self.pivots.as_slice().into());
-        routine.expect_size("b", b.raw(), n, nrhs)?;
-        let ((), execution) = routine.run(
-            |run| lapack::lu_solve(run, self.factors.0.rb(), pivots, false, b),
-            |()| [("n", n.into()), ("nrhs", nrhs.into())],
-        );
-        Ok(execution)
+        Method::Lu.solve(self.factors.0.rb(), &self.pivots, b.into().0)
     }
 
     /// Replaces the factors by the matrix's inverse.
@@ -71,13 +57,8 @@ impl<'a, T: Scalar> Lu<'a, T> {
     /// `OutOfMemory`, with the factors kept, if there is no room for a column.
     #[doc(alias = "getri")]
     pub fn invert(self) -> Result<Execution> {
-        let (n, pivots) = (self.pivots.len(), self.pivots.as_slice().into());
-        let work = Work { scalars: &mut filled(T::zero(), n)?, reals: &mut [] };
-        let (_, execution) = Routine::<T>::new("getri").run(
-            |run| lapack::lu_invert(run, self.factors.0, pivots, work),
-            |outcome| [("n", n.into()), info(outcome)],
-        );
-        Ok(execution)
+        let column = &mut filled(T::zero(), self.pivots.len())?;
+        Ok(Method::Lu.invert(self.factors.0, &self.pivots, column))
     }
 
     /// Estimates one over the matrix's condition number, given the [`Norm::One`](crate::Norm::One) that it had
@@ -87,12 +68,7 @@ impl<'a, T: Scalar> Lu<'a, T> {
     /// `OutOfMemory` if there is no room for a column.
     #[doc(alias = "gecon")]
     pub fn reciprocal_condition(&self, norm: T::Real) -> Result<T::Real> {
-        condition(
-            Routine::new("gecon"),
-            Factors::Lu(self.factors.0.rb()),
-            self.pivots.len(),
-            Some(norm),
-        )
+        Method::Lu.reciprocal_condition(self.factors.0.rb(), &self.pivots, norm)
     }
 
     /// U on and above the diagonal, and L below it. L's diagonal is all ones.

@@ -4,20 +4,24 @@ mod cholesky;
 mod general;
 mod ldl;
 mod lu;
-mod qr;
+pub(crate) mod qr;
 mod spectral;
+mod square;
 
 pub use cholesky::Cholesky;
+pub(crate) use general::eig_in_parts;
 pub use general::{eig, schur, sylvester};
 pub use ldl::Ldl;
 pub use lu::Lu;
 pub use qr::{Qr, least_squares};
 pub use spectral::{eigh, eigh_generalized, eigh_subset, min_norm, svd};
+pub(crate) use square::Method;
 pub use vitrum_lapack::Norm;
 use vitrum_lapack::{BadPivot, Factors, Outcome, Shape};
 
 use crate::call::{Arg, Routine};
-use crate::{Error, Execution, MatMut, MatRef, Result, Scalar, Status, Triangular};
+use crate::linalg::workspace::with_scalars;
+use crate::{Error, ErrorKind, Execution, MatMut, MatRef, Result, Scalar, Status, Triangular};
 
 impl<T: Scalar> Triangular<'_, T> {
     /// Solves `A x = b` for each column of `b`, in place. A triangle needs no factoring first.
@@ -37,7 +41,7 @@ impl<T: Scalar> Triangular<'_, T> {
     /// `RuntimeError`, naming the pivot, if there is a zero on the diagonal.
     #[doc(alias = "trtrs")]
     pub fn solve<'b>(self, b: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        let (routine, a, b) = (Routine::new("trtrs"), self.inner(), b.into().0);
+        let (routine, a, b) = (Routine::<T>::new("trtrs"), self.inner(), b.into().0);
         let (n, nrhs) = (a.matrix.rows(), b.cols());
         routine.expect_size("a", a.matrix.raw(), n, n)?;
         routine.expect_size("b", b.raw(), n, nrhs)?;
@@ -47,7 +51,7 @@ impl<T: Scalar> Triangular<'_, T> {
             |run| vitrum_lapack::solve_triangular(run, a, b),
             |outcome| [uplo, diag, ("n", n.into()), ("nrhs", nrhs.into()), info(outcome)],
         );
-        blame(outcome, "zero: the matrix is singular").map(|()| execution)
+        outcome.map(|()| execution).map_err(singular)
     }
 
     /// As [`Lu::reciprocal_condition`]. A triangle's own norm is at hand.
@@ -56,7 +60,7 @@ impl<T: Scalar> Triangular<'_, T> {
     /// `InvalidArguments` if the matrix is not square, and `OutOfMemory` if there is no room for a column.
     #[doc(alias = "trcon")]
     pub fn reciprocal_condition(self) -> Result<T::Real> {
-        let (routine, a) = (Routine::new("trcon"), self.inner());
+        let (routine, a) = (Routine::<T>::new("trcon"), self.inner());
         routine.expect_size("a", a.matrix.raw(), a.matrix.rows(), a.matrix.rows())?;
         condition(routine, Factors::Triangular(a), a.matrix.rows(), None)
     }
@@ -89,22 +93,37 @@ fn condition<T: Scalar>(
     n: usize,
     norm: Option<T::Real>,
 ) -> Result<T::Real> {
-    let column = &mut filled(T::zero(), n)?;
-    let estimate = |run: &vitrum_base::Run| {
-        vitrum_lapack::reciprocal_condition(run, factors, Norm::One, norm, column)
-    };
-    Ok(routine.run(estimate, |_| [("norm", "1".into()), ("n", n.into())]).0)
+    with_scalars(n, |column| {
+        let estimate = |run: &vitrum_base::Run| {
+            vitrum_lapack::reciprocal_condition(run, factors, Norm::One, norm, column)
+        };
+        Ok(routine.run(estimate, |_| [("norm", "1".into()), ("n", n.into())]).0)
+    })
 }
 
 fn info(outcome: &Outcome) -> Arg {
     ("info", outcome.map_or_else(|BadPivot(index)| index + 1, |()| 0).into())
 }
 
-/// `fault` completes "pivot 3 is".
-fn blame(outcome: Outcome, fault: &str) -> Result<()> {
-    outcome.map_err(|BadPivot(index)| {
-        Error::new(Status::RuntimeError, format!("pivot {index} (counted from 0) is {fault}"))
-    })
+#[cold]
+fn singular(BadPivot(pivot): BadPivot) -> Error {
+    let message = format!("pivot {pivot} (counted from 0) is zero: the matrix is singular");
+    Error::of_kind(ErrorKind::Singular { pivot }, message)
+}
+
+#[cold]
+pub(crate) fn deficient(BadPivot(pivot): BadPivot) -> Error {
+    let message =
+        format!("pivot {pivot} (counted from 0) is zero: the matrix does not have full rank");
+    Error::of_kind(ErrorKind::Singular { pivot }, message)
+}
+
+#[cold]
+fn indefinite(BadPivot(pivot): BadPivot) -> Error {
+    let message = format!(
+        "pivot {pivot} (counted from 0) is not positive: the matrix is not positive definite"
+    );
+    Error::of_kind(ErrorKind::NotPositiveDefinite { pivot }, message)
 }
 
 fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {

@@ -1,14 +1,16 @@
 //! Householder QR, and least squares.
 
-use vitrum_base::{VecMut, VecRef, Workspace};
+use vitrum_base::{Run, VecMut, VecRef, Workspace};
 use vitrum_lapack::{self as lapack, Work};
 
 use super::spectral::explain;
-use super::{blame, filled, info};
+use super::{deficient, filled, info};
 use crate::call::Routine;
 use crate::{Execution, MatMut, MatRef, Result, Scalar};
 
 /// The factors `A = Q R` of any matrix. Q is square, and is kept as reflectors.
+///
+/// This overwrites the matrix, and borrows it. [`linalg::Qr`](crate::linalg::Qr) owns its factors instead.
 ///
 /// ```
 /// use vitrum::{MatMut, Qr};
@@ -34,12 +36,8 @@ impl<'a, T: Scalar> Qr<'a, T> {
     /// `OutOfMemory`, with `a` untouched, if there is no room for one scalar a column.
     pub fn new(a: impl Into<MatMut<'a, T>>) -> Result<Self> {
         let mut factors = a.into();
-        let (m, n) = (factors.rows(), factors.cols());
-        let mut tau = filled(T::zero(), m.min(n))?;
-        Routine::<T>::new("geqrf").run(
-            |run| lapack::qr(run, factors.0.rb_mut(), VecMut::new(&mut tau), Workspace::default()),
-            |()| [("m", m.into()), ("n", n.into())],
-        );
+        let mut tau = filled(T::zero(), factors.rows().min(factors.cols()))?;
+        factor(factors.view_mut(), &mut tau);
         Ok(Self { factors, tau })
     }
 
@@ -61,20 +59,8 @@ impl<'a, T: Scalar> Qr<'a, T> {
     pub fn pivoted(a: impl Into<MatMut<'a, T>>) -> Result<(Self, Vec<usize>)> {
         let mut factors = a.into();
         let (m, n) = (factors.rows(), factors.cols());
-        let (mut tau, mut order) = (filled(T::zero(), m.min(n))?, filled(0i64, n)?);
-        let (done, _) = Routine::<T>::new("geqp3").run(
-            |run| {
-                lapack::pivoted_qr(
-                    run,
-                    factors.0.rb_mut(),
-                    order.as_mut_slice().into(),
-                    &mut tau,
-                    Work::default(),
-                )
-            },
-            |_| [("m", m.into()), ("n", n.into())],
-        );
-        done.map_err(explain)?;
+        let (mut tau, mut order) = (filled(T::zero(), m.min(n))?, filled(0, n)?);
+        factor_with_pivots(factors.view_mut(), &mut tau, &mut order)?;
         Ok((Self { factors, tau }, order.into_iter().map(|col| col as usize - 1).collect()))
     }
 
@@ -83,7 +69,7 @@ impl<'a, T: Scalar> Qr<'a, T> {
     /// # Errors
     /// `InvalidArguments`, with `c` untouched, unless it has as many rows as the matrix.
     pub fn apply_q<'b>(&self, c: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        self.apply(false, c.into())
+        apply(self.factors.view(), &self.tau, false, c.into())
     }
 
     /// Computes `c = Q^H c`.
@@ -91,27 +77,56 @@ impl<'a, T: Scalar> Qr<'a, T> {
     /// # Errors
     /// As [`Self::apply_q`].
     pub fn apply_q_adjoint<'b>(&self, c: impl Into<MatMut<'b, T>>) -> Result<Execution> {
-        self.apply(true, c.into())
-    }
-
-    fn apply(&self, adjoint: bool, c: MatMut<T>) -> Result<Execution> {
-        let (routine, v) = (Routine::by_type("ormqr", "unmqr"), self.factors.0.rb());
-        let (m, n, k) = (v.rows(), c.cols(), self.tau.len());
-        routine.expect_size("c", c.0.raw(), m, n)?;
-        let trans = ("trans", if adjoint { "C" } else { "N" }.into());
-        let ((), execution) = routine.run(
-            |run| {
-                lapack::apply_q(run, v, VecRef::new(&self.tau), adjoint, c.0, Workspace::default())
-            },
-            |()| [trans, ("m", m.into()), ("n", n.into()), ("k", k.into())],
-        );
-        Ok(execution)
+        apply(self.factors.view(), &self.tau, true, c.into())
     }
 
     /// R on and above the diagonal, and the reflectors below it.
     pub fn factors(&self) -> MatRef<'_, T> {
         self.factors.view()
     }
+}
+
+pub(crate) fn factor<T: Scalar>(a: MatMut<T>, tau: &mut [T]) {
+    let (m, n) = (a.rows(), a.cols());
+    let factor = |run: &Run| lapack::qr(run, a.0, VecMut::new(tau), Workspace::default());
+    Routine::<T>::new("geqrf").run(factor, |()| [("m", m.into()), ("n", n.into())]);
+}
+
+/// `order` starts as zeros, and is left with each column's old place, from 1.
+pub(crate) fn factor_with_pivots<T: Scalar>(
+    a: MatMut<T>,
+    tau: &mut [T],
+    order: &mut [i64],
+) -> Result<()> {
+    let (m, n) = (a.rows(), a.cols());
+    let factor = |run: &Run| lapack::pivoted_qr(run, a.0, order.into(), tau, Work::default());
+    Routine::<T>::new("geqp3")
+        .run(factor, |_| [("m", m.into()), ("n", n.into())])
+        .0
+        .map_err(explain)
+}
+
+pub(crate) fn apply<T: Scalar>(
+    v: MatRef<T>,
+    tau: &[T],
+    adjoint: bool,
+    c: MatMut<T>,
+) -> Result<Execution> {
+    let (routine, m, n, k) =
+        (Routine::<T>::by_type("ormqr", "unmqr"), v.rows(), c.cols(), tau.len());
+    routine.expect_size("c", c.0.raw(), m, n)?;
+    let trans = ("trans", if adjoint { "C" } else { "N" }.into());
+    let apply =
+        |run: &Run| lapack::apply_q(run, v.0, VecRef::new(tau), adjoint, c.0, Workspace::default());
+    Ok(routine.run(apply, |()| [trans, ("m", m.into()), ("n", n.into()), ("k", k.into())]).1)
+}
+
+/// Replaces the reflectors in the first columns of `q` by as many columns of Q as it has.
+pub(crate) fn form_q<T: Scalar>(q: MatMut<T>, tau: &[T]) {
+    let (m, n, k) = (q.rows(), q.cols(), tau.len());
+    let form = |run: &Run| lapack::form_q(run, q.0, VecRef::new(tau), Workspace::default());
+    let describe = |_: &()| [("m", m.into()), ("n", n.into()), ("k", k.into())];
+    Routine::<T>::by_type("orgqr", "ungqr").run(form, describe);
 }
 
 /// Solves `a * x = b` for a matrix of full rank: with the least error if `a` is tall, and the least
@@ -136,7 +151,7 @@ pub fn least_squares<'a, T: Scalar>(
     a: impl Into<MatMut<'a, T>>,
     b: impl Into<MatMut<'a, T>>,
 ) -> Result<Execution> {
-    let (routine, a, b) = (Routine::new("gels"), a.into().0, b.into().0);
+    let (routine, a, b) = (Routine::<T>::new("gels"), a.into().0, b.into().0);
     let (m, n, nrhs) = (a.rows(), a.cols(), b.cols());
     routine.expect_size("b", b.raw(), m.max(n), nrhs)?;
     let mut tau = filled(T::zero(), m.min(n))?;
@@ -144,5 +159,5 @@ pub fn least_squares<'a, T: Scalar>(
         |run| lapack::least_squares(run, a, VecMut::new(&mut tau), false, b, Workspace::default()),
         |outcome| [("m", m.into()), ("n", n.into()), ("nrhs", nrhs.into()), info(outcome)],
     );
-    blame(outcome, "zero: the matrix does not have full rank").map(|()| execution)
+    outcome.map(|()| execution).map_err(deficient)
 }

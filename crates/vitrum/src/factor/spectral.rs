@@ -7,7 +7,7 @@ use vitrum_lapack::{
 
 use super::filled;
 use crate::call::{Arg, Routine};
-use crate::{Error, Execution, MatMut, Result, Scalar, Status, Triangle};
+use crate::{Error, ErrorKind, Execution, MatMut, Result, Scalar, Status, Triangle};
 
 /// Finds the eigenvalues of the Hermitian matrix in one triangle of `a`, in rising order, and if there is a
 /// place for them its eigenvectors, as columns. That triangle is overwritten.
@@ -33,7 +33,7 @@ pub fn eigh<'a, T: Scalar>(
     values: &mut [T::Real],
     vectors: Option<MatMut<T>>,
 ) -> Result<Execution> {
-    let (routine, a) = (Routine::by_type("syevr", "heevr"), a.into());
+    let (routine, a) = (Routine::<T>::by_type("syevr", "heevr"), a.into());
     routine.expect_length("values", values.len(), a.rows())?;
     eigenpairs(routine, triangle, a, None, 0, values, vectors)
 }
@@ -94,7 +94,7 @@ fn eigenpairs<T: Scalar>(
     vectors.iter().try_for_each(|z| routine.expect_size("vectors", z.0.raw(), n, count))?;
     if first.saturating_add(count) > n {
         let message = format!("{count} values from place {first} are wanted, but there are {n}");
-        return Err(routine.refuse(Error::invalid_arguments(message)));
+        return Err(routine.refuse(Error::of_kind(ErrorKind::ShapeMismatch, message)));
     }
     let mut longer = filled(num_traits::zero(), if count < n { n } else { 0 })?;
     let (jobz, range) =
@@ -154,7 +154,7 @@ pub fn svd<'a, T: Scalar>(
     values: &mut [T::Real],
     vectors: Option<(MatMut<T>, MatMut<T>)>,
 ) -> Result<Execution> {
-    let (routine, a) = (Routine::new("gesdd"), a.into().0);
+    let (routine, a) = (Routine::<T>::new("gesdd"), a.into().0);
     let (m, n, short) = (a.rows(), a.cols(), a.rows().min(a.cols()));
     routine.expect_length("values", values.len(), short)?;
     let (jobz, left, right) = match vectors {
@@ -196,7 +196,7 @@ pub fn min_norm<'a, T: Scalar>(
     cutoff: T::Real,
     values: &mut [T::Real],
 ) -> Result<usize> {
-    let (routine, a, b) = (Routine::new("gelsd"), a.into().0, b.into().0);
+    let (routine, a, b) = (Routine::<T>::new("gelsd"), a.into().0, b.into().0);
     let (m, n, nrhs) = (a.rows(), a.cols(), b.cols());
     routine.expect_size("b", b.raw(), m.max(n), nrhs)?;
     routine.expect_length("values", values.len(), m.min(n))?;
@@ -214,14 +214,14 @@ pub(super) fn info<R>(found: &std::result::Result<R, Failure>) -> Arg {
 
 pub(super) fn explain(failure: Failure) -> Error {
     match failure {
-        Failure::Nan => Error::invalid_arguments("the matrix holds NaN"),
-        Failure::Infinite => Error::invalid_arguments("the matrix holds an infinity"),
-        Failure::Indefinite(BadPivot(index)) => Error::new(
-            Status::RuntimeError,
-            format!("pivot {index} (counted from 0) of b is not positive"),
+        Failure::Nan => Error::of_kind(ErrorKind::NotFinite, "the matrix holds NaN"),
+        Failure::Infinite => Error::of_kind(ErrorKind::NotFinite, "the matrix holds an infinity"),
+        Failure::Indefinite(BadPivot(pivot)) => Error::of_kind(
+            ErrorKind::NotPositiveDefinite { pivot },
+            format!("pivot {pivot} (counted from 0) of b is not positive"),
         ),
         Failure::NoConvergence => {
-            Error::new(Status::RuntimeError, "the iteration did not converge")
+            Error::of_kind(ErrorKind::NoConvergence, "the iteration did not converge")
         }
         Failure::Inseparable => {
             Error::new(Status::RuntimeError, "two eigenvalues are too near to be reordered")

@@ -1,20 +1,23 @@
 //! Borrowed matrices with any strides: the stable face of `vitrum-base`'s checked views.
 
-#[cfg(feature = "ndarray")]
-mod ndarray;
+mod raw;
+mod split;
 mod triangular;
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 pub use triangular::{Triangle, Triangular};
 
+use vitrum_base::{Run, Target};
+
+use crate::call::wrong_size;
 use crate::{Error, Result, Scalar};
 
-/// A shared view of a matrix in a slice.
+/// A shared view of a matrix. It is `Send` and `Sync` as `&[T]` is.
 pub struct MatRef<'a, T>(pub(crate) vitrum_base::MatRef<'a, T>);
 
-/// An exclusive view of a matrix in a slice. No two of its elements share memory.
+/// An exclusive view of a matrix. It is `Send` and `Sync` as `&mut [T]` is. No two of its elements share memory.
 pub struct MatMut<'a, T>(pub(crate) vitrum_base::MatMut<'a, T>);
 
 impl<T> Copy for MatRef<'_, T> {}
@@ -175,6 +178,45 @@ impl<'a, T> MatMut<'a, T> {
     #[inline]
     pub fn get_mut(&mut self, row: usize, col: usize) -> Option<&mut T> {
         (row < self.rows() && col < self.cols()).then(|| &mut self.0[(row, col)])
+    }
+}
+
+impl<T: Scalar> MatMut<'_, T> {
+    /// Copies a matrix of any layout into this one.
+    ///
+    /// # Errors
+    /// `InvalidArguments`, with nothing copied, if the sizes differ.
+    pub fn copy_from<'b>(&mut self, source: impl Into<MatRef<'b, T>>) -> Result<()> {
+        let source = source.into();
+        let (given, wanted) = ([source.rows(), source.cols()], [self.rows(), self.cols()]);
+        if given != wanted {
+            return Err(wrong_size("source", given, wanted));
+        }
+        copy(source.0, self.0.rb_mut());
+        Ok(())
+    }
+}
+
+/// The sizes must match. A copy is not logged.
+#[inline]
+pub(crate) fn copy<T: Scalar>(from: vitrum_base::MatRef<T>, to: vitrum_base::MatMut<T>) {
+    vitrum_blas::copy(&Run::new(Target::current()), T::one(), from, to);
+}
+
+/// By row and column. It panics outside the matrix.
+impl<T> Index<(usize, usize)> for MatMut<'_, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, place: (usize, usize)) -> &T {
+        &self.0[place]
+    }
+}
+
+impl<T> IndexMut<(usize, usize)> for MatMut<'_, T> {
+    #[inline]
+    fn index_mut(&mut self, place: (usize, usize)) -> &mut T {
+        &mut self.0[place]
     }
 }
 

@@ -1,6 +1,7 @@
 //! The shortest least-squares solution for a matrix of any rank.
 
 use num_traits::{Float, One, Zero};
+use vitrum_base::scratch::Slot;
 use vitrum_base::{
     MatMut, MatRef, Run, Scalar, Triangle, VecMut, VecRef, Workspace, WorkspaceSize, real,
 };
@@ -132,7 +133,7 @@ fn with_workspace<T: Field>(
         copy_triangle(run, tall.rb(), is_wide, square.rb_mut());
         let size = WorkspaceSize::matrix::<T>(n, 2 * n + top.cols())
             + svd::workspace::<T>(n, n, [n; 2], Signs::Gesdd);
-        let found = work.rb_mut().if_grown(size, |work| {
+        let found = work.rb_mut().if_grown_in(Slot::Overflow, size, |work| {
             by_svd(run, square.rb_mut(), top.rb_mut(), truncation.rb_mut(), work)
         });
         let spare = Work { scalars: spare, reals: &mut [] };
