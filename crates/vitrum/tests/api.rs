@@ -116,9 +116,11 @@ fn threads_are_sized_to_the_work() {
     in_child(&[("VITRUM_NUM_THREADS", "3")], || {
         let before = running();
         assert_eq!((square(48).threads(), running()), (1, before));
+        // No more run than there are processors.
+        let most = vitrum_service::process::available_cpus().min(3);
         // A worker that is slow to wake is not waited for, so one call proves nothing.
-        assert!((0..200).any(|_| square(400).threads() > 1));
-        assert_eq!(running(), before + 2);
+        assert!((0..200).any(|_| square(400).threads() >= most.min(2)));
+        assert_eq!(running(), before + most - 1);
         vitrum::set_num_threads(1).unwrap();
         assert_eq!(square(400).threads(), 1);
     });
