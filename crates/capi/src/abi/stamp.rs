@@ -32,10 +32,7 @@ macro_rules! routines {
             routines!(@faces $faces $name $args);
         };
     )*};
-    (@shared $signature:ident $body:path, () $($rest:tt)*) => {
-        routines!(@shared $signature $body, (never) $($rest)*);
-    };
-    (@shared $signature:ident $body:path, ($inline:ident) $name:literal ($($arg:ident: $kind:ty),*)) => {
+    (@shared $signature:ident $body:path, $inline:tt $name:literal ($($arg:ident: $kind:ty),*)) => {
         static ROUTINE: Routine = Routine::new($name, &[$(stringify!($arg)),*]);
 
         #[inline(always)]
@@ -46,10 +43,12 @@ macro_rules! routines {
             unsafe { $body(call, $signature::<T> { $($arg),* }) }
         }
 
-        /// What all the names share.
-        #[inline($inline)]
+        routines!(@entry $inline ($($arg: $kind),*));
+
+        /// `catch_unwind` is inlined only into a lone caller, so each copy of this has a `Name` of its own.
+        #[inline(always)]
         #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
-        unsafe fn entry(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
+        unsafe fn way_in<Name>(_: Name, abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
             let has_null = false $(|| <$kind>::is_null($arg))*;
             // SAFETY: passed on.
             unsafe {
@@ -71,6 +70,20 @@ macro_rules! routines {
                 |call| unsafe { checked(call, $($arg),*) },
                 || [Routine::SPARE, $((stringify!($arg), <$kind>::logged(abi, $arg)),)* Routine::SPARE],
             )
+        }
+    };
+    (@entry (always) $args:tt) => { use way_in as entry; };
+    (@entry () ($($arg:ident: $kind:ty),*)) => {
+        #[inline(always)]
+        #[allow(clippy::too_many_arguments, reason = "the standard's signature")]
+        unsafe fn entry<Name>(_: Name, abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
+            #[inline(never)]
+            unsafe fn for_all_names(abi: Abi, $($arg: <$kind as Kind>::Plain),*) -> Output {
+                // SAFETY: passed on.
+                unsafe { way_in((), abi, $($arg),*) }
+            }
+            // SAFETY: passed on.
+            unsafe { for_all_names(abi, $($arg),*) }
         }
     };
     (@faces [$($face:ident)*] $name:literal $args:tt) => { $(face!($face $name $args);)* };
@@ -202,7 +215,7 @@ macro_rules! export {
                         true => (Abi::new::<i32>(false, Some(layout)), $(<$kind>::from_cblas::<i32>(crate::abi::narrowed($arg)),)*),
                         false => (Abi::new::<$int>(false, Some(layout)), $(<$kind>::from_cblas::<$int>($arg),)*),
                     };
-                    entry(abi.high_level($is_high_level), $($all),*).value::<$int>()
+                    entry(export, abi.high_level($is_high_level), $($all),*).value::<$int>()
                 }
             }
         };
@@ -231,7 +244,7 @@ macro_rules! call_entry {
                 true => (Abi::new::<i32> $form, $(<$kind>::$decode::<i32>(crate::abi::narrowed($arg)),)*),
                 false => (Abi::new::<$int> $form, $(<$kind>::$decode::<$int>($arg),)*),
             };
-            entry(abi, $($arg),*)
+            entry(export, abi, $($arg),*)
         }
     };
 }

@@ -66,7 +66,10 @@ pub fn is_cancellation_deferred() -> bool {
 fn asked_is_deferred() -> bool {
     let mut kind = DEFERRED;
     pthread_setcanceltype(DEFERRED, &mut kind);
-    kind == DEFERRED || pthread_setcanceltype(kind, &mut 0) != 0
+    if kind != DEFERRED {
+        pthread_setcanceltype(kind, &mut 0);
+    }
+    kind == DEFERRED
 }
 
 /// Asking glibc takes longer than a short call's arithmetic. It tells debuggers where in a thread's

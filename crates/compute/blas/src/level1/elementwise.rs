@@ -48,7 +48,7 @@ impl<T: Scalar> Step<T> for Scale<T> {
 
     #[inline(always)]
     fn take<A: Arithmetic<T>>(self, on: A, [x, _]: [A::Value; 2]) -> [A::Value; 2] {
-        [x, on.times(on.conj_if(x, self.1), self.0)]
+        [x, on.times(x, self.1, self.0)]
     }
 }
 
@@ -72,7 +72,7 @@ struct Axpy<T>(T, bool);
 impl<T: Scalar> Step<T> for Axpy<T> {
     #[inline(always)]
     fn take<A: Arithmetic<T>>(self, on: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
-        [x, on.add(y, on.times(on.conj_if(x, self.1), self.0))]
+        [x, on.add(y, on.times(x, self.1, self.0))]
     }
 }
 
@@ -83,7 +83,7 @@ struct Axpby<T>(Axpy<T>, T);
 impl<T: Scalar> Step<T> for Axpby<T> {
     #[inline(always)]
     fn take<A: Arithmetic<T>>(self, on: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
-        self.0.take(on, [x, on.times(y, self.1)])
+        self.0.take(on, [x, on.times(y, false, self.1)])
     }
 }
 
@@ -116,8 +116,8 @@ impl<T: Scalar> Step<T> for Swap {
     const WRITES_X: bool = true;
 
     #[inline(always)]
-    fn take<A: Arithmetic<T>>(self, _: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
-        [y, x]
+    fn take<A: Arithmetic<T>>(self, on: A, [x, y]: [A::Value; 2]) -> [A::Value; 2] {
+        [on.conj_if(y, false), on.conj_if(x, false)]
     }
 }
 

@@ -13,7 +13,8 @@ pub(super) trait Arithmetic<T: Scalar>: Copy {
     type Value: Copy + bytemuck::Zeroable;
 
     fn add(self, x: Self::Value, y: Self::Value) -> Self::Value;
-    fn times(self, x: Self::Value, factor: T) -> Self::Value;
+    /// The product of `factor` and `x`, or its conjugate.
+    fn times(self, x: Self::Value, conj: bool, factor: T) -> Self::Value;
     fn times_real(self, x: Self::Value, factor: T::Real) -> Self::Value;
     fn conj_if(self, x: Self::Value, wanted: bool) -> Self::Value;
 }
@@ -29,8 +30,8 @@ impl<T: Scalar> Arithmetic<T> for Elements {
         x + y
     }
     #[inline(always)]
-    fn times(self, x: T, factor: T) -> T {
-        x * factor
+    fn times(self, x: T, conj: bool, factor: T) -> T {
+        x.conj_if(conj) * factor
     }
     #[inline(always)]
     fn times_real(self, x: T, factor: T::Real) -> T {
@@ -42,6 +43,9 @@ impl<T: Scalar> Arithmetic<T> for Elements {
     }
 }
 
+/// The lanes that hold imaginary parts.
+const IMAGINARY: u32 = 0xaaaa;
+
 impl<T: Scalar, S: Vectors> Arithmetic<T> for Lanes<T, S> {
     type Value = Register<T, S>;
 
@@ -50,8 +54,17 @@ impl<T: Scalar, S: Vectors> Arithmetic<T> for Lanes<T, S> {
         Lanes::add(self, x, y)
     }
     #[inline(always)]
-    fn times(self, x: Self::Value, factor: T) -> Self::Value {
-        self.times_unfused(x, factor)
+    fn times(self, x: Self::Value, conj: bool, factor: T) -> Self::Value {
+        if !T::IS_COMPLEX {
+            return Lanes::times_real(self, x, factor.re());
+        }
+        // All the signs go into the factors, which a loop makes only once.
+        let (simd, (re, im)) = (self.simd, (factor.re(), factor.im()));
+        let signed = |part: T::Real| if conj { -part } else { part };
+        let like = self.select(IMAGINARY, [self.splat(signed(re)), self.splat(re)]);
+        let unlike = self.select(IMAGINARY, [self.splat(im), self.splat(-signed(im))]);
+        let crossed = T::Real::vector_mul(simd, T::Real::swap_pairs(simd, x), unlike);
+        Lanes::add(self, T::Real::vector_mul(simd, x, like), crossed)
     }
     #[inline(always)]
     fn times_real(self, x: Self::Value, factor: T::Real) -> Self::Value {
@@ -59,11 +72,9 @@ impl<T: Scalar, S: Vectors> Arithmetic<T> for Lanes<T, S> {
     }
     #[inline(always)]
     fn conj_if(self, x: Self::Value, wanted: bool) -> Self::Value {
-        const IMAGINARY: u32 = 0xaaaa;
-        match T::IS_COMPLEX && wanted {
-            true => self.select(IMAGINARY, [T::Real::vector_negate(self.simd, x), x]),
-            false => x,
-        }
+        // A register that met no instruction would be copied through the stack, so this has no shortcut.
+        let mask = if T::IS_COMPLEX && wanted { IMAGINARY } else { 0 };
+        self.select(mask, [T::Real::vector_negate(self.simd, x), x])
     }
 }
 
