@@ -9,6 +9,9 @@ use crate::{Real, Scalar};
 
 pub type Register<T, S> = <<T as Scalar>::Real as Real>::Vector<S>;
 
+/// The mask of the lanes that hold imaginary parts.
+pub const IMAGINARY: u32 = 0xaaaa;
+
 #[derive(Clone, Copy)]
 pub struct Lanes<T: Scalar, S: Vectors> {
     pub simd: S,

@@ -219,6 +219,9 @@ pub mod level3 {
     /// The most rows of a triangle that its leaf takes. Beyond this, products are faster. (Not
     /// recorded.)
     pub const MAX_TRIANGLE_ROWS: usize = 128;
+    /// The same for multiplying by a complex triangle, whose leaf is short of registers if there are 16.
+    /// (Zen 3.)
+    pub const MAX_COMPLEX_PRODUCT_ROWS: usize = 32;
     /// Each thread of that leaf has a strip of memory. (A bound.)
     pub const MAX_TRIANGLE_THREADS: usize = 64;
     /// A complex A is expanded this many columns at a time, which gives the hardware prefetcher long

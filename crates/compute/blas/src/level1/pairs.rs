@@ -2,7 +2,7 @@
 #![allow(clippy::needless_range_loop, reason = "fixed index loops unroll into registers")]
 
 use num_traits::Float;
-use vitrum_base::lanes::{Lanes, Register};
+use vitrum_base::lanes::{IMAGINARY, Lanes, Register};
 use vitrum_base::simd::{VectorTask, Vectors};
 use vitrum_base::tuning::level1::MIN_ALIGNED_VECTORS;
 use vitrum_base::tuning::threads::CYCLES_EACH;
@@ -42,9 +42,6 @@ impl<T: Scalar> Arithmetic<T> for Elements {
         x.conj_if(wanted)
     }
 }
-
-/// The lanes that hold imaginary parts.
-const IMAGINARY: u32 = 0xaaaa;
 
 impl<T: Scalar, S: Vectors> Arithmetic<T> for Lanes<T, S> {
     type Value = Register<T, S>;

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use vitrum_base::lanes::{Lanes, Register};
+use vitrum_base::lanes::{IMAGINARY, Lanes, Register};
 use vitrum_base::simd::Vectors;
 use vitrum_base::tuning::cache::LINE_BYTES;
 pub(super) use vitrum_base::tuning::level1::FUSED_COLS as COLS;
@@ -59,7 +59,7 @@ pub(super) struct Walk<'a, T: Scalar, S: Vectors> {
 /// What a pass does: `y += A factors` if it `ADDS`, and `sums += A^H x` if it has `DOTS`.
 struct Pass<'a, T: Scalar, S: Vectors, const ADDS: bool, const DOTS: bool> {
     lanes: Lanes<T, S>,
-    /// The real and the imaginary part of each.
+    /// The real part of each, and the imaginary one with the signs that its products need.
     factors: [[Register<T, S>; 2]; COLS],
     sums: [[Register<T, S>; 2]; COLS],
     x: &'a [T],
@@ -168,7 +168,9 @@ impl<'a, T: Scalar, S: Vectors> Walk<'a, T, S> {
         let zeros = [[Lanes::<T, S>::zero(); 2]; COLS];
         let mut pass = Pass::<T, S, ADDS, DOTS> { lanes, factors: zeros, sums: zeros, x, y };
         for col in 0..COLS {
-            pass.factors[col] = [lanes.splat(factors[col].re()), lanes.splat(factors[col].im())];
+            let im = factors[col].im();
+            let signed = lanes.select(IMAGINARY, [lanes.splat(-im), lanes.splat(im)]);
+            pass.factors[col] = [lanes.splat(factors[col].re()), signed];
         }
         let (mut row, mut a) = (top & -count, [Lanes::<T, S>::zero(); COLS]);
         // SAFETY: masks keep to the stored elements, wherever a register is not whole.
@@ -267,7 +269,7 @@ impl<T: Scalar, S: Vectors, const ADDS: bool, const DOTS: bool> Pass<'_, T, S, A
                 for col in 1..COLS {
                     other = simd.multiply_add::<T::Real>(a[col], factors[col][1], other);
                 }
-                sum = lanes.add(sum, lanes.times_i(other));
+                sum = lanes.add(sum, T::Real::swap_pairs(simd, other));
             }
             Lanes::<T, S>::store(place, lanes.add(Lanes::<T, S>::load(place), sum));
         }

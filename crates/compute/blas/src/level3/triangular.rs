@@ -1,7 +1,7 @@
 //! Products and solves with a triangular matrix on the left.
 
 use vitrum_base::tuning::level1::MAX_COLUMN_SOLVE_ROWS;
-use vitrum_base::tuning::level3::triangle_leaf_rows;
+use vitrum_base::tuning::level3::{MAX_COMPLEX_PRODUCT_ROWS, triangle_leaf_rows};
 use vitrum_base::{MatMut, MatRef, Run, Triangle, Triangular, half};
 
 use super::copy::scale;
@@ -18,7 +18,12 @@ pub(crate) fn apply<T: Element, const SOLVE: bool>(
 ) {
     assert!([a.matrix.rows(), a.matrix.cols()] == [b.rows(); 2], "the sizes do not match");
     scale(run, alpha, b.rb_mut());
-    match if b.cols() == 1 { MAX_COLUMN_SOLVE_ROWS } else { triangle_leaf_rows(b.rows()) } {
+    let leaf_rows = match b.cols() {
+        1 => MAX_COLUMN_SOLVE_ROWS,
+        _ if T::IS_COMPLEX && !SOLVE && !run.target.has_32_registers() => MAX_COMPLEX_PRODUCT_ROWS,
+        _ => triangle_leaf_rows(b.rows()),
+    };
+    match leaf_rows {
         _ if alpha.is_zero() || b.is_empty() => {}
         leaf_rows if b.rows() <= leaf_rows => by_leaf::<T, SOLVE>(run, a, b),
         leaf_rows => halving::<T, SOLVE>(run, a, leaf_rows, b),

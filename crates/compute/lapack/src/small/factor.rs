@@ -42,6 +42,13 @@ impl<R: Real, const WIDTH: usize> Square<R, WIDTH> {
         0..WIDTH.div_ceil(Lanes::<R, S>::COUNT)
     }
 
+    /// Whether a vector may have some of these rows. With few vectors, asking costs more than it saves.
+    #[inline(always)]
+    fn meets<S: Vectors>(rows: u32, vector: usize) -> bool {
+        let count = Lanes::<R, S>::COUNT;
+        WIDTH <= 2 * count || within::<R, S>(rows, vector) & Lanes::<R, S>::first(count) != 0
+    }
+
     /// An infinity would meet the zeros, and raise a flag.
     #[inline(always)]
     fn is_finite<S: Vectors>(&self, lanes: Lanes<R, S>, cols: usize) -> bool {
@@ -137,15 +144,15 @@ impl<R: Real, const WIDTH: usize> Kernel for Lu<'_, '_, R, WIDTH> {
             for column in &mut copy.0[step + 1..n] {
                 let pair = [lanes.splat(column[step]), lanes.splat(column[best])];
                 for (v, x) in lanes.vectors_mut(column)[vectors()].iter_mut().enumerate() {
-                    let moved = exchange(lanes, *x, v, [here, 1 << best], pair);
-                    *x = eliminated(lanes, within::<R, S>(below, v), [moved, l[v], pair[1]]);
+                    if Square::<R, WIDTH>::meets::<S>(here | below, v) {
+                        let moved = exchange(lanes, *x, v, [here, 1 << best], pair);
+                        *x = eliminated(lanes, within::<R, S>(below, v), [moved, l[v], pair[1]]);
+                    }
                 }
             }
+            // No vector of these is read before the end, so none waits for the narrow stores.
             for column in &mut copy.0[..step] {
-                let pair = [lanes.splat(column[step]), lanes.splat(column[best])];
-                for (v, x) in lanes.vectors_mut(column)[vectors()].iter_mut().enumerate() {
-                    *x = exchange(lanes, *x, v, [here, 1 << best], pair);
-                }
+                column.swap(step, best);
             }
         }
         for col in 0..n {
@@ -209,11 +216,10 @@ impl<R: Real, const WIDTH: usize> Kernel for Cholesky<'_, R, WIDTH> {
             }
             for (other, &across) in later.iter_mut().zip(&column[step + 1..]) {
                 for (v, x) in lanes.vectors_mut(other)[vectors()].iter_mut().enumerate() {
-                    *x = eliminated(
-                        lanes,
-                        within::<R, S>(below, v),
-                        [*x, l[v], lanes.splat(across)],
-                    );
+                    if Square::<R, WIDTH>::meets::<S>(below, v) {
+                        let mask = within::<R, S>(below, v);
+                        *x = eliminated(lanes, mask, [*x, l[v], lanes.splat(across)]);
+                    }
                 }
             }
         }
