@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import subprocess
 from pathlib import Path
 
@@ -48,6 +49,16 @@ def on_vitrum(drop_in, cap, tmp_path):
         return done.stdout
 
     return run
+
+
+def scalapack_settings(name):
+    """A tester's input, without estimates of condition and error.
+
+    For those, ScaLAPACK 2.2.1 branches on an uninitialized variable in `pdlacon`. Its ranks then
+    sometimes disagree and hang, on any BLAS.
+    """
+    text = Path("/usr/share/scalapack", name).read_text()
+    return re.sub(r"(?m)^T(\s.*Cond. Est)", r"F\1", text)
 
 
 def on_four_ranks(program, folder):

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from conftest import RELEASE, SYSTEM, on_four_ranks
+from conftest import RELEASE, SYSTEM, on_four_ranks, scalapack_settings
 
 
 def symbols(library):
@@ -97,10 +97,7 @@ def test_eigenvalues_and_the_svd(on_vitrum, letter):
     ("program", "settings"), [("xdlu", "LU.dat"), ("xdllt", "LLT.dat"), ("xdqr", "QR.dat")]
 )
 def test_scalapack(on_vitrum, tmp_path, program, settings):
-    text = Path("/usr/share/scalapack", settings).read_text()
-    # With condition estimation on, xdllt 2.2.1 often hangs, on the reference BLAS too.
-    text = re.sub(r"(?m)^T(\s.*Cond. Est)", r"F\1", text) if program == "xdllt" else text
-    (tmp_path / settings).write_text(text)
+    (tmp_path / settings).write_text(scalapack_settings(settings))
     output = on_vitrum(*on_four_ranks(f"{SYSTEM}/scalapack/openmpi-tests/{program}", tmp_path))
     assert int(re.search(r"(\d+) tests completed and passed", output)[1]) >= 240
     assert re.search(r"\b0 tests completed and failed", output)

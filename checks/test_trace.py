@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import REFERENCE, RELEASE, SYSTEM, on_four_ranks, run_in
+from conftest import REFERENCE, RELEASE, SYSTEM, on_four_ranks, run_in, scalapack_settings
 
 HERE = Path(__file__).parent
 
@@ -130,7 +130,7 @@ def test_an_fftw_program(start, tmp_path):
 
 
 def test_scalapack_on_four_ranks(start, tmp_path):
-    settings = Path("/usr/share/scalapack/LU.dat").read_text()
+    settings = scalapack_settings("LU.dat")
     (tmp_path / "LU.dat").write_text(settings)
     spy = tmp_path / "spy"
     spy.mkdir()

@@ -171,7 +171,7 @@ def test_the_service_functions_steer_the_library_that_the_tap_loads(user, script
     # The command is another than the wheel's, with a copy of the library of its own.
     first = "import vitrum; vitrum.set_max_cpu_isa(' SSE41')"
     code = """
-        vitrum.set_num_threads(3)
+        vitrum.set_num_threads(1)
         vitrum.set_default_fpmath_mode("tf32")
         vitrum.set_verbose(1)
         with vitrum.record() as calls:
@@ -179,7 +179,7 @@ def test_the_service_functions_steer_the_library_that_the_tap_loads(user, script
         [call] = calls
         assert vitrum.get_effective_cpu_isa() in ("sse41", "neon")
         assert call["isa"] in ("baseline", "sse41", "neon"), call
-        assert (call["threads"], call["fpmath"]) == (vitrum.get_num_threads(), "tf32") == (3, "tf32")
+        assert (call["threads"], call["fpmath"]) == (vitrum.get_num_threads(), "tf32") == (1, "tf32")
         """
     path = f"{INSTALLS.parent / 'release'}:{user.variables['PATH']}"
     assert "] sgemm(" in script(code, first=first, PATH=path).stdout
