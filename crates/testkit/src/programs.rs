@@ -61,7 +61,10 @@ pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Finis
         if wanted == call {
             println!();
             body();
-            std::process::exit(DONE);
+            std::io::stdout().flush().unwrap();
+            // SAFETY: this ends the process as a return from `main` does. On Windows, Rust's `exit`
+            // would skip the handlers.
+            unsafe { libc::exit(DONE) };
         }
         return None;
     }
