@@ -57,23 +57,27 @@ impl Machine {
 
 /// Reads a buffer that has been put out of the caches. One that they could not hold would take
 /// hundreds of megabytes. The median of short pieces is not moved by other programs taking turns on
-/// the core.
+/// the core. A pass is so short that one disturbance can spoil all of it, so the best of several counts.
 fn measure_memory() -> Option<f64> {
     const PIECE: usize = (1 << 20) / size_of::<u64>();
     let mut buffer = Vec::new();
     buffer.try_reserve_exact(9 * PIECE).ok()?;
     buffer.resize(9 * PIECE, 1u64);
-    buffer.iter().step_by(8).try_for_each(evict)?;
-    std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
     let time = |piece: &[u64]| {
         let start = Instant::now();
         // One word brings in its whole cache line, so the loop's own speed does not matter.
         black_box(black_box(piece).iter().step_by(8).fold(0, |sum, word| sum ^ word));
         start.elapsed()
     };
-    let mut times: Vec<_> = buffer.chunks_exact(PIECE).map(time).collect();
-    times.sort();
-    Some(size_of::<[u64; PIECE]>() as f64 / times[times.len() / 2].as_nanos().max(1) as f64)
+    let pass = |_| {
+        buffer.iter().step_by(8).try_for_each(evict)?;
+        std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
+        let mut times: Vec<_> = buffer.chunks_exact(PIECE).map(time).collect();
+        times.sort();
+        Some(times[times.len() / 2])
+    };
+    let best = (0..8).filter_map(pass).min()?;
+    Some(size_of::<[u64; PIECE]>() as f64 / best.as_nanos().max(1) as f64)
 }
 
 /// Writes a word's cache line back to memory and drops it, on processors that let a program do so.
