@@ -87,7 +87,7 @@ def main() -> int:
     parser.add_argument("--steps", action="store_true", help="show each step too")
     parser.add_argument("--need", type=float, default=0, help="fail if the geometric mean is lower")
     parser.add_argument("--floor", type=float, default=0, help="fail if any one program is lower")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
 
     programs = args.programs or sorted(
         p for p in HERE.iterdir() if p.suffix in (".py", ".R", ".c", ".f90") and p.stem != "steps"

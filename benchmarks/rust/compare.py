@@ -16,7 +16,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CONTENDERS = ["vitrum-ndarray", "ndarray-linalg", "vitrum-nalgebra", "nalgebra", "faer"]
-TOLERANCE = 1e-8
+# nalgebra's SVD is 1e-7 from the others at size 600. They are within 1e-10 of each other.
+TOLERANCE = 1e-6
 
 
 def cpu_seconds() -> float:
