@@ -15,6 +15,9 @@ pub struct Fault {
     pub rule: Rule,
 }
 
+/// The tag also says whether a [`Checked`] is `Ok`, and is read back as a whole word. A narrower one
+/// would stall that load, for a third of a short call.
+#[repr(usize)]
 pub enum Rule {
     AtLeast(usize),
     Between(usize, usize),
