@@ -1,7 +1,8 @@
-// One product on a BLAS that is linked, or with PLUGIN on one that is loaded later.
+// As many products as the argument says, on a BLAS that is linked, or with PLUGIN on one that is loaded later.
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef void Gemm(char *, char *, int *, int *, int *, double *, double *, int *, double *, int *, double *,
                   double *, int *);
@@ -10,7 +11,7 @@ Gemm dgemm_;
 enum { N = 300 };
 static double a[N * N], c[N * N];
 
-int main(void) {
+int main(int count, char **words) {
 #ifdef PLUGIN
     Gemm *gemm = dlsym(dlopen("./blas.so", RTLD_NOW), "dgemm_");
 #else
@@ -19,6 +20,7 @@ int main(void) {
     int n = N;
     double one = 1, zero = 0;
     for (int i = 0; i < N * N; i++) a[i] = 1;
-    gemm("N", "N", &n, &n, &n, &one, a, &n, a, &n, &zero, c, &n);
+    for (int left = atoi(words[count - 1]); left > 0; left--)
+        gemm("N", "N", &n, &n, &n, &one, a, &n, a, &n, &zero, c, &n);
     printf("%g on glibc %s\n", c[N * N - 1], gnu_get_libc_version());
 }

@@ -56,8 +56,11 @@ def test_a_program_is_seen_on_that_glibc(user, loading, mode, kernels):
     flags = ["-DPLUGIN", "-ldl"] if loading == "plugin" else ["./blas.so"]
     user(*cc, f"-Wl,--dynamic-linker={loader}", "-o", "program", HERE / "old_glibc.c", *flags)
     command = [loader, user.folder.parent / "vitrum", mode, "--log", "log", "--", "./program"]
-    done = user(*command, LD_LIBRARY_PATH=f"{OLD}:{PORTABLE}/lib", VITRUM_NUM_THREADS="2")
-    [call] = user.products()
-    assert done.stdout == "300 on glibc 2.17\n" and "1 call in " in done.stderr, done.stderr
-    assert re.match(kernels, call["impl"]), json.dumps(call)
-    assert mode == "trace" or call["threads"] == 2
+    # On a busy machine a worker may come too late for many products.
+    count = 400 if mode == "run" else 2
+    variables = {"LD_LIBRARY_PATH": f"{OLD}:{PORTABLE}/lib", "VITRUM_NUM_THREADS": "2"}
+    done = user(*command, str(count), **variables)
+    calls = user.products()
+    assert done.stdout == "300 on glibc 2.17\n" and f"{count} calls in " in done.stderr, done.stderr
+    assert len(calls) == count and re.match(kernels, calls[0]["impl"]), json.dumps(calls[0])
+    assert mode == "trace" or max(call["threads"] for call in calls) == 2

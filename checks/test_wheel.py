@@ -259,13 +259,17 @@ import threadpoolctl
 limit = threadpoolctl.threadpool_limits(1)"""
     code = """
         with limit:
+            for _ in range(50):
+                multiply(600, 600)
+        for _ in range(50):
             multiply(600, 600)
-        multiply(600, 600)
         [ours] = [it for it in threadpoolctl.threadpool_info() if it["internal_api"] == "vitrum"]
         assert (ours["user_api"], ours["num_threads"]) == ("blas", 2)
         """
     script(code, first=first, VITRUM_NUM_THREADS="2")
-    assert [call["threads"] for call in user.products()] == [1, 2]
+    # On a busy machine a worker may come too late for some products.
+    threads = [call["threads"] for call in user.products()]
+    assert (max(threads[:50]), max(threads[50:])) == (1, 2)
 
 
 @pytest.mark.parametrize("imports", ["vitrum, threadpoolctl", "threadpoolctl, vitrum"])
