@@ -62,5 +62,7 @@ def test_a_program_is_seen_on_that_glibc(user, loading, mode, kernels):
     done = user(*command, str(count), **variables)
     calls = user.products()
     assert done.stdout == "300 on glibc 2.17\n" and f"{count} calls in " in done.stderr, done.stderr
-    assert len(calls) == count and re.match(kernels, calls[0]["impl"]), json.dumps(calls[0])
+    assert len(calls) == count
+    for call in calls:
+        assert re.match(kernels, call["impl"]), json.dumps(call)
     assert mode == "trace" or max(call["threads"] for call in calls) == 2

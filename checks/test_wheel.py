@@ -269,7 +269,7 @@ limit = threadpoolctl.threadpool_limits(1)"""
     script(code, first=first, VITRUM_NUM_THREADS="2")
     # On a busy machine a worker may come too late for some products.
     threads = [call["threads"] for call in user.products()]
-    assert (max(threads[:50]), max(threads[50:])) == (1, 2)
+    assert threads[:50] == [1] * 50 and len(threads) == 100 and max(threads[50:]) == 2
 
 
 @pytest.mark.parametrize("imports", ["vitrum, threadpoolctl", "threadpoolctl, vitrum"])

@@ -16,8 +16,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CONTENDERS = ["vitrum-ndarray", "ndarray-linalg", "vitrum-nalgebra", "nalgebra", "faer"]
-# nalgebra's SVD is 1e-7 from the others at size 600. They are within 1e-10 of each other.
-TOLERANCE = 1e-6
+TOLERANCE = 1e-8
+# nalgebra's SVD is 1e-7 from the others at size 600.
+LOOSER = {("nalgebra", "fit"): 1e-6}
 
 
 def cpu_seconds() -> float:
@@ -60,8 +61,8 @@ def run(folder: Path, name: str, size: int, threads: int) -> dict[str, list[floa
     return {program: [float(it) for it in rest] for program, *rest in map(str.split, lines)}
 
 
-def agree(found: list[float], wanted: list[float]) -> bool:
-    bound = TOLERANCE * max(map(abs, wanted))
+def agree(found: list[float], wanted: list[float], tolerance: float) -> bool:
+    bound = tolerance * max(map(abs, wanted))
     return all(abs(x - y) <= bound for x, y in zip(found, wanted, strict=True))
 
 
@@ -70,7 +71,8 @@ def compare(folder: Path, contenders: list[str], size: int, threads: int, rounds
     first: dict[str, list[float]] = {}
     for name in contenders * rounds:
         for program, (seconds, *results) in run(folder, name, size, threads).items():
-            if not agree(results, first.setdefault(program, results)):
+            tolerance = LOOSER.get((name, program), TOLERANCE)
+            if not agree(results, first.setdefault(program, results), tolerance):
                 sys.exit(f"{name} and {contenders[0]} disagree on {program} at size {size}")
             times = best.setdefault(program, {})
             times[name] = min(seconds, times.get(name, seconds))
