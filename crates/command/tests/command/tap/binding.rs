@@ -78,6 +78,18 @@ fn plugins_keep_their_own_libraries() {
     assert_eq!(bench.vitrum("trace", &[&host, &eager]).outline("call", "impl"), ["libblas1.so"]);
 }
 
+/// The loader has such a gap on AArch64 and with an older glibc, and small libraries land there by chance.
+#[test]
+fn a_library_between_the_segments_of_another_object_is_not_taken_for_it() {
+    let bench = Bench::new();
+    let blas = bench.build("blas.c", "blas.o", &["-c", "-fPIC", "-DMARK=0"]);
+    let plugin = bench.library("plugin.c", "libown.so", &[&blas, "-Wl,-Ttext-segment=0x10000000"]);
+    let flags = ["-no-pie", "-DPLUGIN=0x10000000", "-Wl,-Tdata=0x20000000"];
+    let traced = bench.vitrum("trace", &[&bench.build("gap.c", "gap", &flags), &plugin]);
+    assert_eq!(traced.finished.stdout, "1 between\n");
+    assert_eq!(traced.outline("call", "impl"), ["libown.so"]);
+}
+
 #[test]
 fn a_library_that_the_user_preloads_is_traced() {
     let bench = Bench::new();

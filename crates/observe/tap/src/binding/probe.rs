@@ -89,7 +89,7 @@ fn is_wide(library: &Library, interface: Interface) -> bool {
     let mut askable = found(&|name| object.defines(name));
     askable.extend(found(&|name| match interface {
         Interface::Scalapack => object.find_beside(name),
-        _ => object.find(name).filter(|it| !object.span.contains(it)),
+        _ => object.find(name).filter(|&it| !object.contains(it)),
     }));
     let subject = Subject::new(object);
     let mut answers = askable.into_iter().flat_map(|(function, question)| {

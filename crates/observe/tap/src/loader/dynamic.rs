@@ -115,9 +115,5 @@ fn entry(object: &Loaded, tag: usize) -> Option<usize> {
 /// glibc adds the bias to such entries, unless they are read-only.
 fn table(object: &Loaded, tag: usize) -> Option<usize> {
     let address = entry(object, tag)?;
-    Some(if object.span().contains(&address) {
-        address
-    } else {
-        address.wrapping_add(object.bias())
-    })
+    Some(if object.contains(address) { address } else { address.wrapping_add(object.bias()) })
 }

@@ -46,7 +46,7 @@ impl Object {
 
     /// Looks in this object alone.
     pub fn defines(&self, name: &CStr) -> Option<usize> {
-        self.find(name).filter(|found| self.span.contains(found))
+        self.find(name).filter(|&found| self.contains(found))
     }
 
     /// Looks everywhere, for a library that does not name those that it needs, as oneMKL's ScaLAPACK.

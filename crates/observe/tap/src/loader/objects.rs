@@ -13,7 +13,9 @@ pub struct Object {
     pub path: CString,
     /// What was added to the addresses in its file.
     pub bias: usize,
-    pub span: Range<usize>,
+    /// The addresses of its segments. The kernel leaves the gaps between those of the loader and of the
+    /// executable free, so another object may lie in one.
+    pub mapped: Vec<Range<usize>>,
 }
 
 /// An object that is known to stay loaded meanwhile.
@@ -42,13 +44,12 @@ pub unsafe fn loaded() -> Vec<Loaded> {
     all
 }
 
-/// The objects whose addresses are `wanted`.
-pub fn list(wanted: impl Fn(Range<usize>) -> bool) -> Vec<Object> {
+pub fn list(wanted: impl Fn(&Loaded) -> bool) -> Vec<Object> {
     let mut all = Vec::new();
     // A child that was forked meanwhile would find the loader's list locked for ever.
     process::exclusive(|| {
         visit(|loaded| {
-            all.extend(wanted(loaded.span()).then(|| loaded.object()));
+            all.extend(wanted(&loaded).then(|| loaded.object()));
             false
         });
     });
@@ -56,10 +57,20 @@ pub fn list(wanted: impl Fn(Range<usize>) -> bool) -> Vec<Object> {
 }
 
 pub fn containing(address: usize) -> Option<Object> {
-    list(|span| span.contains(&address)).pop()
+    list(|object| object.contains(address)).pop()
 }
 
 impl Object {
+    #[inline]
+    pub fn segment_around(&self, address: usize) -> Option<&Range<usize>> {
+        self.mapped.iter().find(|segment| segment.contains(&address))
+    }
+
+    #[inline]
+    pub fn contains(&self, address: usize) -> bool {
+        self.segment_around(address).is_some()
+    }
+
     pub fn file_name(&self) -> &[u8] {
         self.path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default()
     }
@@ -78,7 +89,7 @@ impl Loaded {
     pub fn object(&self) -> Object {
         // SAFETY: the loader's name is null or a C string.
         let path = unsafe { self.0.dlpi_name.as_ref().map_or(c"", |name| CStr::from_ptr(name)) };
-        Object { path: path.into(), bias: self.bias(), span: self.span() }
+        Object { path: path.into(), bias: self.bias(), mapped: self.mapped().collect() }
     }
 
     /// The addresses and the flags of the segments of one kind.
@@ -92,8 +103,15 @@ impl Loaded {
         })
     }
 
-    pub fn span(&self) -> Range<usize> {
-        let segments = self.segments(libc::PT_LOAD).map(|(addresses, _)| addresses);
-        segments.reduce(|first, last| first.start..last.end).unwrap_or(0..0)
+    fn mapped(&self) -> impl Iterator<Item = Range<usize>> {
+        self.segments(libc::PT_LOAD).map(|(addresses, _)| addresses)
+    }
+
+    pub fn contains(&self, address: usize) -> bool {
+        self.mapped().any(|segment| segment.contains(&address))
+    }
+
+    pub fn lies_as(&self, object: &Object) -> bool {
+        self.mapped().eq(object.mapped.iter().cloned())
     }
 }

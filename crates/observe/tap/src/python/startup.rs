@@ -13,7 +13,7 @@ use crate::run::RUN;
 pub fn replacements(object: &Object) -> Option<Replacements> {
     RUN.python_folder.as_ref()?;
     let is_interpreter = match object.file_name() {
-        b"" => find_global(c"Py_GetVersion").is_some_and(|it| object.span.contains(&it)),
+        b"" => find_global(c"Py_GetVersion").is_some_and(|it| object.contains(it)),
         name => name.starts_with(b"libpython3"),
     };
     is_interpreter.then(|| vec![(c"getenv", getenv as *const ())])

@@ -58,12 +58,11 @@ impl Frame {
     /// Whether the call's own library makes a call that returns to this address.
     #[inline]
     fn is_caller(&self, return_address: usize) -> bool {
-        self.binding.library.object.span.contains(&return_address)
-            || thunk::is_in_forward(return_address)
+        self.binding.library.object.contains(return_address) || thunk::is_in_forward(return_address)
     }
 }
 
-/// The spans of the objects that this thread's calls have come from.
+/// The segments of code that this thread's calls have come from.
 #[derive(Default)]
 pub struct Modules {
     epoch: u64,
@@ -77,9 +76,10 @@ impl Modules {
             self.spans.clear();
         }
         self.spans.iter().find(|span| span.contains(&address)).cloned().unwrap_or_else(|| {
-            let found = unnoticed(|| objects::containing(address));
+            let found =
+                unnoticed(|| objects::containing(address)?.segment_around(address).cloned());
             // Generated code is in no object.
-            let span = found.map_or(address & !0xffff..(address | 0xffff) + 1, |it| it.span);
+            let span = found.unwrap_or(address & !0xffff..(address | 0xffff) + 1);
             self.spans.push(span.clone());
             span
         })
@@ -124,7 +124,7 @@ pub fn is_hidden(thread: &Thread, stub: &Stub, binding: &Binding, registers: &Re
     let is_wrapped = outer.spelling.is_cblas() && !inner.spelling.is_cblas()
         || is_same_routine && outer.spelling.is_lapacke()
         || is_same_routine && !std::ptr::eq(frame.binding.library, binding.library);
-    let is_in_wrapper = frame.binding.library.object.span.contains(&registers.return_address);
+    let is_in_wrapper = frame.binding.library.object.contains(registers.return_address);
     if is_wrapped && is_same_routine && is_in_wrapper && binding.attach.is_none() {
         stub.let_through(registers.return_address);
     }

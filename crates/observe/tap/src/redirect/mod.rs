@@ -68,7 +68,7 @@ pub extern "C" fn on_load(caller: usize) {
         let (loadings, unloadings) = all.first()?.history();
         let is_new = |index: usize| (all.len() - index) as u64 <= loadings - redirected.loadings;
         // While an old object starts, another thread's new ones may be only half relocated.
-        all.iter().position(|it| it.span().contains(&caller)).filter(|&index| is_new(index))?;
+        all.iter().position(|it| it.contains(caller)).filter(|&index| is_new(index))?;
         let first_new = (0..all.len()).find(|&index| is_new(index))?;
         redirected.loadings = loadings;
         if EPOCH.swap(unloadings, Relaxed) != unloadings {
@@ -134,7 +134,7 @@ fn routines(object: &Loaded) -> Vec<(Name, Function)> {
 
 /// Whether `object` is that library still, and not one that has since been loaded in its place.
 fn holds(object: &Loaded, library: &Library) -> bool {
-    object.span() == library.object.span
+    object.lies_as(&library.object)
         && routines(object).iter().any(|(_, function)| Stub::at(function.address).is_some())
 }
 
@@ -142,7 +142,7 @@ impl Redirected {
     /// Gives stubs to an object's routines, and returns their numbers.
     fn add(&mut self, object: &Loaded) -> Option<std::ops::Range<usize>> {
         let routines = routines(object);
-        let is_known = self.libraries.iter().any(|known| known.object.span == object.span());
+        let is_known = self.libraries.iter().any(|known| object.lies_as(&known.object));
         (!routines.is_empty() && !is_known).then_some(())?;
         let Some((place, first)) = self.find_room(routines.len()) else {
             let path = object.object().path;
