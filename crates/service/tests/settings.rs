@@ -147,7 +147,8 @@ fn the_math_mode_follows_the_latest_call() {
 
 #[test]
 fn mkl_verbose_gives_the_new_mode_and_chooses_gpu_timing() {
-    in_child(&[], || assert_eq!(get_gpu_timing(), GpuTiming::Events));
+    let default = if cfg!(windows) { GpuTiming::Sync } else { GpuTiming::Events };
+    in_child(&[], || assert_eq!(get_gpu_timing(), default));
     in_child(&[("MKL_VERBOSE", "01")], || {
         assert_eq!((log::calls_enabled(), get_gpu_timing()), (true, GpuTiming::None));
         assert_eq!((mkl_verbose(2), get_gpu_timing()), (Ok(2), GpuTiming::Sync));

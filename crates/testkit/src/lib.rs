@@ -8,7 +8,7 @@ mod threads;
 pub use emulator::emulate_dot_products;
 pub use guarded::Guarded;
 pub use programs::{
-    Finished, clean_command, compile_c, in_child, library, records, run, skip_for_want_of,
-    skipped_if_emulated, skipped_under_wine,
+    CHILD_IS_DONE, Finished, clean_command, compile_c, in_child, library, records, run,
+    skip_for_want_of, skipped_if_emulated, skipped_under_wine,
 };
 pub use threads::thread_count;

@@ -48,13 +48,15 @@ pub fn clean_command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
+/// The status by which [`in_child`] knows that its body has run to the end.
+pub const CHILD_IS_DONE: i32 = 42;
+
 /// Runs `body` in a new process with these variables, for settings that are global or freeze.
 ///
 /// It runs the calling test again, which skips its other children and ends after this one's body.
 #[track_caller]
 pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Finished> {
     const CHILD: &str = "TESTKIT_CHILD";
-    const DONE: i32 = 42;
     thread_local!(static CALLS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
     let call = CALLS.replace(CALLS.get() + 1).to_string();
     if let Ok(wanted) = std::env::var(CHILD) {
@@ -64,7 +66,7 @@ pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Finis
             std::io::stdout().flush().unwrap();
             // SAFETY: this ends the process as a return from `main` does. On Windows, Rust's `exit`
             // would skip the handlers.
-            unsafe { libc::exit(DONE) };
+            unsafe { libc::exit(CHILD_IS_DONE) };
         }
         return None;
     }
@@ -72,7 +74,13 @@ pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Finis
     let mut command = clean_command(std::env::current_exe().unwrap());
     command.args(["--exact", &test, "--nocapture"]).env(CHILD, call);
     let child = run(command.envs(variables.iter().copied()));
-    assert_eq!(child.status.code(), Some(DONE), "{variables:?}\n{}{}", child.stdout, child.stderr);
+    assert_eq!(
+        child.status.code(),
+        Some(CHILD_IS_DONE),
+        "{variables:?}\n{}{}",
+        child.stdout,
+        child.stderr
+    );
     Some(child)
 }
 

@@ -25,11 +25,14 @@ impl GpuTiming {
     }
 }
 
+/// Windows's `ExitProcess` runs no exit handlers, so records that wait for their events would be lost.
+const DEFAULT: GpuTiming = if cfg!(windows) { GpuTiming::Sync } else { GpuTiming::Events };
+
 static TIMING: Changeable = Changeable::new(|| {
     let from_mkl = || Some(verbose::mkl_variable()?.map(GpuTiming::of_mkl_mode));
     env::prefixed("GPU_TIMING", |text| env::one_of(GpuTiming::NAMES, text))
         .or_else(from_mkl)
-        .unwrap_or(Sourced::by_default(GpuTiming::Events))
+        .unwrap_or(Sourced::by_default(DEFAULT))
         .map(|timing| timing as u32)
 });
 

@@ -1,10 +1,13 @@
 use serde_json::{Value, json};
 use vitrum_gpu::{DataType, Grid, Matrix, Queue, QueueOptions};
-use vitrum_testkit::records;
+use vitrum_testkit::{CHILD_IS_DONE, records};
 
 use crate::{FILL, ONE, compile, on_pocl};
 
 const JSON: [(&str, &str); 2] = [("VITRUM_VERBOSE", "1"), ("VITRUM_VERBOSE_FORMAT", "json")];
+/// The default, but on Windows.
+const EVENTS: (&str, &str) = ("VITRUM_GPU_TIMING", "events");
+const JSON_BY_EVENTS: [(&str, &str); 3] = [JSON[0], JSON[1], EVENTS];
 
 /// An upload and a product on the second device, on a queue with profiling and then on one without.
 fn products(variables: &[(&str, &str)]) -> Option<String> {
@@ -31,7 +34,7 @@ fn gpu_count(lines: &[&str], words: &str) -> usize {
 
 #[test]
 fn json_has_the_header_then_each_gpu_then_calls_that_name_their_device() {
-    let Some(text) = products(&JSON) else { return };
+    let Some(text) = products(&JSON_BY_EVENTS) else { return };
     let all: Vec<Value> =
         lines(&text, "{").iter().map(|it| serde_json::from_str(it).unwrap()).collect();
     let mut events: Vec<_> = all.iter().map(|it| it["event"].as_str().unwrap()).collect();
@@ -67,7 +70,9 @@ fn mkl_verbose_1_has_no_times_and_2_has_device_time_only_with_profiling() {
 #[test]
 fn the_text_and_onednn_formats_name_the_device() {
     let text = products(&[("VITRUM_VERBOSE", "1"), ("VITRUM_GPU_TIMING", "sync")]);
-    let Some((text, onednn)) = text.zip(products(&[("ONEDNN_VERBOSE", "1")])) else { return };
+    let Some((text, onednn)) = text.zip(products(&[("ONEDNN_VERBOSE", "1"), EVENTS])) else {
+        return;
+    };
     let (text, onednn) = (lines(&text, "vitrum["), lines(&onednn, "onednn_verbose,v1,"));
     let gemm = text[gpu_count(&text, " client_id=") + 2];
     let words =
@@ -84,7 +89,7 @@ const SPIN: &str = "kernel void spin(volatile global int *flag) { while (!*flag)
 
 #[test]
 fn events_add_no_wait_and_calls_still_running_at_exit_are_logged() {
-    let child = on_pocl(&JSON, |queue, _| {
+    let child = on_pocl(&JSON_BY_EVENTS, |queue, _| {
         let (kernel, flag) = (compile(&queue, "spin", SPIN), queue.upload(&[1]).unwrap());
         #[cfg(unix)]
         // SAFETY: this only ends a test that does wait.
@@ -105,8 +110,25 @@ fn events_add_no_wait_and_calls_still_running_at_exit_are_logged() {
 }
 
 #[test]
-fn a_call_is_logged_even_if_logging_is_switched_off_before_its_work_ends() {
+fn by_default_no_call_is_lost_to_an_exit_right_after_it() {
     let child = on_pocl(&JSON, |queue, _| {
+        let (kernel, x) =
+            (compile(&queue, "fill", FILL), queue.zeros(DataType::I32, 1 << 22).unwrap());
+        // The first launch leaves PoCL nothing to be compiling when the process ends.
+        for _ in 0..2 {
+            queue.finish().unwrap();
+            // SAFETY: each thread writes one integer.
+            unsafe { queue.launch(&kernel, Grid::linear(1 << 22, 1), &[(&x).into(), 7.into()]) }
+                .unwrap();
+        }
+        std::process::exit(CHILD_IS_DONE);
+    });
+    child.inspect(|child| assert_eq!(records(&child.stdout, "call").len(), 3));
+}
+
+#[test]
+fn a_call_is_logged_even_if_logging_is_switched_off_before_its_work_ends() {
+    let child = on_pocl(&JSON_BY_EVENTS, |queue, _| {
         let (kernel, x) =
             (compile(&queue, "fill", FILL), queue.zeros(DataType::I32, 1 << 22).unwrap());
         // SAFETY: each thread writes one integer.
