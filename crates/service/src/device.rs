@@ -146,11 +146,7 @@ fn physical_memory() -> Option<i64> {
 
 #[cfg(windows)]
 fn physical_memory() -> Option<i64> {
-    use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
-    let length = size_of::<MEMORYSTATUSEX>() as u32;
-    let mut status = MEMORYSTATUSEX { dwLength: length, ..Default::default() };
-    // SAFETY: this fills in a local, which says how large it is.
-    (unsafe { GlobalMemoryStatusEx(&mut status) } != 0).then_some(status.ullTotalPhys as i64)
+    crate::process::memory_status().map(|status| status.ullTotalPhys as i64)
 }
 
 #[cfg(not(any(unix, windows)))]

@@ -19,14 +19,7 @@ fn available_bytes() -> u128 {
 
 #[cfg(windows)]
 fn available_bytes() -> u128 {
-    use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
-    let length = size_of::<MEMORYSTATUSEX>() as u32;
-    let mut status = MEMORYSTATUSEX { dwLength: length, ..Default::default() };
-    // SAFETY: this fills in a local, which says how large it is.
-    match unsafe { GlobalMemoryStatusEx(&mut status) } {
-        0 => isize::MAX as u128,
-        _ => status.ullAvailPhys.into(),
-    }
+    vitrum_service::process::memory_status().map_or(isize::MAX as u128, |it| it.ullAvailPhys.into())
 }
 
 /// Whether operands of this size fit.

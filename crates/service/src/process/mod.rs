@@ -130,6 +130,17 @@ pub fn memory_is_ample() -> bool {
     reserved
 }
 
+/// Internal to vitrum: how much memory the machine has, and how much is free.
+#[cfg(windows)]
+#[doc(hidden)]
+pub fn memory_status() -> Option<windows_sys::Win32::System::SystemInformation::MEMORYSTATUSEX> {
+    use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
+    let length = size_of::<MEMORYSTATUSEX>() as u32;
+    let mut status = MEMORYSTATUSEX { dwLength: length, ..Default::default() };
+    // SAFETY: this fills in a local, which says how large it is.
+    (unsafe { GlobalMemoryStatusEx(&mut status) } != 0).then_some(status)
+}
+
 /// Internal to vitrum: a vector of default values, or `OutOfMemory`.
 #[doc(hidden)]
 pub fn host_vector<T: Clone + Default>(len: usize) -> Result<Vec<T>> {
